@@ -1,0 +1,47 @@
+# make            builds build/spritecap and the library
+# make test       runs the tests
+# docs/building.md lists the other targets and variables.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+include make/packages.mk
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla -Wundef -Wno-missing-field-initializers
+DEFINES := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DZLIB_CONST -DSPRITECAP_VERSION='"$(VERSION)"'
+HARDENING ?= -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+ALL_CFLAGS = -std=c11 -fPIC -fno-semantic-interposition -ftree-vectorize -pthread $(DEFINES) \
+	$(PACKAGE_CFLAGS) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS)
+LINK_HARDENING ?= -pie -Wl,-z,relro,-z,now
+LINK = $(CC) -pthread $(CFLAGS) $(LINK_HARDENING) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(PACKAGE_LIBS) -lm
+
+sources = $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*/*.c,$1)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+
+DISSECT_OBJECTS := $(call objects,$(call sources,dissect)) $(LLHTTP_OBJECTS)
+ANALYZER_OBJECTS := $(call objects,$(call sources,analyzer)) $(DISSECT_OBJECTS)
+TUI_OBJECTS := $(call objects,$(call sources,tui))
+
+.PHONY: all clean
+all: $(BUILD)/spritecap
+
+$(BUILD)/spritecap: $(TUI_OBJECTS) $(ANALYZER_OBJECTS)
+	@echo "LD $@"
+	@$(LINK)
+
+$(BUILD)/obj/%.o: %.c | packages
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+clean:
+	rm -rf $(BUILD)
+
+include $(filter-out make/packages.mk,$(wildcard make/*.mk))
+-include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d))

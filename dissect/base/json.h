@@ -1,0 +1,52 @@
+/* JSON as a stream of events, fed in pieces. This is the only user of yajl. */
+#pragma once
+
+#include "dissect/base/text.h"
+
+typedef enum {
+    JSON_NULL,
+    JSON_FALSE,
+    JSON_TRUE,
+    JSON_NUMBER,
+    JSON_STRING,
+    JSON_OBJECT,
+    JSON_ARRAY,
+    JSON_KEY,
+    JSON_END, /* of an object or array */
+} JsonType;
+
+typedef struct {
+    JsonType type;
+    uint32_t depth; /* how many objects and arrays are around it; a JSON_END has its opener's */
+    Bytes text;     /* of a key, a string or a number */
+} JsonEvent;
+
+typedef enum {
+    JSON_OK,
+    JSON_STOPPED, /* by the handler */
+    JSON_BAD_SYNTAX,
+    JSON_CUT_SHORT,
+    JSON_TOO_DEEP,
+} JsonStatus;
+
+/* Returns false to stop. */
+typedef bool JsonHandler(void *context, const JsonEvent *event);
+
+typedef struct JsonParser JsonParser;
+
+JsonParser *json_parser_new(JsonHandler *handler, void *context);
+void json_parser_free(JsonParser *parser);
+
+/* Once either has failed, both keep returning that status. */
+JsonStatus json_feed(JsonParser *parser, Bytes piece);
+JsonStatus json_finish(JsonParser *parser);
+
+/* How many bytes are parsed. A handler may ask. */
+uint64_t json_offset(const JsonParser *parser);
+
+/* What failed, with its line and column. */
+Phrase json_error(const JsonParser *parser);
+
+/* Reads the text of a JSON_NUMBER. For an integer, 7.0 and 7e0 count and 7.5 does not. */
+double json_text_to_real(Bytes text);
+bool json_text_to_integer(Bytes text, int64_t *value);

@@ -1,0 +1,46 @@
+/* Allocation that never returns NULL, and growing arrays. */
+#pragma once
+
+#include <stdlib.h>
+
+#include "dissect/base/bytes.h"
+
+/* Says so on standard error and exits with 2, so that atexit() handlers can tidy up. */
+_Noreturn void memory_exhausted(void);
+
+/* Passes on what another library allocated, unless it is NULL. */
+void *memory_checked(void *allocated) __attribute__((returns_nonnull));
+void *memory_zeroed(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+/* The copy ends with a zero byte, so that it can serve as a string. */
+void *memory_copy(Bytes bytes) __attribute__((malloc, returns_nonnull));
+
+#define NEW(Type) ((Type *)memory_zeroed(1, sizeof(Type)))
+
+#define ARRAY(Type)                                           \
+    struct {                                                  \
+        Type *items; /* NOLINT(bugprone-macro-parentheses) */ \
+        size_t count, capacity;                               \
+    }
+
+void *array_grow(void *items, size_t *capacity, size_t item_size) __attribute__((returns_nonnull));
+
+/* Appends an item, given as the remaining arguments so that a compound literal fits. */
+#define PUSH(array, ...)                                                                         \
+    do {                                                                                         \
+        if ((array).count == (array).capacity)                                                   \
+            (array).items = array_grow((array).items, &(array).capacity, sizeof *(array).items); \
+        (array).items[(array).count] = (__VA_ARGS__);                                            \
+        (array).count++;                                                                         \
+    } while (0)
+
+#define LAST(array) ((array).items[(array).count - 1])
+
+/* Points `item` at each element in turn. The body must not add to the array. */
+#define FOR_EACH(item, array)                             \
+    for (__typeof__((array).items)(item) = (array).items; \
+         (item) && (item) < (array).items + (array).count; (item)++)
+
+#define SORT(array, compare)                                                                 \
+    ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) \
+                       : (void)0)

@@ -1,0 +1,50 @@
+/* Someone else's bytes, made safe to show. */
+#pragma once
+
+#include "dissect/base/buffer.h"
+
+/* Decodes one character and returns its length, or 0 where the bytes are not UTF-8. */
+size_t utf8_decode(Bytes text, uint32_t *character);
+bool utf8_is_valid(Bytes text);
+
+/* Whether a character can move a terminal's cursor, break a line or reorder what is around it. */
+bool text_is_control(uint32_t character);
+
+/* Adds `text` with controls and broken UTF-8 written as \n, \x1b or \u202e. */
+void text_escape(Buffer *out, Bytes text);
+
+/* A short string returned by value, for use as an argument of printf. */
+typedef struct {
+    char text[128];
+} Phrase;
+
+Phrase phrase(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* The start of `text`, escaped, in single quotes. */
+Phrase text_quote(Bytes text);
+
+/* Adds `text` with each run of digits as one '#', so that "cog 7" and "cog 12" are alike. */
+void text_fold_digits(Buffer *out, Bytes text);
+
+/* Adds the path and query of a URL or request target. Unless `show_secrets`, the values of
+ * query parameters other than `name` and `slot` become "***". */
+void text_add_path(Buffer *out, Bytes url, bool show_secrets);
+
+/* The host and port of a URL, without credentials. */
+Bytes text_url_host(Bytes url);
+
+Bytes text_trim(Bytes text);
+Bytes text_skip_bom(Bytes text);
+bool text_equal_fold(Bytes text, const char *other);
+
+/* Reads a whole decimal integer of at most 18 digits, with an optional minus. */
+bool text_to_integer(Bytes text, int64_t *value);
+
+/* Add what `text` decodes to and return true, if it is well-formed. */
+bool text_decode_hex(Buffer *out, Bytes text);
+bool text_decode_base64(Buffer *out, Bytes text);
+
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,52 @@
+/* The way in: frames, or packets through session.h, go to a Dissector, and records go to its Sink.
+ */
+#pragma once
+
+#include "dissect/records.h"
+
+typedef struct {
+    Stamp stamp;
+    uint32_t link_type;
+    Bytes bytes;
+    uint32_t full_size; /* before the snap length cut it */
+} Frame;
+
+typedef struct Keylog Keylog;
+typedef struct TileCodes TileCodes;
+typedef struct MapFormat MapFormat;
+
+/* All zero is the default. What the members point to must outlast the dissector. */
+typedef struct {
+    const Protocol *protocol;    /* skips detection */
+    const MapFormat *map_format; /* likewise */
+    const char *path;            /* only connections to this path */
+    uint32_t connection;         /* only this one */
+    uint32_t init_packets;       /* overrides the protocol's rule */
+    const TileCodes *tile_codes; /* what a tile map's client knows */
+    bool show_secrets;
+    bool keys_may_arrive; /* the key log is still being written */
+} DissectOptions;
+
+typedef struct Dissector Dissector;
+
+Dissector *dissector_new(const DissectOptions *options, Sink sink);
+void dissector_free(Dissector *dissector);
+
+void dissector_frame(Dissector *dissector, const Frame *frame);
+
+/* Tells a live dissector that time has passed, so that it stops waiting for what is not coming. */
+void dissector_tick(Dissector *dissector, Nanos now);
+
+/* The input has ended: delivers what was held back and closes every connection. */
+void dissector_finish(Dissector *dissector);
+
+/* A finding about the capture as a whole. */
+void dissector_note(Dissector *dissector, FindingCode code, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* Where to add TLS secrets. */
+Keylog *dissector_keylog(Dissector *dissector);
+
+/* The time of the first frame or packet, and the latest. */
+Nanos dissector_start_time(const Dissector *dissector);
+Stamp dissector_now(const Dissector *dissector);

@@ -1,0 +1,27 @@
+/* Every limit on input. docs/limits.md says what happens past each. */
+#pragma once
+
+enum {
+    KIB = 1024,
+    MIB = 1024 * KIB,
+    GIB = 1024 * MIB,
+
+    LIMIT_PAYLOAD_BYTES = GIB, /* one packet, HTTP body or inflated map */
+    LIMIT_SPRITE_PIXELS = 1 << 26,
+    LIMIT_HELD_BYTES = 32 * MIB, /* out of order, per direction */
+    LIMIT_NESTING = 64,
+    LIMIT_OPEN_CONNECTIONS = 100000,
+    LIMIT_RECORD_BYTES = 16 * MIB, /* one record of a capture file */
+    LIMIT_INTERFACES = 65536,      /* per pcapng section */
+    LIMIT_DATAGRAMS = 1024,        /* being joined from IP fragments */
+    LIMIT_HEADER_BYTES = 64 * KIB, /* an HTTP target, or one header that matters */
+    LIMIT_HUNT_BYTES = 16 * MIB,   /* searched for a WebSocket frame boundary */
+    LIMIT_JSON_NODES = 4000000,    /* outside the blocks of a map and the packets of a HAR */
+    LIMIT_MAP_CHUNKS = 262144,
+    LIMIT_MAP_LAYERS = 4,      /* of compression around one map */
+    LIMIT_MAP_TILES = 1 << 22, /* in one tile map */
+    LIMIT_TILE_CODES = 4096,   /* different type codes in one tile map */
+
+    /* Not ours: hosted proxies close a connection whose packet is larger. */
+    PROXY_PACKET_BYTES = MIB,
+};

@@ -1,0 +1,260 @@
+#include "dissect/net/capture_file.h"
+
+#include <inttypes.h>
+
+#include "dissect/base/cursor.h"
+#include "dissect/limits.h"
+#include "dissect/net/keylog.h"
+
+#define PCAP_MICROSECONDS 0xa1b2c3d4U
+#define PCAP_NANOSECONDS 0xa1b23c4dU
+#define PCAPNG_SECTION 0x0a0d0d0aU
+#define PCAPNG_BYTE_ORDER 0x1a2b3c4dU
+#define PCAPNG_TLS_SECRETS 0x544c534bU
+
+enum {
+    PCAP_HEADER_BYTES = 24,
+    PCAP_RECORD_BYTES = 16,
+    BLOCK_FRAMING_BYTES = 12,
+    BLOCK_INTERFACE = 1,
+    BLOCK_OLD_PACKET = 2,
+    BLOCK_SIMPLE_PACKET = 3,
+    BLOCK_PACKET = 6,
+    BLOCK_SECRETS = 10,
+    OPTION_TIME_RESOLUTION = 9,
+    OPTION_TIME_OFFSET = 14,
+};
+
+typedef struct {
+    uint32_t link_type;
+    uint64_t ticks_per_second;
+    uint64_t offset_seconds;
+} Interface;
+
+struct CaptureFile {
+    Dissector *dissector;
+    Buffer carry;
+    uint64_t offset, frames;
+    Nanos last_time;
+    bool has_header, is_pcapng, big_endian, damaged;
+    Phrase damage;
+    ARRAY(Interface) interfaces;
+};
+
+static bool is_pcap_magic(uint32_t magic)
+{
+    return magic == PCAP_MICROSECONDS || magic == PCAP_NANOSECONDS;
+}
+
+bool capture_file_probe(Bytes head)
+{
+    return head.size >= 4 &&
+           (is_pcap_magic(load_u32le(head.data)) || is_pcap_magic(load_u32be(head.data)) ||
+            load_u32le(head.data) == PCAPNG_SECTION);
+}
+
+CaptureFile *capture_file_new(Dissector *dissector)
+{
+    CaptureFile *file = NEW(CaptureFile);
+    file->dissector = dissector;
+    file->frames = dissector_now(dissector).frame; /* numbers run on from an earlier file */
+    return file;
+}
+
+ALWAYS_INLINE uint32_t u32(const CaptureFile *file, Cursor *cursor)
+{
+    return file->big_endian ? cursor_u32be(cursor) : cursor_u32le(cursor);
+}
+
+static uint16_t u16(const CaptureFile *file, Cursor *cursor)
+{
+    return file->big_endian ? cursor_u16be(cursor) : cursor_u16le(cursor);
+}
+
+static size_t give_up(CaptureFile *file, Phrase why)
+{
+    file->damaged = true;
+    file->damage = phrase("at byte %" PRIu64 ", %s", file->offset, why.text);
+    return 0;
+}
+
+static void deliver(CaptureFile *file, const Interface *interface, Bytes bytes, uint32_t full_size)
+{
+    Frame frame = {{++file->frames, file->last_time}, interface->link_type, bytes, full_size};
+    dissector_frame(file->dissector, &frame);
+}
+
+/* Seconds wrap at 2^32, as in pcap, which keeps every difference of two times within Nanos. */
+static Nanos time_of(const Interface *interface, uint64_t seconds, uint64_t ticks)
+{
+    double fraction = (double)ticks * ((double)SECOND / (double)interface->ticks_per_second);
+    return (Nanos)(uint32_t)(seconds + interface->offset_seconds) * SECOND + (Nanos)fraction;
+}
+
+/* These return the size of the record that they read, or 0 if it is not all there. */
+static size_t read_pcap_header(CaptureFile *file, Cursor cursor)
+{
+    if (cursor.left < PCAP_HEADER_BYTES)
+        return 0;
+    file->big_endian = is_pcap_magic(load_u32be(cursor.at));
+    uint64_t ticks = u32(file, &cursor) == PCAP_NANOSECONDS ? 1000000000 : 1000000;
+    cursor_skip(&cursor, 16);
+    file->interfaces.count = 0;
+    PUSH(file->interfaces, (Interface){u32(file, &cursor) & 0xffff, ticks, 0});
+    file->has_header = true;
+    file->is_pcapng = false;
+    return PCAP_HEADER_BYTES;
+}
+
+static size_t read_pcap_record(CaptureFile *file, Cursor cursor)
+{
+    uint32_t seconds = u32(file, &cursor), ticks = u32(file, &cursor);
+    uint32_t size = u32(file, &cursor), full_size = u32(file, &cursor);
+    if (!cursor.overrun && size > LIMIT_RECORD_BYTES)
+        return give_up(file, phrase("a record claims %" PRIu32 " bytes, over the limit of %d", size,
+                                    LIMIT_RECORD_BYTES));
+    Bytes bytes = cursor_bytes(&cursor, size);
+    if (cursor.overrun)
+        return 0;
+    file->last_time = time_of(file->interfaces.items, seconds, ticks);
+    deliver(file, file->interfaces.items, bytes, full_size);
+    return PCAP_RECORD_BYTES + size;
+}
+
+static uint64_t ticks_per_second(uint8_t resolution)
+{
+    uint64_t base = resolution & 0x80 ? 2 : 10, ticks = 1;
+    for (unsigned i = 0; i < (resolution & 0x7fU) && ticks <= UINT64_MAX / base; i++)
+        ticks *= base;
+    return ticks;
+}
+
+static void read_interface(CaptureFile *file, Cursor body)
+{
+    Interface interface = {u16(file, &body), 1000000, 0};
+    cursor_skip(&body, 6);
+    while (body.left) {
+        uint16_t code = u16(file, &body), size = u16(file, &body);
+        Cursor value = cursor_part(&body, (size + 3U) & ~3U);
+        if (code == OPTION_TIME_RESOLUTION && value.left)
+            interface.ticks_per_second = ticks_per_second(cursor_u8(&value));
+        if (code == OPTION_TIME_OFFSET) {
+            cursor_skip(&value, file->big_endian ? 4 : 0);
+            interface.offset_seconds = u32(file, &value);
+        }
+    }
+    if (file->interfaces.count < LIMIT_INTERFACES)
+        PUSH(file->interfaces, interface);
+}
+
+static void read_packet_block(CaptureFile *file, uint32_t type, Cursor body)
+{
+    uint32_t index = 0, size = 0;
+    uint64_t ticks = 0;
+    if (type != BLOCK_SIMPLE_PACKET) {
+        index = type == BLOCK_PACKET ? u32(file, &body) : u16(file, &body);
+        cursor_skip(&body, type == BLOCK_PACKET ? 0 : 2);
+        ticks = (uint64_t)u32(file, &body) << 32;
+        ticks |= u32(file, &body);
+        size = u32(file, &body);
+    }
+    uint32_t full_size = u32(file, &body);
+    Bytes bytes =
+        cursor_bytes(&body, type == BLOCK_SIMPLE_PACKET ? LESSER(full_size, body.left) : size);
+    if (body.overrun || index >= file->interfaces.count) {
+        give_up(file,
+                phrase("%s", body.overrun ? "a packet is longer than its block"
+                                          : "a packet names an interface that was not described"));
+        return;
+    }
+    const Interface *interface = &file->interfaces.items[index];
+    if (type != BLOCK_SIMPLE_PACKET)
+        file->last_time = time_of(interface, ticks / interface->ticks_per_second,
+                                  ticks % interface->ticks_per_second);
+    deliver(file, interface, bytes, full_size);
+}
+
+static void read_secrets(CaptureFile *file, Cursor body)
+{
+    if (u32(file, &body) != PCAPNG_TLS_SECRETS)
+        return;
+    Bytes lines = cursor_bytes(&body, u32(file, &body));
+    while (lines.size)
+        keylog_add_line(dissector_keylog(file->dissector), bytes_split(&lines, '\n'));
+}
+
+static size_t read_block(CaptureFile *file, Cursor cursor)
+{
+    if (cursor.left < BLOCK_FRAMING_BYTES)
+        return 0;
+    if (load_u32le(cursor.at) == PCAPNG_SECTION) {
+        file->big_endian = load_u32be(cursor.at + 8) == PCAPNG_BYTE_ORDER;
+        if (!file->big_endian && load_u32le(cursor.at + 8) != PCAPNG_BYTE_ORDER)
+            return give_up(file, phrase("a section has no byte order mark"));
+    }
+    uint32_t type = u32(file, &cursor), size = u32(file, &cursor);
+    if (size < BLOCK_FRAMING_BYTES || size > LIMIT_RECORD_BYTES || size % 4)
+        return give_up(file, phrase("a block claims %" PRIu32 " bytes", size));
+    Cursor body = cursor_part(&cursor, size - BLOCK_FRAMING_BYTES);
+    uint32_t closing_size = u32(file, &cursor);
+    if (cursor.overrun)
+        return 0;
+    if (closing_size != size)
+        return give_up(file, phrase("a block's two lengths differ"));
+    if (type == PCAPNG_SECTION) {
+        file->has_header = file->is_pcapng = true;
+        file->interfaces.count = 0;
+    } else if (type == BLOCK_INTERFACE) {
+        read_interface(file, body);
+    } else if (type == BLOCK_PACKET || type == BLOCK_OLD_PACKET || type == BLOCK_SIMPLE_PACKET) {
+        read_packet_block(file, type, body);
+    } else if (type == BLOCK_SECRETS) {
+        read_secrets(file, body);
+    }
+    return size;
+}
+
+/* A header may come at any record boundary, as it does after `cat a.pcap b.pcap`. */
+static size_t read_record(CaptureFile *file, Bytes bytes)
+{
+    Cursor cursor = cursor_of(bytes);
+    if (capture_file_probe(bytes))
+        return load_u32le(bytes.data) == PCAPNG_SECTION ? read_block(file, cursor)
+                                                        : read_pcap_header(file, cursor);
+    if (!file->has_header)
+        return bytes.size < 4 ? 0 : give_up(file, phrase("there is no pcap or pcapng header"));
+    return file->is_pcapng ? read_block(file, cursor) : read_pcap_record(file, cursor);
+}
+
+static size_t read_records(void *context, Bytes bytes)
+{
+    CaptureFile *file = context;
+    size_t used = 0, size;
+    while (!file->damaged && (size = read_record(file, bytes_skip(bytes, used)))) {
+        used += size;
+        file->offset += size;
+    }
+    return file->damaged ? bytes.size : used;
+}
+
+bool capture_file_feed(CaptureFile *file, Bytes piece)
+{
+    buffer_feed_records(&file->carry, piece, read_records, file);
+    return !file->damaged;
+}
+
+CaptureEnding capture_file_finish(CaptureFile *file, Phrase *why)
+{
+    CaptureEnding ending = !file->has_header  ? CAPTURE_UNREADABLE
+                           : file->damaged    ? CAPTURE_DAMAGED
+                           : file->carry.size ? CAPTURE_CUT
+                                              : CAPTURE_WHOLE;
+    *why = file->damaged
+               ? file->damage
+               : phrase("it ends %zu byte%s into its %s", file->carry.size,
+                        plural(file->carry.size), file->has_header ? "last record" : "header");
+    buffer_free(&file->carry);
+    free(file->interfaces.items);
+    free(file);
+    return ending;
+}

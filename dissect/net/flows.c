@@ -1,0 +1,215 @@
+#include "dissect/net/flows.h"
+
+#include <sys/queue.h>
+
+#include "dissect/base/table.h"
+#include "dissect/limits.h"
+#include "dissect/net/tcp.h"
+
+enum {
+    /* Closed connections whose last duplicates and acknowledgements are still recognised. */
+    REMEMBERED = 8192,
+};
+
+/* How long a segment may be late before it counts as never captured. */
+#define PATIENCE SECOND
+
+typedef struct {
+    Socket sockets[2]; /* by Side; the lesser first */
+} FlowKey;
+
+typedef struct Flow {
+    FlowKey key;
+    Tcp tcp;
+    Nanos deadline;
+    bool waiting;
+    TAILQ_ENTRY(Flow) by_use, by_deadline;
+} Flow;
+
+TAILQ_HEAD(FlowList, Flow);
+
+typedef struct {
+    FlowKey key;
+    Flow *flow;                 /* NULL once closed */
+    uint32_t first[2], size[2]; /* then, the sequence numbers that it used */
+} Entry;
+
+struct Flows {
+    Dissector *dissector;
+    Table entries;
+    size_t open;
+    struct FlowList by_use, by_deadline;
+    ARRAY(FlowKey) closed; /* a ring */
+    size_t oldest_closed;
+    bool told_of_limit;
+};
+
+Flows *flows_new(Dissector *dissector)
+{
+    Flows *flows = NEW(Flows);
+    flows->dissector = dissector;
+    flows->entries = TABLE_OF(Entry);
+    TAILQ_INIT(&flows->by_use);
+    TAILQ_INIT(&flows->by_deadline);
+    return flows;
+}
+
+static void remember_closed(Flows *flows, const FlowKey *key)
+{
+    if (flows->closed.count < REMEMBERED) {
+        PUSH(flows->closed, *key);
+        return;
+    }
+    FlowKey *oldest = &flows->closed.items[flows->oldest_closed++ % REMEMBERED];
+    const Entry *entry = table_find(&flows->entries, oldest);
+    if (entry && !entry->flow && memcmp(oldest, key, sizeof *key) != 0)
+        table_remove(&flows->entries, oldest);
+    *oldest = *key;
+}
+
+static void stop_waiting(Flows *flows, Flow *flow)
+{
+    if (flow->waiting)
+        TAILQ_REMOVE(&flows->by_deadline, flow, by_deadline);
+    flow->waiting = false;
+}
+
+static void close_flow(Flows *flows, Flow *flow)
+{
+    tcp_close(&flow->tcp, dissector_now(flows->dissector));
+    Entry *entry = table_obtain(&flows->entries, &flow->key, NULL);
+    entry->flow = NULL;
+    for (Side side = 0; side < 2; side++) {
+        const TcpHalf *half = &flow->tcp.halves[side];
+        entry->first[side] = (uint32_t)half->first;
+        entry->size[side] = (uint32_t)LESSER(half->next - half->first, (uint64_t)INT32_MAX);
+    }
+    remember_closed(flows, &flow->key);
+    stop_waiting(flows, flow);
+    TAILQ_REMOVE(&flows->by_use, flow, by_use);
+    flows->open--;
+    free(flow);
+}
+
+static void make_room(Flows *flows)
+{
+    Flow *idlest = TAILQ_FIRST(&flows->by_use);
+    if (!flows->told_of_limit)
+        dissector_note(flows->dissector, FINDING_LIMIT_CONNECTIONS,
+                       "more than %d connections are open; the longest idle are let go",
+                       LIMIT_OPEN_CONNECTIONS);
+    flows->told_of_limit = true;
+    idlest->tcp.stream.session->connection->missing = true;
+    close_flow(flows, idlest);
+}
+
+static Flow *open_flow(Flows *flows, const FlowKey *key, Stamp stamp)
+{
+    if (flows->open == LIMIT_OPEN_CONNECTIONS)
+        make_room(flows);
+    Flow *flow = NEW(Flow);
+    flow->key = *key;
+    stream_open(&flow->tcp.stream, flows->dissector, key->sockets, stamp);
+    ((Entry *)table_obtain(&flows->entries, key, NULL))->flow = flow;
+    TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
+    flows->open++;
+    return flow;
+}
+
+static void update(Flows *flows, Flow *flow, Nanos now)
+{
+    if (tcp_is_finished(&flow->tcp)) {
+        close_flow(flows, flow);
+    } else if (!tcp_is_waiting(&flow->tcp)) {
+        stop_waiting(flows, flow);
+    } else if (!flow->waiting) {
+        flow->waiting = true;
+        flow->deadline = now + PATIENCE;
+        tcp_begin_wait(&flow->tcp);
+        TAILQ_INSERT_TAIL(&flows->by_deadline, flow, by_deadline);
+    }
+}
+
+static void expire(Flows *flows, Nanos now)
+{
+    for (Flow *flow; (flow = TAILQ_FIRST(&flows->by_deadline)) && flow->deadline <= now;) {
+        stop_waiting(flows, flow);
+        if (flow->tcp.reset) {
+            close_flow(flows, flow);
+        } else {
+            tcp_end_wait(&flow->tcp, dissector_now(flows->dissector));
+            update(flows, flow, now);
+        }
+    }
+}
+
+/* Whether a segment for a closed connection is a late one of its own. */
+static bool is_leftover(const Entry *entry, Side side, const Segment *segment)
+{
+    if ((segment->flags & (TCP_SYN | TCP_ACK)) == TCP_SYN)
+        return false;
+    return segment->payload.size == 0 ||
+           segment->sequence - entry->first[side] <= entry->size[side];
+}
+
+void flows_add(Flows *flows, const Segment *segment)
+{
+    Nanos now = segment->stamp.time;
+    expire(flows, now);
+    Side side = segment->source.port != segment->destination.port
+                    ? segment->source.port > segment->destination.port
+                    : memcmp(&segment->source, &segment->destination, sizeof(Socket)) > 0;
+    FlowKey key;
+    key.sockets[side] = segment->source;
+    key.sockets[!side] = segment->destination;
+    const Entry *entry = table_find(&flows->entries, &key);
+    Flow *flow = entry ? entry->flow : NULL;
+    if (entry && !flow && is_leftover(entry, side, segment))
+        return;
+    if (flow && (tcp_is_stranger(&flow->tcp, side, segment) ||
+                 (flow->tcp.reset && (segment->flags & (TCP_SYN | TCP_ACK)) == TCP_SYN))) {
+        close_flow(flows, flow);
+        flow = NULL;
+    }
+    if (!flow)
+        flow = open_flow(flows, &key, segment->stamp);
+    TAILQ_REMOVE(&flows->by_use, flow, by_use);
+    TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
+    tcp_add(&flow->tcp, side, segment);
+    update(flows, flow, now);
+}
+
+void flows_tick(Flows *flows, Nanos now)
+{
+    expire(flows, now);
+    Flow *flow;
+    TAILQ_FOREACH (flow, &flows->by_use, by_use)
+        stream_tick(&flow->tcp.stream, now);
+}
+
+static int by_connection_id(const void *a, const void *b)
+{
+    const Flow *const *left = a, *const *right = b;
+    return ORDER((*left)->tcp.stream.session->connection->id,
+                 (*right)->tcp.stream.session->connection->id);
+}
+
+void flows_close_all(Flows *flows)
+{
+    ARRAY(Flow *) open = {0};
+    Flow *flow;
+    TAILQ_FOREACH (flow, &flows->by_use, by_use)
+        PUSH(open, flow);
+    SORT(open, by_connection_id);
+    FOR_EACH (each, open)
+        close_flow(flows, *each);
+    free(open.items);
+}
+
+void flows_free(Flows *flows)
+{
+    flows_close_all(flows);
+    table_clear(&flows->entries);
+    free(flows->closed.items);
+    free(flows);
+}

@@ -1,0 +1,44 @@
+/* HTTP/1.1 in both directions, up to an upgrade. This is the only user of llhttp. */
+#pragma once
+
+#include "dissect/net/websocket.h"
+
+/* The response header that marks a baseline: "1; sprite-v1" is its version and its protocol. */
+#define BASELINE_HEADER "X-Spritecap-Baseline"
+#define BASELINE_VERSION "1"
+
+typedef struct Http Http;
+
+typedef struct {
+    Deflate deflate;
+    const Protocol *protocol; /* where a baseline names it */
+    bool in_step[2];          /* by Direction: the next byte starts a frame */
+    Bytes early_client_bytes; /* sent without waiting for the 101 */
+} Upgrade;
+
+typedef enum {
+    HTTP_MORE,
+    HTTP_NOT_HTTP,
+    HTTP_WEBSOCKET,
+    HTTP_TUNNEL, /* after CONNECT or another upgrade, anything may follow */
+} HttpResult;
+
+/* Whether the bytes start a request or a response, and so who sent them. */
+bool http_probe(Bytes bytes, Direction *from);
+
+Http *http_new(Session *session);
+
+/* The next bytes of this direction start a message. */
+void http_resume(Http *http, Direction from);
+
+/* Leaves in `bytes` what follows HTTP. Fills `upgrade` for HTTP_WEBSOCKET. */
+HttpResult http_feed(Http *http, Direction from, Bytes *bytes, Stamp stamp, Upgrade *upgrade);
+
+/* Passes over a gap. Returns false if the place in the stream is lost. */
+bool http_skip(Http *http, Direction from, uint64_t size, Stamp stamp);
+
+/* After a gap in place of the answer: true if the client has asked for WebSocket. */
+bool http_presume_upgrade(Http *http, Upgrade *upgrade);
+
+void http_end(Http *http, Direction from, Stamp stamp);
+void http_close(Http *http, Stamp stamp);

@@ -1,0 +1,214 @@
+#include "dissect/net/ip.h"
+
+#include <arpa/inet.h>
+
+#include "dissect/base/cursor.h"
+
+enum {
+    /* Other numbers for BSD loopback and raw IP. */
+    LINK_LOOP = 108,
+    LINK_RAW_BSD = 12,
+    LINK_RAW_OPENBSD = 14,
+    LINK_IPV4 = 228,
+    LINK_IPV6 = 229,
+
+    ETHER_IPV4 = 0x0800,
+    ETHER_IPV6 = 0x86dd,
+    ETHER_VLAN = 0x8100,
+    ETHER_OUTER_VLAN = 0x88a8,
+    ETHER_OLD_OUTER_VLAN = 0x9100,
+
+    IPV6_HOP_BY_HOP = 0,
+    IPV6_ROUTING = 43,
+    IPV6_FRAGMENT = 44,
+    IPV6_AUTHENTICATION = 51,
+    IPV6_DESTINATION = 60,
+
+    IPV4_HEADER_BYTES = 20,
+    TCP_HEADER_BYTES = 20,
+    QUIC_INITIAL_BYTES = 1200,
+};
+
+#define QUIC_VERSION_2 0x6b3343cfU
+
+static const uint8_t ipv4_prefix[12] = {[10] = 0xff, [11] = 0xff};
+
+bool socket_is_ipv4(const Socket *socket)
+{
+    return memcmp(socket->address, ipv4_prefix, sizeof ipv4_prefix) == 0;
+}
+
+Socket socket_of_ipv4(const uint8_t address[4], uint16_t port)
+{
+    Socket socket = {.port = port};
+    memcpy(socket.address, ipv4_prefix, sizeof ipv4_prefix);
+    memcpy(socket.address + sizeof ipv4_prefix, address, 4);
+    return socket;
+}
+
+Phrase socket_text(const Socket *socket)
+{
+    char address[INET6_ADDRSTRLEN];
+    if (socket_is_ipv4(socket))
+        return phrase(
+            "%s:%u",
+            inet_ntop(AF_INET, socket->address + sizeof ipv4_prefix, address, sizeof address),
+            socket->port);
+    return phrase("[%s]:%u", inet_ntop(AF_INET6, socket->address, address, sizeof address),
+                  socket->port);
+}
+
+/* Drops link padding, and works out what the snap length took. A declared length of 0 is left
+ * for the network card to fill in. */
+static void set_payload(Datagram *datagram, Bytes rest, size_t declared, bool has_length,
+                        size_t snapped)
+{
+    size_t size = has_length ? declared : rest.size + snapped;
+    datagram->payload = bytes_head(rest, size);
+    datagram->missing = size - datagram->payload.size;
+}
+
+static bool read_ipv4(Cursor cursor, size_t snapped, Datagram *datagram)
+{
+    size_t header_size = (size_t)(*cursor.at & 0xf) * 4;
+    Bytes header = cursor_bytes(&cursor, header_size);
+    if (header.size < IPV4_HEADER_BYTES)
+        return false;
+    size_t total = load_u16be(header.data + 2);
+    if (total && total < header_size)
+        return false;
+    uint16_t fragment = load_u16be(header.data + 6);
+    datagram->fragment_id = load_u16be(header.data + 4);
+    datagram->fragment_offset = (fragment & 0x1fffU) * 8;
+    datagram->more_fragments = fragment & 0x2000;
+    datagram->is_fragment = fragment & 0x3fff;
+    datagram->protocol = header.data[9];
+    datagram->source = socket_of_ipv4(header.data + 12, 0);
+    datagram->destination = socket_of_ipv4(header.data + 16, 0);
+    set_payload(datagram, cursor_rest(&cursor), total - header_size, total != 0, snapped);
+    return true;
+}
+
+static bool is_extension(uint8_t protocol)
+{
+    return protocol == IPV6_HOP_BY_HOP || protocol == IPV6_ROUTING || protocol == IPV6_FRAGMENT ||
+           protocol == IPV6_AUTHENTICATION || protocol == IPV6_DESTINATION;
+}
+
+/* Stops after a fragment header: what follows it is read once the fragments are joined. */
+static bool skip_extensions(Datagram *datagram)
+{
+    Cursor cursor = cursor_of(datagram->payload);
+    while (is_extension(datagram->protocol) && !datagram->is_fragment && !cursor.overrun) {
+        uint8_t kind = datagram->protocol;
+        datagram->protocol = cursor_u8(&cursor);
+        size_t length = cursor_u8(&cursor);
+        if (kind != IPV6_FRAGMENT) {
+            cursor_skip(&cursor, length * (kind == IPV6_AUTHENTICATION ? 4 : 8) + 6);
+            continue;
+        }
+        uint16_t fragment = cursor_u16be(&cursor);
+        datagram->fragment_id = cursor_u32be(&cursor);
+        datagram->fragment_offset = fragment & 0xfff8U;
+        datagram->more_fragments = fragment & 1;
+        datagram->is_fragment = fragment & 0xfff9;
+    }
+    datagram->payload = cursor_rest(&cursor);
+    return !cursor.overrun;
+}
+
+static bool read_ipv6(Cursor cursor, size_t snapped, Datagram *datagram)
+{
+    Bytes header = cursor_bytes(&cursor, 40);
+    if (cursor.overrun)
+        return false;
+    *datagram = (Datagram){.protocol = header.data[6]};
+    memcpy(datagram->source.address, header.data + 8, 16);
+    memcpy(datagram->destination.address, header.data + 24, 16);
+    size_t size = load_u16be(header.data + 4);
+    set_payload(datagram, cursor_rest(&cursor), size, size != 0, snapped);
+    return skip_extensions(datagram);
+}
+
+static LinkResult skip_ether_type(Cursor *cursor, size_t before, size_t after)
+{
+    cursor_skip(cursor, before);
+    uint16_t type = cursor_u16be(cursor);
+    cursor_skip(cursor, after);
+    while (type == ETHER_VLAN || type == ETHER_OUTER_VLAN || type == ETHER_OLD_OUTER_VLAN) {
+        cursor_skip(cursor, 2);
+        type = cursor_u16be(cursor);
+    }
+    return type == ETHER_IPV4 || type == ETHER_IPV6 ? LINK_DATAGRAM : LINK_NO_IP;
+}
+
+static LinkResult skip_link_header(Cursor *cursor, uint32_t link_type)
+{
+    switch (link_type) {
+    case LINK_ETHERNET:
+        return skip_ether_type(cursor, 12, 0);
+    case LINK_SLL:
+        return skip_ether_type(cursor, 14, 0);
+    case LINK_SLL2:
+        return skip_ether_type(cursor, 0, 18);
+    case LINK_NULL:
+    case LINK_LOOP:
+        cursor_skip(cursor, 4); /* each system has its own number for IPv6; the version tells */
+        return LINK_DATAGRAM;
+    case LINK_RAW:
+    case LINK_RAW_BSD:
+    case LINK_RAW_OPENBSD:
+    case LINK_IPV4:
+    case LINK_IPV6:
+        return LINK_DATAGRAM;
+    default:
+        return LINK_UNKNOWN_TYPE;
+    }
+}
+
+LinkResult datagram_decode(const Frame *frame, Datagram *datagram)
+{
+    Cursor cursor = cursor_of(frame->bytes);
+    LinkResult result = skip_link_header(&cursor, frame->link_type);
+    if (result != LINK_DATAGRAM)
+        return result;
+    size_t snapped =
+        frame->full_size > frame->bytes.size ? frame->full_size - frame->bytes.size : 0;
+    unsigned version = cursor.left ? *cursor.at >> 4 : 0;
+    bool read = version == 4 ? read_ipv4(cursor, snapped, datagram)
+                             : version == 6 && read_ipv6(cursor, snapped, datagram);
+    return read ? LINK_DATAGRAM : LINK_NO_IP;
+}
+
+bool datagram_starts_quic(const Datagram *datagram)
+{
+    Cursor cursor = cursor_of(datagram->payload);
+    cursor_skip(&cursor, 8);
+    bool long_header = cursor_u8(&cursor) >= 0xc0;
+    uint32_t version = cursor_u32be(&cursor);
+    return datagram->protocol == IP_UDP &&
+           datagram->payload.size + datagram->missing >= QUIC_INITIAL_BYTES && long_header &&
+           (version == 1 || version == QUIC_VERSION_2);
+}
+
+bool segment_decode(const Datagram *datagram, Stamp stamp, Segment *segment)
+{
+    Bytes bytes = datagram->payload;
+    if (datagram->protocol != IP_TCP || bytes.size < TCP_HEADER_BYTES)
+        return false;
+    size_t header_size = (size_t)(bytes.data[12] >> 4) * 4,
+           full_size = bytes.size + datagram->missing;
+    if (header_size < TCP_HEADER_BYTES || header_size > full_size)
+        return false;
+    segment->source = datagram->source;
+    segment->destination = datagram->destination;
+    segment->source.port = load_u16be(bytes.data);
+    segment->destination.port = load_u16be(bytes.data + 2);
+    segment->sequence = load_u32be(bytes.data + 4);
+    segment->acknowledged = load_u32be(bytes.data + 8);
+    segment->flags = bytes.data[13];
+    segment->payload = bytes_skip(bytes, header_size);
+    segment->missing = full_size - header_size - segment->payload.size;
+    segment->stamp = stamp;
+    return true;
+}

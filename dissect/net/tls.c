@@ -1,0 +1,375 @@
+#include "dissect/net/tls.h"
+
+#include "dissect/base/cursor.h"
+#include "dissect/base/text.h"
+#include "dissect/limits.h"
+#include "dissect/net/tls_cipher.h"
+#include "dissect/net/tls_hello.h"
+#include "dissect/shared.h"
+
+enum {
+    RECORD_CHANGE_CIPHER = 20,
+    RECORD_ALERT = 21,
+    RECORD_HANDSHAKE = 22,
+    RECORD_DATA = 23,
+    LONGEST_RECORD = 16384 + 2048,
+    SHORTEST_SEALED_RECORD = TLS_HEADER_BYTES + TLS_TAG_BYTES + 1,
+
+    HANDSHAKE_CLIENT_HELLO = 1,
+    HANDSHAKE_SERVER_HELLO = 2,
+    HANDSHAKE_HEADER_BYTES = 4,
+
+    MOST_WAITING_BYTES = 8 * MIB,
+    MOST_LOST_RECORDS = 1024, /* sequence numbers tried after a gap */
+    MOST_FAILURES = 8,        /* records in a row that do not decrypt */
+};
+
+#define LONGEST_WAIT (5 * SECOND)
+
+/* TLS 1.3 changes keys as it goes. A record is tried under the present keys and then under the
+ * later ones, which needs no reading of the encrypted handshake and survives the loss of it. */
+typedef enum {
+    EPOCH_EARLY,
+    EPOCH_HANDSHAKE,
+    EPOCH_TRAFFIC,
+} Epoch;
+
+typedef struct {
+    Tls *tls;
+    Direction from;
+    Buffer carry, handshake;
+    TlsCipher *cipher;
+    Epoch epoch;
+    uint64_t sequence;
+    uint64_t lost_records; /* at most, since the last one that decrypted */
+    unsigned failures;
+    bool said_hello, sealed, out_of_step;
+} Half;
+
+/* A record, or with no bytes a gap, that came before its secrets. */
+typedef struct {
+    Direction from;
+    Stamp stamp;
+    Buffer record;
+    uint64_t gap;
+} Waiting;
+
+struct Tls {
+    Session *session;
+    TlsSink sink;
+    Half halves[2];
+    TlsHello hellos[2]; /* by Direction */
+    Stamp now;
+    Buffer plain;
+    ARRAY(Waiting) waiting;
+    size_t waiting_bytes;
+    bool given_up;
+};
+
+static size_t record_size(Bytes bytes)
+{
+    bool plausible = bytes.size >= TLS_HEADER_BYTES && bytes.data[0] >= RECORD_CHANGE_CIPHER &&
+                     bytes.data[0] <= RECORD_DATA && bytes.data[1] == 3 && bytes.data[2] <= 3 &&
+                     load_u16be(bytes.data + 3) <= LONGEST_RECORD;
+    return plausible ? TLS_HEADER_BYTES + (size_t)load_u16be(bytes.data + 3) : 0;
+}
+
+TlsStart tls_probe(Bytes bytes)
+{
+    size_t size = record_size(bytes);
+    if (size <= TLS_HEADER_BYTES || bytes.size < 7)
+        return TLS_NOT;
+    if (bytes.data[0] == RECORD_HANDSHAKE && bytes.data[6] == 0 &&
+        (bytes.data[5] == HANDSHAKE_CLIENT_HELLO || bytes.data[5] == HANDSHAKE_SERVER_HELLO))
+        return bytes.data[5] == HANDSHAKE_CLIENT_HELLO ? TLS_CLIENT_HELLO : TLS_SERVER_HELLO;
+    bool ends_well = size == bytes.size || record_size(bytes_skip(bytes, size));
+    return bytes.data[0] == RECORD_DATA && bytes.data[2] == 3 && ends_well ? TLS_MID_STREAM
+                                                                           : TLS_NOT;
+}
+
+Tls *tls_new(Session *session, TlsSink sink)
+{
+    Tls *tls = NEW(Tls);
+    tls->session = session;
+    tls->sink = sink;
+    tls->halves[FROM_SERVER] = (Half){.tls = tls, .from = FROM_SERVER};
+    tls->halves[FROM_CLIENT] = (Half){.tls = tls, .from = FROM_CLIENT};
+    session->connection->protocol = &protocol_tls;
+    return tls;
+}
+
+static bool has_hellos(const Tls *tls)
+{
+    return tls->halves[FROM_CLIENT].said_hello && tls->halves[FROM_SERVER].said_hello;
+}
+
+static Bytes secret_of(const Tls *tls, Direction from, Epoch epoch)
+{
+    static const SecretKind kinds[2][3] = {
+        [FROM_SERVER] = {SECRET_KIND_COUNT, SECRET_SERVER_HANDSHAKE, SECRET_SERVER_TRAFFIC},
+        [FROM_CLIENT] = {SECRET_CLIENT_EARLY, SECRET_CLIENT_HANDSHAKE, SECRET_CLIENT_TRAFFIC},
+    };
+    SecretKind kind = tls->hellos[FROM_SERVER].is_13 ? kinds[from][epoch] : SECRET_MASTER;
+    return keylog_find(tls->session->dissector->keylog, kind, tls->hellos[FROM_CLIENT].random);
+}
+
+static bool has_secrets(const Tls *tls)
+{
+    return has_hellos(tls) && secret_of(tls, FROM_SERVER, EPOCH_TRAFFIC).size &&
+           secret_of(tls, FROM_CLIENT, EPOCH_TRAFFIC).size;
+}
+
+static Phrase reason_for_failing(const Tls *tls)
+{
+    if (!has_hellos(tls))
+        return phrase("its handshake was not captured");
+    if (!tls_suite(tls->hellos[FROM_SERVER].suite))
+        return phrase("its cipher suite 0x%04x is neither AES-GCM nor ChaCha20-Poly1305",
+                      tls->hellos[FROM_SERVER].suite);
+    if (has_secrets(tls))
+        return phrase("the key log's secrets do not decrypt it");
+    return phrase("%s", keylog_count(tls->session->dissector->keylog)
+                            ? "the key log has no secrets for it"
+                            : "there is no key log");
+}
+
+static void give_up(Tls *tls, Stamp stamp)
+{
+    const Connection *connection = tls->session->connection;
+    if (!tls->given_up)
+        session_report(tls->session, FINDING_CAPTURE_ENCRYPTED, place_at(stamp),
+                       "TLS to %s is not decrypted: %s. Before connecting, start Chrome or Firefox "
+                       "with SSLKEYLOGFILE=keys.log, "
+                       "or Node with --tls-keylog=keys.log, and then give --keylog keys.log",
+                       text_quote(bytes_of_text(connection->server_name ? connection->server_name
+                                                                        : connection->server))
+                           .text,
+                       reason_for_failing(tls).text);
+    tls->given_up = true;
+    tls->sink.gap(tls->sink.context, FROM_SERVER, stamp);
+    tls->sink.gap(tls->sink.context, FROM_CLIENT, stamp);
+}
+
+static TlsCipher *cipher_for(const Half *half, Epoch epoch)
+{
+    const Tls *tls = half->tls;
+    const TlsHello *hellos = tls->hellos;
+    const TlsSuite *suite = tls_suite(hellos[FROM_SERVER].suite);
+    Bytes secret = secret_of(tls, half->from, epoch);
+    if (!suite || secret.size == 0)
+        return NULL;
+    return hellos[FROM_SERVER].is_13 ? tls13_cipher(suite, secret)
+                                     : tls12_cipher(suite, secret, hellos[FROM_CLIENT].random,
+                                                    hellos[FROM_SERVER].random, half->from);
+}
+
+static bool open_from(Half *half, TlsCipher *cipher, uint64_t first, Bytes record)
+{
+    for (uint64_t sequence = first; cipher && sequence <= first + half->lost_records; sequence++) {
+        if (tls_cipher_open(cipher, sequence, record, &half->tls->plain)) {
+            half->sequence = sequence + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Takes over `cipher` if it opens the record, and frees it if not. */
+static bool try_new_cipher(Half *half, TlsCipher *cipher, Epoch epoch, Bytes record)
+{
+    bool opened = open_from(half, cipher, 0, record);
+    tls_cipher_free(opened ? half->cipher : cipher);
+    if (opened) {
+        half->cipher = cipher;
+        half->epoch = epoch;
+    }
+    return opened;
+}
+
+static bool open_record(Half *half, Bytes record)
+{
+    if (open_from(half, half->cipher, half->sequence, record))
+        return true;
+    bool is_13 = half->tls->hellos[FROM_SERVER].is_13;
+    if (half->cipher && half->epoch == EPOCH_TRAFFIC)
+        return is_13 &&
+               try_new_cipher(half, tls13_next_cipher(half->cipher), EPOCH_TRAFFIC, record);
+    for (Epoch epoch = !is_13         ? EPOCH_TRAFFIC
+                       : half->cipher ? half->epoch + 1
+                                      : EPOCH_EARLY;
+         epoch <= EPOCH_TRAFFIC; epoch++)
+        if (try_new_cipher(half, cipher_for(half, epoch), epoch, record))
+            return true;
+    return false;
+}
+
+static void pass_gap(Half *half, uint64_t size, Stamp stamp)
+{
+    half->lost_records =
+        LESSER(half->lost_records + size / SHORTEST_SEALED_RECORD + 2, (uint64_t)MOST_LOST_RECORDS);
+    half->tls->sink.gap(half->tls->sink.context, half->from, stamp);
+}
+
+static void decrypt_record(Half *half, Bytes record, Stamp stamp)
+{
+    Tls *tls = half->tls;
+    if (!open_record(half, record)) {
+        /* Before its traffic keys a direction has only handshake, and early data that may be
+         * refused. */
+        bool was_reading = half->cipher && half->epoch == EPOCH_TRAFFIC;
+        if (was_reading && !half->lost_records)
+            session_report(tls->session, FINDING_CAPTURE_GAP, place_at(stamp),
+                           "a TLS record from the %s does not decrypt", direction_name(half->from));
+        if (was_reading)
+            pass_gap(half, 0, stamp);
+        if (++half->failures == MOST_FAILURES)
+            give_up(tls, stamp);
+        return;
+    }
+    half->lost_records = half->failures = 0;
+    Bytes plain = buffer_bytes(&tls->plain);
+    uint8_t type = record.data[0];
+    if (tls->hellos[FROM_SERVER].is_13) /* the true type is the last byte that is not padding */
+        for (type = 0; plain.size && type == 0;)
+            type = plain.data[--plain.size];
+    if (type == RECORD_DATA && plain.size)
+        tls->sink.data(tls->sink.context, half->from, plain, stamp);
+}
+
+static void stop_waiting(Tls *tls)
+{
+    if (tls->waiting.count && !has_secrets(tls))
+        give_up(tls, tls->waiting.items[0].stamp);
+    FOR_EACH (item, tls->waiting) {
+        if (item->gap && !tls->given_up)
+            pass_gap(&tls->halves[item->from], item->gap, item->stamp);
+        else if (!tls->given_up)
+            decrypt_record(&tls->halves[item->from], buffer_bytes(&item->record), item->stamp);
+        buffer_free(&item->record);
+    }
+    tls->waiting.count = tls->waiting_bytes = 0;
+}
+
+/* Early data comes before the server's hello, and a live key log lags behind its connection. */
+static void wait_for_secrets(Tls *tls, Waiting item, Bytes record)
+{
+    buffer_add(&item.record, record);
+    PUSH(tls->waiting, item);
+    tls->waiting_bytes += sizeof item + record.size;
+    bool hopeful = tls->halves[FROM_CLIENT].said_hello &&
+                   (!has_hellos(tls) || tls->session->dissector->options.keys_may_arrive);
+    if (!hopeful || tls->waiting_bytes > MOST_WAITING_BYTES || has_secrets(tls))
+        stop_waiting(tls);
+}
+
+static void read_hello(Half *half, Bytes fragment)
+{
+    Tls *tls = half->tls;
+    buffer_add(&half->handshake, fragment);
+    Cursor cursor = cursor_of(buffer_bytes(&half->handshake));
+    uint32_t header = cursor_u32be(&cursor);
+    Bytes body = cursor_bytes(&cursor, header & 0xffffff);
+    if (cursor.overrun && half->handshake.size <= LIMIT_HEADER_BYTES)
+        return;
+    /* After a HelloRetryRequest the second hellos repeat the random, version and suite that matter.
+     */
+    bool from_client = half->from == FROM_CLIENT;
+    TlsHello *hello = &tls->hellos[half->from];
+    half->said_hello =
+        header >> 24 == (from_client ? HANDSHAKE_CLIENT_HELLO : HANDSHAKE_SERVER_HELLO) &&
+        tls_hello_read(body, from_client, hello);
+    if (half->said_hello && hello->server_name.size)
+        tls->session->connection->server_name = memory_copy(hello->server_name);
+    buffer_free(&half->handshake);
+}
+
+static void read_record(Half *half, Bytes record)
+{
+    Tls *tls = half->tls;
+    uint8_t type = record.data[0];
+    if (type == RECORD_CHANGE_CIPHER)
+        half->sealed = true;
+    else if (type == RECORD_HANDSHAKE && !half->said_hello)
+        read_hello(half, bytes_skip(record, TLS_HEADER_BYTES));
+    else if (type != RECORD_DATA &&
+             (!half->sealed || !has_hellos(tls) || tls->hellos[FROM_SERVER].is_13))
+        return; /* sent in the clear */
+    else if (half->cipher && tls->waiting.count == 0)
+        decrypt_record(half, record, tls->now);
+    else
+        wait_for_secrets(tls, (Waiting){.from = half->from, .stamp = tls->now}, record);
+}
+
+static size_t read_records(void *context, Bytes bytes)
+{
+    Half *half = context;
+    Bytes rest = bytes;
+    while (rest.size >= TLS_HEADER_BYTES && !half->tls->given_up) {
+        size_t size = record_size(rest);
+        if (size == 0 ||
+            (half->out_of_step && (rest.data[0] != RECORD_DATA || rest.data[2] != 3))) {
+            half->out_of_step = true;
+            rest = bytes_skip(rest, 1);
+            continue;
+        }
+        if (size > rest.size)
+            break;
+        half->out_of_step = false;
+        read_record(half, bytes_head(rest, size));
+        rest = bytes_skip(rest, size);
+    }
+    return half->tls->given_up ? bytes.size : bytes.size - rest.size;
+}
+
+void tls_feed(Tls *tls, Direction from, Bytes bytes, Stamp stamp)
+{
+    tls->now = stamp;
+    buffer_feed_records(&tls->halves[from].carry, bytes, read_records, &tls->halves[from]);
+}
+
+void tls_skip(Tls *tls, Direction from, uint64_t size, Stamp stamp)
+{
+    Half *half = &tls->halves[from];
+    half->carry.size = 0;
+    half->out_of_step = half->sealed = true;
+    if (tls->waiting.count)
+        wait_for_secrets(tls, (Waiting){.from = from, .stamp = stamp, .gap = size}, NO_BYTES);
+    else if (!tls->given_up)
+        pass_gap(half, size, stamp);
+}
+
+void tls_tick(Tls *tls, Nanos now)
+{
+    if (tls->waiting.count &&
+        (has_secrets(tls) || now - tls->waiting.items[0].stamp.time > LONGEST_WAIT))
+        stop_waiting(tls);
+}
+
+void tls_flush(Tls *tls)
+{
+    if (has_secrets(tls))
+        stop_waiting(tls);
+}
+
+void tls_close(Tls *tls, Stamp stamp)
+{
+    stop_waiting(tls);
+    bool failing = tls->halves[FROM_SERVER].failures || tls->halves[FROM_CLIENT].failures;
+    if (!tls->given_up && tls->session->connection->protocol == &protocol_tls &&
+        (failing || !has_secrets(tls)))
+        give_up(tls, stamp);
+    const Buffer *cut = &tls->halves[FROM_SERVER].carry;
+    if (cut->size && !tls->given_up) {
+        session_report(tls->session, FINDING_CAPTURE_CUT_OFF, place_at(stamp),
+                       "the stream from the server ends inside a TLS record");
+        session_lose(tls->session, (Loss){FROM_SERVER, SIZE_UNKNOWN, true});
+    }
+    for (Half *half = tls->halves; half < tls->halves + 2; half++) {
+        buffer_free(&half->carry);
+        buffer_free(&half->handshake);
+        tls_cipher_free(half->cipher);
+    }
+    buffer_free(&tls->plain);
+    free(tls->waiting.items);
+    free(tls);
+}

@@ -1,0 +1,26 @@
+#include "dissect/records.h"
+
+Connection *connection_retain(Connection *connection)
+{
+    if (connection)
+        connection->references++;
+    return connection;
+}
+
+void connection_release(Connection *connection)
+{
+    if (!connection || --connection->references > 0)
+        return;
+    free(connection->client);
+    free(connection->server);
+    free(connection->path);
+    free(connection->server_name);
+    free(connection->messages);
+    free(connection);
+}
+
+Bytes connection_bare_path(const Connection *connection)
+{
+    Bytes path = connection->path ? bytes_of_text(connection->path) : NO_BYTES;
+    return bytes_split(&path, '?');
+}

@@ -1,0 +1,24 @@
+# clang-format and clang-tidy, on all C code.
+
+C_FILES := $(shell find dissect analyzer tui samples tests -name '*.[ch]' 2>/dev/null)
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+.PHONY: format lint check-format check-includes
+format:
+	clang-format -i $(C_FILES)
+
+lint: check-format check-includes $(TIDY_STAMPS)
+
+check-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+# Includes go from tui to analyzer to dissect, never back.
+check-includes:
+	@! grep -rnE '#include "(analyzer|tui)/' dissect
+	@! grep -rn '#include "tui/' analyzer
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- -std=c11 $(DEFINES) -Idissect/public $(PACKAGE_CFLAGS) $(WARNINGS) >$@.log 2>&1 \
+		|| { cat $@.log; exit 1; }
+	@touch $@

@@ -1,0 +1,31 @@
+# Each tests/**/test_*.c is a cmocka suite, and each tests/e2e/test_*.py drives the real program.
+
+SUITE_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
+SUITES := $(patsubst %.c,$(BUILD)/%,$(SUITE_SOURCES))
+SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# Other files add the programs that the end-to-end tests need.
+.PHONY: test test-unit test-e2e test-programs test-sanitized test-packages
+test: test-unit test-e2e
+
+test-packages:
+	@$(call require,$(call lacking,cmocka:libcmocka-dev) \
+		$(foreach tool,python3 tmux,$(if $(shell command -v $(tool)),,$(tool))))
+
+$(call objects,$(SUITE_SOURCES)) $(SUPPORT_OBJECTS): | test-packages
+
+$(SUITES): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT_OBJECTS) $(ANALYZER_OBJECTS)
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	@$(LINK) -lcmocka
+
+test-unit: $(SUITES)
+	@set -e; for suite in $(SUITES); do $$suite; done
+
+test-programs: all
+test-e2e: test-programs | test-packages
+	SPRITECAP_BUILD=$(abspath $(BUILD)) python3 -B tests/e2e/run.py
+
+test-sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' HARDENING= test-unit
