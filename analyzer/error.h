@@ -1,0 +1,11 @@
+/* Why something could not be done, in words for the user. */
+#pragma once
+
+#include "dissect/base/bytes.h"
+
+typedef struct {
+    char text[1024];
+} Error;
+
+/* Sets the text and returns false. */
+bool fail(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);

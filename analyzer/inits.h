@@ -1,0 +1,36 @@
+/* The init of each endpoint, kept whole for diff, repack and export. */
+#pragma once
+
+#include "dissect/base/table.h"
+#include "dissect/protocol.h"
+
+typedef ARRAY(Packet) PacketList;
+
+typedef struct {
+    char *path; /* without its query; NULL where unknown */
+    bool sprites_off;
+    const Protocol *protocol;
+    Connection *connection;        /* the first whose init is complete, or NULL if none is */
+    PacketList packets;            /* that init */
+    Map *map;                      /* the first map in it, or NULL */
+    uint64_t complete, incomplete; /* connections */
+    uint64_t smallest, largest;    /* over the complete inits */
+} Endpoint;
+
+typedef struct {
+    ARRAY(Endpoint) endpoints; /* in the order of their first init */
+    Map *map;                  /* the first map anywhere in the input, or NULL */
+    Table open, indices;
+} Inits;
+
+void inits_init(Inits *inits);
+void inits_free(Inits *inits);
+
+/* Collects into `inits`. Uses `packet`, `map` and `init_ended`. */
+Sink inits_sink(Inits *inits);
+
+/* "/player", "/player (sprites off)" or "(raw packet)", safe to print. */
+const char *endpoint_name(const Endpoint *endpoint, Buffer *scratch);
+
+/* A baseline of these endpoints, leaving out any without a complete init. */
+void baseline_encode(Buffer *out, const Endpoint *endpoints, size_t count);

@@ -1,0 +1,17 @@
+/* The colour count and CRC-32 of a sprite, worked out once for each distinct payload. */
+#pragma once
+
+#include "analyzer/sprite.h"
+
+typedef struct {
+    uint32_t colors;
+    uint32_t crc32;
+} PixelFacts;
+
+typedef struct FactCache FactCache;
+
+FactCache *fact_cache_new(void);
+void fact_cache_free(FactCache *cache);
+
+/* False for a sprite without pixels. */
+bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts);

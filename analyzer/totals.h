@@ -1,0 +1,46 @@
+/* Where the bytes go: sums over all connections by message type, encoding and label. */
+#pragma once
+
+#include "dissect/base/table.h"
+#include "dissect/records.h"
+
+typedef struct {
+    uint64_t count, wire_bytes, raw_bytes;
+} EncodingTotal;
+
+/* Sprites whose labels differ only in digits, and the objects that show them. */
+typedef struct {
+    char *label; /* folded and shortened, not escaped */
+    size_t label_size;
+    Tally sprites, objects;
+} LabelCost;
+
+typedef struct {
+    uint32_t connection;
+    uint64_t packet, times; /* where it was first sent, and how often */
+    uint32_t wire_bytes;
+    SpriteDefinition definition; /* with the start of its label, and no payload */
+} LargeSprite;
+
+enum {
+    LARGEST_SPRITES = 20,
+};
+
+typedef struct {
+    EncodingTotal encodings[ENCODING_COUNT];
+    ARRAY(LabelCost) labels;
+    LargeSprite largest[LARGEST_SPRITES]; /* largest first */
+    size_t largest_count;
+    Table label_indices, charges;
+} Totals;
+
+void totals_init(Totals *totals);
+void totals_free(Totals *totals);
+
+/* To be called from a sink's `messages` and `closed`. */
+void totals_add_messages(Totals *totals, const Connection *connection, const Packet *packet,
+                         const Message *messages, size_t count);
+void totals_close_connection(Totals *totals, const Connection *connection);
+
+/* Fills `ranked` with the costliest labels and returns how many that is. */
+size_t totals_rank_labels(const Totals *totals, const LabelCost **ranked, size_t most);

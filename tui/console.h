@@ -1,0 +1,36 @@
+/* Standard output, messages and progress on standard error, and signals. */
+#pragma once
+
+#include "dissect/base/buffer.h"
+#include "tui/command.h"
+
+/* Sets the locale and the signal handlers. */
+void console_start(void);
+
+/* The signal that asked for a stop (SIGINT, SIGTERM or SIGHUP), or 0. A second one exits at once,
+ * after calling `before_exit`, which must be safe in a signal handler and may be NULL. */
+int console_interrupted(void);
+void console_on_forced_exit(void (*before_exit)(void));
+
+/* What is added here goes to standard output. A failed write exits with 2. */
+Buffer *console_out(void);
+void console_flush(void);
+void console_flush_if_full(void);
+
+/* "spritecap: ..." on standard error, with control characters escaped. */
+void say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Says the error and returns EXIT_UNUSABLE. */
+Exit refuse(const Error *error);
+
+/* One line that rewrites itself, shown only on a terminal and only once a run is slow. It is cheap
+ * to call often. `fraction` is below 0 where it is unknown. */
+void progress_show(const char *what, double fraction);
+void progress_clear(void);
+
+/* False, with the reason, if writing `path` would destroy an input. */
+bool check_output_path(const Options *options, const char *path, Error *error);
+
+/* Reads a whole input into a sink, with progress, and stops early on a signal. `*run` is set
+ * before the sink is first called, and the caller frees it. Says why on failure. */
+bool read_input(const InputOptions *input, Sink sink, Run **run);
