@@ -2,10 +2,21 @@
 #pragma once
 
 #include "dissect/dissector.h"
+#include "dissect/map/tiles.h"
+#include "dissect/map/voxels.h"
+
+typedef enum {
+    MAP_VOXELS,
+    MAP_TILES,
+} MapKind;
 
 struct MapFormat {
     const char *name;
+    MapKind kind;
 };
+
+extern const MapFormat format_hytopia_map, format_chunks_json, format_mcb1, format_varint,
+    format_hytchunk, format_wire, format_cwt_map, format_cwt_index;
 
 /* NULL if there is none of that name. */
 const MapFormat *map_format_by_name(Bytes name);
@@ -26,6 +37,18 @@ typedef struct {
     char *text;
 } MapFault;
 
+/* One encoding around the content, and the size of the bytes that are in it. */
+typedef struct {
+    const char *name;
+    uint64_t bytes;
+} MapLayer;
+
+/* The names of block ids. The maps of one connection share them. */
+typedef struct {
+    uint32_t references;
+    char *names[BLOCK_IDS]; /* safe to print; "" for a type without a name, NULL for no type */
+} BlockNames;
+
 struct Map {
     uint32_t references;
     const MapFormat *format;
@@ -34,8 +57,34 @@ struct Map {
     uint64_t wire_bytes;
     bool over_limit;
     ARRAY(MapFault) faults;
+    ARRAY(MapLayer) layers; /* outermost first */
+
+    /* The format's kind says which model holds the content. The other is empty. */
+    Voxels voxels;
+    BlockNames *names; /* NULL if the map came without block types */
+    Tiles tiles;
 };
 
+Map *map_new(const MapFormat *format);
 Map *map_retain(Map *map);
 void map_release(Map *map);
 bool map_has_errors(const Map *map);
+
+static inline bool map_is_tiles(const Map *map)
+{
+    return map->format->kind == MAP_TILES;
+}
+
+/* What ratios are measured against: a byte for each cell of the chunks that hold a block, or a byte
+ * a tile and nine a table entry. */
+uint64_t map_plain_bytes(const Map *map);
+
+/* Safe to print. "" where there is none. */
+const char *map_block_name(const Map *map, uint8_t id);
+
+/* Only the first fault of a code is put into words. A limit.* code sets `over_limit`. */
+void map_fault(Map *map, FindingCode code, const char *format, ...) PRINTF_LIKE(3, 4);
+
+BlockNames *block_names_new(void);
+void block_names_release(BlockNames *names);
+void block_names_set(BlockNames *names, uint8_t id, Bytes name);

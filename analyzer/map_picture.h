@@ -1,0 +1,24 @@
+/* Pictures of maps. */
+#pragma once
+
+#include "analyzer/image.h"
+#include "dissect/map/map.h"
+
+enum {
+    /* No picture is wider or higher. A larger world is drawn with several blocks to a pixel. */
+    MOST_PICTURE_EDGE = 4096,
+};
+
+#define ALL_HEIGHTS INT64_MAX
+
+/* A voxel map from above, x to the right and z down, with a pixel a block: the top block of each
+ * column, lighter where higher, or only the blocks at `height`. Air is transparent. A tile map has
+ * several pixels a tile, with its properties and units. With nothing to draw the size is 0. */
+Image map_picture(const Map *map, int64_t height);
+
+/* The 16 slices of a chunk from above, in four rows, the lowest first. */
+Image map_chunk_picture(const Chunk *chunk);
+
+/* For legends, as 0xRRGGBB. */
+uint32_t map_block_color(uint8_t id);
+uint32_t map_tile_color(const TileType *type);
