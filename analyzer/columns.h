@@ -36,8 +36,9 @@ typedef struct {
     const Map *map;
     const Sprite *sprite; /* with `facts`, for the columns that need pixels */
     FactCache *facts;
-    Bytes label;     /* of an object's sprite, where known; else zeroed */
-    Buffer *scratch; /* each computed text replaces the last */
+    Bytes label;      /* of an object's sprite, where known; else zeroed */
+    Buffer *scratch;  /* each computed text replaces the last */
+    const void *item; /* what the view's own tables read */
 } Row;
 
 typedef struct {
