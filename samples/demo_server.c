@@ -1,0 +1,160 @@
+/* demo-server: plays the village to WebSocket clients on this machine. */
+#include <arpa/inet.h>
+#include <errno.h>
+#include <getopt.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "samples/demo_client.h"
+
+enum {
+    MOST_CLIENTS = 64
+};
+
+static const char usage[] =
+    "usage: demo-server [OPTION...]\n"
+    "Plays the village on 127.0.0.1, and prints a JSON line of counts for each client.\n"
+    "  --port N              default 8080; 0 picks a free one\n"
+    "  --seconds N           end after this long; default 600\n"
+    "  --encoding 0x01|0x08  default 0x08\n"
+    "  --ticks N             close each client after N ticks, at 24 a second\n"
+    "  --rate MBIT           pad each client's play to this many megabits a second\n"
+    "  --cert FILE --key FILE  speak wss://\n";
+
+static DemoSettings settings = {.encoded = true, .ticks = INT32_MAX};
+static atomic_int clients;
+
+static _Noreturn void die(const char *what, const char *why)
+{
+    fprintf(stderr, "demo-server: %s: %s\n", what, why);
+    exit(2);
+}
+
+static double number_up_to(double most, const char *text)
+{
+    char *end;
+    double value = strtod(text, &end);
+    if (end == text || *end || !(value >= 0 && value <= most))
+        die(text, "not a number in range");
+    return value;
+}
+
+static SSL_CTX *load_tls(const char *certificate, const char *key)
+{
+    if (!certificate || !key)
+        die("--cert and --key", "give both");
+    SSL_CTX *tls = memory_checked(SSL_CTX_new(TLS_server_method()));
+    if (SSL_CTX_use_certificate_chain_file(tls, certificate) != 1)
+        die(certificate, "not a readable PEM certificate");
+    if (SSL_CTX_use_PrivateKey_file(tls, key, SSL_FILETYPE_PEM) != 1)
+        die(key, "not the certificate's key in PEM");
+    return tls;
+}
+
+/* Returns the port. */
+static uint16_t read_options(int count, char **arguments)
+{
+    static const struct option options[] = {
+        {"port", 1, NULL, 'p'},  {"seconds", 1, NULL, 's'}, {"encoding", 1, NULL, 'e'},
+        {"ticks", 1, NULL, 't'}, {"rate", 1, NULL, 'r'},    {"cert", 1, NULL, 'c'},
+        {"key", 1, NULL, 'k'},   {"help", 0, NULL, 'h'},    {0}};
+    const char *certificate = NULL, *key = NULL, *encoding = "0x08";
+    double port = 8080, seconds = 600;
+    for (int option; (option = getopt_long(count, arguments, "", options, NULL)) != -1;) {
+        if (option == 'p')
+            port = number_up_to(UINT16_MAX, optarg);
+        else if (option == 's')
+            seconds = number_up_to(1e6, optarg);
+        else if (option == 'e')
+            encoding = optarg;
+        else if (option == 't')
+            settings.ticks = (uint32_t)number_up_to(INT32_MAX, optarg);
+        else if (option == 'r')
+            settings.megabits = number_up_to(1e6, optarg);
+        else if (option == 'c')
+            certificate = optarg;
+        else if (option == 'k')
+            key = optarg;
+        else {
+            fputs(usage, option == 'h' ? stdout : stderr);
+            exit(option == 'h' ? 0 : 2);
+        }
+    }
+    if (optind < count)
+        die(arguments[optind], "not an option");
+    settings.encoded = strcmp(encoding, "0x08") == 0;
+    if (!settings.encoded && strcmp(encoding, "0x01") != 0)
+        die(encoding, "the encoding is 0x01 or 0x08");
+    settings.tls = certificate || key ? load_tls(certificate, key) : NULL;
+    settings.end = demo_clock() + (Nanos)(seconds * SECOND);
+    return (uint16_t)port;
+}
+
+static int listen_on(uint16_t port)
+{
+    struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
+    if (listener < 0 || setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) ||
+        setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) ||
+        bind(listener, (struct sockaddr *)&address, size) || listen(listener, MOST_CLIENTS) ||
+        getsockname(listener, (struct sockaddr *)&address, &size))
+        die("cannot listen (try --port 0)", strerror(errno));
+    printf("listening on %s://127.0.0.1:%u/global\n", settings.tls ? "wss" : "ws",
+           ntohs(address.sin_port));
+    fflush(stdout);
+    return listener;
+}
+
+static void *serve(void *socket)
+{
+    demo_serve(*(int *)socket, &settings);
+    free(socket);
+    OPENSSL_thread_stop();
+    clients--;
+    return NULL;
+}
+
+static void accept_client(int listener)
+{
+    int socket = accept4(listener, NULL, NULL, SOCK_NONBLOCK);
+    if (socket < 0)
+        return;
+    if (clients >= MOST_CLIENTS) {
+        close(socket);
+        return;
+    }
+    pthread_t thread;
+    clients++;
+    int failure =
+        pthread_create(&thread, NULL, serve, memory_copy(bytes_of(&socket, sizeof socket)));
+    if (failure)
+        die("cannot start a thread", strerror(failure));
+    pthread_detach(thread);
+}
+
+static void end_now(int signal_number)
+{
+    (void)signal_number;
+    settings.end = 0;
+}
+
+int main(int count, char **arguments)
+{
+    uint16_t port = read_options(count, arguments);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGINT, end_now);
+    signal(SIGTERM, end_now);
+    int listener = listen_on(port);
+    while (demo_clock() < settings.end)
+        if (poll(&(struct pollfd){listener, POLLIN}, 1, 50) > 0)
+            accept_client(listener);
+    close(listener);
+    while (clients)
+        poll(NULL, 0, 10);
+    SSL_CTX_free(settings.tls);
+    return 0;
+}
