@@ -37,8 +37,8 @@ void *array_grow(void *items, size_t *capacity, size_t item_size) __attribute__(
 #define LAST(array) ((array).items[(array).count - 1])
 
 /* Points `item` at each element in turn. The body must not add to the array. */
-#define FOR_EACH(item, array)                             \
-    for (__typeof__((array).items)(item) = (array).items; \
+#define FOR_EACH(item, array)                                 \
+    for (__typeof__((array).items + 0)(item) = (array).items; \
          (item) && (item) < (array).items + (array).count; (item)++)
 
 #define SORT(array, compare)                                                                 \

@@ -9,6 +9,7 @@ enum {
     /* Frames in a row: with segments that start and end where they do, and without. */
     ALIGNED_PROOF = 4,
     UNALIGNED_PROOF = 12,
+    FEWEST_DIFFERENT_FRAMES = 8,
     LONGEST_INPUT_FRAME = 64,
 };
 
@@ -22,6 +23,7 @@ typedef struct {
     uint64_t start, next;
     uint32_t frames, aligned; /* begun, and begun at the start of a segment */
     uint64_t first_hash;
+    uint64_t hashes; /* a bit for each different start of a frame */
     bool starts_aligned, masked, in_packet, varied, has_data;
     bool like_server, like_client;
 } Trail;
@@ -74,6 +76,23 @@ static uint32_t score(const Trail *trail)
     return trail->frames + 2 * trail->aligned;
 }
 
+static bool is_plain_ascii(uint8_t byte)
+{
+    return (byte >= ' ' && byte <= '~') || byte == '\n';
+}
+
+/* A MessagePack map of one or two pairs starts like a frame. An integer key passes for the length
+ * of a text, and a string key for a mask. */
+static bool could_be_msgpack(const FrameHeader *frame, Bytes payload)
+{
+    bool worded_mask = frame->masked;
+    for (size_t i = 0; i < sizeof frame->mask; i++)
+        worded_mask &= is_plain_ascii(frame->mask[i]);
+    bool text = frame->opcode == OPCODE_TEXT && !frame->reserved;
+    return worded_mask ||
+           (text && (payload.size < 2 || !is_plain_ascii(payload.data[0] ^ frame->mask[0])));
+}
+
 /* Stricter than the protocol: runs of zeros would otherwise be endless empty fragments. */
 static bool extend(const Hunt *hunt, Trail *trail, const FrameHeader *frame, bool aligned)
 {
@@ -88,12 +107,13 @@ static bool extend(const Hunt *hunt, Trail *trail, const FrameHeader *frame, boo
         hash = hash * 257 + bytes.data[i];
     trail->varied |= trail->frames && hash != trail->first_hash;
     trail->first_hash = trail->frames ? trail->first_hash : hash;
+    trail->hashes |= (uint64_t)1 << hash % 61;
     if (!frame_is_control(frame)) {
         uint8_t type = bytes.size > frame->header_size && !frame->reserved
                            ? bytes.data[frame->header_size]
                            : 0;
         trail->in_packet = !frame->final;
-        trail->has_data = true;
+        trail->has_data |= !could_be_msgpack(frame, bytes_skip(bytes, frame->header_size));
         trail->like_server |= frame->length > LONGEST_INPUT_FRAME || (type >= 2 && type <= 8);
         trail->like_client |= frame->opcode == OPCODE_BINARY && type >= 0x81 && type <= 0x87 &&
                               frame->length <= LONGEST_INPUT_FRAME;
@@ -218,9 +238,11 @@ static bool accept(const Hunt *hunt, const Trail *trail, HuntResult *found)
 }
 
 /* A repeating pattern, such as a row of pixels, follows itself for ever. */
-static bool is_pattern(const Trail *trail)
+static bool is_pattern(const Trail *trail, bool is_websocket)
 {
-    return !trail->varied && trail->aligned < trail->frames;
+    bool monotonous = __builtin_popcountll(trail->hashes) < FEWEST_DIFFERENT_FRAMES;
+    return (!trail->varied && trail->aligned < trail->frames) ||
+           (!is_websocket && monotonous && trail->aligned * 2 < trail->frames);
 }
 
 /* A payload may hold what looks like frames, so an earlier trail that is still open comes first. */
@@ -232,13 +254,13 @@ static bool is_earliest(const Hunt *hunt, const Trail *trail)
     return true;
 }
 
-bool hunt_feed(Hunt *hunt, Bytes bytes, Stamp stamp, HuntResult *found)
+bool hunt_feed(Hunt *hunt, Bytes bytes, Stamp stamp, bool is_websocket, HuntResult *found)
 {
     PUSH(hunt->marks, (Mark){end_of(hunt), stamp});
     buffer_add(&hunt->bytes, bytes);
     scan(hunt);
     const Trail *best = best_trail(hunt);
-    if (best && best->has_data && !is_pattern(best)) {
+    if (best && best->has_data && !is_pattern(best, is_websocket)) {
         /* Where segments are tiny, nearly every place is the start of one. */
         bool aligned = best->frames >= ALIGNED_PROOF && best->aligned >= ALIGNED_PROOF - 1 &&
                        best->next == end_of(hunt) &&
@@ -255,7 +277,7 @@ bool hunt_feed(Hunt *hunt, Bytes bytes, Stamp stamp, HuntResult *found)
 bool hunt_conclude(Hunt *hunt, bool is_websocket, HuntResult *found)
 {
     const Trail *best = best_trail(hunt);
-    if (!best || (!is_websocket && (is_pattern(best) || !best->has_data)))
+    if (!best || (!is_websocket && (is_pattern(best, false) || !best->has_data)))
         return false;
     bool ends_well = best->next == end_of(hunt);
     uint32_t whole_frames = best->frames - (best->next > end_of(hunt) && best->frames);

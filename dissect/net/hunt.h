@@ -23,7 +23,7 @@ Hunt *hunt_new(bool may_deflate);
 void hunt_free(Hunt *hunt);
 
 /* Takes the bytes of one segment, and returns whether a boundary is now certain. */
-bool hunt_feed(Hunt *hunt, Bytes bytes, Stamp stamp, HuntResult *found);
+bool hunt_feed(Hunt *hunt, Bytes bytes, Stamp stamp, bool is_websocket, HuntResult *found);
 
 /* Settles for less, as no more will come. It takes less still in a stream known to be WebSocket. */
 bool hunt_conclude(Hunt *hunt, bool is_websocket, HuntResult *found);

@@ -142,7 +142,7 @@ static void hunt_in(Stream *stream, Side side, Bytes bytes, Stamp stamp)
     if (!lane->hunt)
         lane->hunt = hunt_new(!stream->websocket || websocket_may_deflate(stream->websocket));
     HuntResult found;
-    if (hunt_feed(lane->hunt, bytes, stamp, &found))
+    if (hunt_feed(lane->hunt, bytes, stamp, stream->websocket != NULL, &found))
         resume_websocket(stream, side, &found);
 }
 

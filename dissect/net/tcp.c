@@ -6,6 +6,8 @@ struct Held {
     uint64_t start;
     uint64_t needs; /* how far the other direction must have come first */
     Stamp stamp;
+    uint32_t acknowledged;
+    uint8_t flags;
     size_t size, missing;
     uint8_t data[];
 };
@@ -178,11 +180,28 @@ static void give_up_all(Tcp *tcp, Stamp now)
     give_up_until(tcp, until, now);
 }
 
-static void place(TcpHalf *half, uint32_t sequence)
+/* Returns what a segment acknowledges, or 0 if that is nothing or beyond belief. */
+static uint64_t read_acknowledgement(TcpHalf *other, uint8_t flags, uint32_t number)
 {
-    if (!half->placed)
-        half->first = half->next = half->sent_end = (uint64_t)1 << 32 | sequence;
+    if (!(flags & TCP_ACK) || !other->placed)
+        return 0;
+    uint64_t acknowledged = widen(other, number);
+    if (acknowledged > GREATER(other->sent_end, other->next) + LIMIT_HELD_BYTES)
+        return 0;
+    other->acknowledged = GREATER(other->acknowledged, acknowledged);
+    return acknowledged;
+}
+
+static void place(Tcp *tcp, Side side, uint32_t sequence)
+{
+    TcpHalf *half = &tcp->halves[side];
+    if (half->placed)
+        return;
+    half->first = half->next = half->sent_end = (uint64_t)1 << 32 | sequence;
     half->placed = true;
+    /* Only now do the acknowledgements of replies that were captured first mean something. */
+    FOR_EACH (held, tcp->halves[!side].heap)
+        (*held)->needs = read_acknowledgement(half, (*held)->flags, (*held)->acknowledged);
 }
 
 static void anchor(Tcp *tcp, Side side, uint32_t sequence)
@@ -190,7 +209,7 @@ static void anchor(Tcp *tcp, Side side, uint32_t sequence)
     TcpHalf *half = &tcp->halves[side];
     if (half->from_syn || (half->placed && tcp->settled))
         return;
-    place(half, sequence);
+    place(tcp, side, sequence);
     half->first = half->next = widen(half, sequence);
     half->from_syn = true;
     stream_from_start(&tcp->stream, side);
@@ -206,22 +225,13 @@ static void read_syn(Tcp *tcp, Side side, const Segment *segment)
     }
 }
 
-/* Returns what the segment acknowledges, or 0 if that is nothing or beyond belief. */
-static uint64_t read_acknowledgement(TcpHalf *other, const Segment *segment)
-{
-    if (!(segment->flags & TCP_ACK) || !other->placed)
-        return 0;
-    uint64_t acknowledged = widen(other, segment->acknowledged);
-    if (acknowledged > GREATER(other->sent_end, other->next) + LIMIT_HELD_BYTES)
-        return 0;
-    other->acknowledged = GREATER(other->acknowledged, acknowledged);
-    return acknowledged;
-}
-
 static void hold(Tcp *tcp, Side side, uint64_t start, uint64_t needs, const Segment *segment)
 {
     Held *held = memory_resize(NULL, 1, sizeof *held + segment->payload.size);
-    *held = (Held){start, needs, segment->stamp, segment->payload.size, segment->missing};
+    *held = (Held){start,           needs,
+                   segment->stamp,  segment->acknowledged,
+                   segment->flags,  segment->payload.size,
+                   segment->missing};
     memcpy(held->data, segment->payload.data, held->size);
     heap_push(&tcp->halves[side], held);
     if (tcp->halves[side].held_bytes > LIMIT_HELD_BYTES)
@@ -237,11 +247,11 @@ void tcp_add(Tcp *tcp, Side side, const Segment *segment)
     }
     if (segment->flags & TCP_SYN)
         read_syn(tcp, side, segment);
-    uint64_t needs = read_acknowledgement(other, segment);
+    uint64_t needs = read_acknowledgement(other, segment->flags, segment->acknowledged);
     uint32_t sequence = segment->sequence + ((segment->flags & TCP_SYN) != 0);
     size_t size = segment->payload.size + segment->missing;
     if (size || segment->flags & TCP_FIN)
-        place(half, sequence);
+        place(tcp, side, sequence);
     if (!half->placed)
         return;
     uint64_t start = widen(half, sequence);

@@ -1,0 +1,35 @@
+/* cmocka, for suites that build from the arena. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "dissect/protocol.h"
+#include "tests/support/game.h"
+#include "tests/support/trace.h"
+
+#define TEST(name) static void name(void **state __attribute__((unused)))
+#define CASE(name) cmocka_unit_test_teardown(name, suite_tidy)
+#define SUITE(...)                                                       \
+    int main(void)                                                       \
+    {                                                                    \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                 \
+        return cmocka_run_group_tests_name(__FILE__, tests, NULL, NULL); \
+    }
+
+#define assert_codes(trace, codes) assert_string_equal(trace_codes(trace), codes)
+#define assert_protocol(trace, wanted) \
+    assert_string_equal(trace_connection(trace)->protocol->name, wanted)
+#define assert_same_records(a, b) assert_string_equal(trace_summary(a), trace_summary(b))
+
+static inline int suite_tidy(void **state)
+{
+    (void)state;
+    arena_clear();
+    dice_seed(0);
+    return 0;
+}
