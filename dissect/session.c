@@ -224,11 +224,11 @@ void session_ping(Session *session, Direction from, Bytes payload)
         sink->ping(sink->context, from, payload);
 }
 
-MapOptions session_map_options(const Session *session)
+MapOptions session_map_options(Session *session)
 {
     const DissectOptions *options = &session->dissector->options;
     return (MapOptions){options->map_format, options->tile_codes,
-                        session->connection->origin == ORIGIN_FILE};
+                        session->connection->origin == ORIGIN_FILE, &session->map_account};
 }
 
 void session_map(Session *session, const Packet *packet, Map *map)

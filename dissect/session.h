@@ -15,6 +15,7 @@ struct Session {
     void *state;       /* the protocol's */
     EarlyQueue *early; /* what waits for the protocol to be known; NULL once it is */
     InitTracker init;
+    MapAccount map_account;
     uint64_t packets;
     bool selected;   /* by --conn and --path */
     bool from_start; /* nothing that the client sent is missing */
@@ -71,7 +72,7 @@ void session_ping(Session *session, Direction from, Bytes payload);
 
 /* Reports a map and its faults, and releases it. A body's `packet` has number 0. */
 void session_map(Session *session, const Packet *packet, Map *map);
-MapOptions session_map_options(const Session *session);
+MapOptions session_map_options(Session *session);
 
 /* For early.c: these skip the queue. */
 void session_adopt(Session *session, const Protocol *protocol);

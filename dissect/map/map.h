@@ -10,9 +10,31 @@ typedef enum {
     MAP_TILES,
 } MapKind;
 
+/* What the payloads of one connection have cost, so that many small ones cannot buy much work. */
+typedef struct {
+    uint64_t fed, inflated; /* bytes */
+    uint64_t misses;        /* payloads that were tried as Brotli in vain */
+} MapAccount;
+
+typedef struct {
+    const MapFormat *format;     /* skips detection */
+    const TileCodes *tile_codes; /* NULL for the game's own */
+    bool is_file;                /* worth a closer look than a passing body or packet */
+    MapAccount *account;         /* may be NULL */
+} MapOptions;
+
+typedef struct Stage Stage;
+typedef struct Reading Reading;
+typedef struct JsonFormat JsonFormat;
+
+/* A new format is a file that defines one of these, and a row in map.c. */
 struct MapFormat {
     const char *name;
     MapKind kind;
+    /* Whether the first bytes make its stage worth a try. */
+    bool (*starts)(Bytes head, const MapOptions *options);
+    Stage (*stage)(Reading *reading);
+    const JsonFormat *json; /* NULL unless it is JSON */
 };
 
 extern const MapFormat format_hytopia_map, format_chunks_json, format_mcb1, format_varint,
@@ -23,12 +45,6 @@ const MapFormat *map_format_by_name(Bytes name);
 
 /* Every format, ending with NULL. */
 extern const MapFormat *const map_formats[];
-
-typedef struct {
-    const MapFormat *format;     /* skips detection */
-    const TileCodes *tile_codes; /* NULL for the game's own */
-    bool is_file;                /* worth a closer look than a passing body or packet */
-} MapOptions;
 
 /* All faults of one code: the first in words that are safe to print, and how many there were. */
 typedef struct {
@@ -85,6 +101,11 @@ const char *map_block_name(const Map *map, uint8_t id);
 /* Only the first fault of a code is put into words. A limit.* code sets `over_limit`. */
 void map_fault(Map *map, FindingCode code, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Moves the voxels of `from` to `map`, and adds its faults. */
+void map_take_blocks(Map *map, Map *from);
+
 BlockNames *block_names_new(void);
+/* Trades a reference, which may be NULL, for names that may be changed. */
+BlockNames *block_names_unshare(BlockNames *names);
 void block_names_release(BlockNames *names);
 void block_names_set(BlockNames *names, uint8_t id, Bytes name);

@@ -21,5 +21,8 @@ typedef struct {
     TileCode code, base;
 } TileEntry;
 
+/* Takes a line that ends in LF, CRLF or CR, and trims it. */
+Bytes tile_text_line(Bytes *rest);
+
 /* Takes INDEX:TYPE:BASE. */
 bool tile_entry_parse(Bytes text, TileEntry *entry);

@@ -79,5 +79,8 @@ static inline Block voxels_block(const Voxels *voxels, Position at)
     return chunk_block(voxels_find(voxels, chunk_origin(at)), cell_of(at));
 }
 
+/* Works out the totals, the bounds and each chunk's `blocks` from the cells. */
+void voxels_count(Voxels *voxels);
+
 unsigned chunk_distinct_ids(const Chunk *chunk);
 void voxels_free(Voxels *voxels);

@@ -1,0 +1,118 @@
+/* One pass over a JSON document that may be a map. Its keys may come in any order, so the format is
+ * known only at the end. Until then the huge members stream into maps of their own, and the rest is
+ * kept as a tree. */
+#pragma once
+
+#include "dissect/map/builder.h"
+#include "dissect/map/stage.h"
+
+typedef struct JsonDocument JsonDocument;
+
+/* The `blocks` of hytopia-map. */
+typedef struct {
+    Map *map;
+    Chunk *chunk;    /* of the last block */
+    uint64_t offset; /* where that block ended */
+    uint64_t sound;  /* entries with a position and an id */
+    bool has_position, has_id, is_malformed;
+    Point at;
+    int64_t id, rotation;
+    int64_t *target; /* of the key just read, in an entry that is an object */
+} BlockStream;
+
+/* A chunk's members come in any order, so they wait here for its end. */
+typedef struct {
+    uint64_t offset;
+    enum {
+        IN_OTHER,
+        IN_ORIGIN,
+        IN_CELLS
+    } member;
+    bool has_origin, has_cells, keyed;
+    int64_t origin[3];
+    unsigned axes; /* a bit for each that was read */
+    int64_t index; /* of the next axis or cell, or -1 */
+    uint64_t cells;
+    bool has_stray_id;
+    int64_t stray_cell, stray_id; /* the first id out of range */
+    uint8_t ids[CHUNK_CELLS], seen[CHUNK_CELLS];
+} ChunkInProgress;
+
+/* The `chunks` of hytopia-chunks-json. */
+typedef struct {
+    Map *map;
+    uint64_t chunks, blocks; /* as listed */
+    bool is_shaped;          /* some chunk has both an origin and blocks */
+    ChunkInProgress chunk;
+} ChunkStream;
+
+/* The `data` of hytopia-varint. */
+typedef struct {
+    bool present, is_base64;
+    uint64_t text_size;
+    Buffer bytes;
+} Base64Data;
+
+typedef enum {
+    MEMBER_KEPT,
+    MEMBER_SKIPPED,
+    MEMBER_BLOCKS,
+    MEMBER_CHUNKS,
+} MemberRoute;
+
+struct JsonDocument {
+    JsonParser *parser;
+    JsonTree tree;
+    bool streams; /* else it keeps only the tree */
+    bool begun, failed;
+    MemberRoute route;
+    Buffer key; /* of the present member of the root */
+    BlockStream blocks;
+    ChunkStream *chunks;
+    Base64Data data;
+};
+
+/* The document must stay where it is until it is freed. */
+void json_document_open(JsonDocument *document, bool streams);
+void json_document_free(JsonDocument *document);
+bool json_document_feed(JsonDocument *document, Bytes piece);
+
+/* Returns whether all was parsed. If not, adds the fault to `map`, with `where` before its text. */
+bool json_document_finish(JsonDocument *document, Map *map, bool whole, const char *where);
+
+bool json_says_rotations(const JsonNode *root);
+
+/* Adds a fault unless the total under `key` of `metadata` is absent or is `actual`. */
+void json_check_total(Map *map, const JsonNode *root, const char *key, uint64_t actual);
+
+/* The value as a message shows it. */
+Phrase json_describe(const JsonNode *node);
+
+/* Each gets the events inside its member. */
+void block_stream_add(BlockStream *stream, const JsonEvent *event, const JsonParser *parser);
+void chunk_stream_add(ChunkStream *stream, const JsonEvent *event, const JsonParser *parser);
+
+typedef enum {
+    CLAIM_NONE,
+    CLAIM_GUESS, /* other programs' JSON may look like this */
+    CLAIM_SURE,
+} Claim;
+
+/* What a JSON format adds to its MapFormat. The tree may be partial in `claim`, and in `read` when
+ * `document->failed`, which then only takes over what was streamed. */
+struct JsonFormat {
+    Claim (*claim)(const JsonDocument *document, const JsonNode *root);
+    void (*read)(Reading *reading, JsonDocument *document, const JsonNode *root);
+};
+
+/* Most numbers in a map are one or two digits. */
+ALWAYS_INLINE bool json_event_integer(const JsonEvent *event, int64_t *value)
+{
+    if (event->type != JSON_NUMBER)
+        return false;
+    const uint8_t *text = event->text.data;
+    if (event->text.size > 2 || text[0] == '-')
+        return json_text_to_integer(event->text, value);
+    *value = event->text.size == 1 ? text[0] - '0' : (text[0] - '0') * 10 + (text[1] - '0');
+    return true;
+}
