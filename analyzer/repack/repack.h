@@ -4,7 +4,8 @@
 #include "analyzer/sprite.h"
 
 typedef struct {
-    bool best; /* a longer search */
+    bool best;     /* a longer search */
+    bool no_swaps; /* the sprites share no connection, so each must stand alone */
     /* Called often, on the thread that called repack_sprites(), with a fraction from 0 to 1.
      * Returning false cancels. May be NULL. */
     bool (*progress)(void *context, double fraction);
@@ -12,8 +13,9 @@ typedef struct {
 } RepackOptions;
 
 typedef struct {
-    Buffer message; /* the whole definition to send in its place; never longer than the old one
-                       unless that is sprite-v0's or a swap that lost its source */
+    /* The whole definition to send in its place. It can be longer than the old one, as when it
+     * carries a finer index plane for later swaps. */
+    Buffer message;
     Encoding encoding;
     uint32_t colors; /* 0 where they were not counted, as above REPACK_COUNTED_COLORS */
     int32_t source;  /* the id that a swap names, or -1 */
@@ -24,6 +26,9 @@ typedef struct {
 
 enum {
     REPACK_COUNTED_COLORS = 512,
+    /* Distinct pictures are decoded up to this many pixels, and so many more per payload byte. */
+    REPACK_FREE_PIXELS = 1 << 27,
+    REPACK_PIXELS_PER_BYTE = 16,
 };
 
 typedef struct {
