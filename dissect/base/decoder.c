@@ -10,7 +10,7 @@
 #include <zstd_errors.h>
 
 enum {
-    DEFLATE_WINDOW = 32768,
+
     FIRST_DRAIN_STEP = 4096,
     UTF16_STEP = 16384,
 };
@@ -91,13 +91,11 @@ void decoder_restart(Decoder *decoder, bool keep_window)
 {
     if (!uses_zlib(decoder->codec))
         return; /* zstd goes on to the next frame by itself, and the others have none */
-    uint8_t window[DEFLATE_WINDOW];
-    uInt size = 0;
+    /* Saving and restoring the window would cost 64 KiB of copying for a stream of two bytes. */
     if (keep_window)
-        inflateGetDictionary(&decoder->zlib, window, &size);
-    inflateReset(&decoder->zlib);
-    if (size && inflateSetDictionary(&decoder->zlib, window, size) != Z_OK)
-        memory_exhausted();
+        inflateResetKeep(&decoder->zlib);
+    else
+        inflateReset(&decoder->zlib);
 }
 
 static DecodeStatus corrupt(Decoder *decoder, const char *error)

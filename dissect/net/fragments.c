@@ -14,7 +14,7 @@ enum {
 typedef struct {
     struct {
         uint8_t source[16], destination[16];
-        uint32_t id;
+        uint32_t id, protocol;
     } key;
     Nanos first_time;
     Buffer bytes;
@@ -57,6 +57,7 @@ static Partial *partial_of(Fragments *fragments, const Datagram *fragment, Nanos
     memcpy(wanted.key.source, fragment->source.address, sizeof wanted.key.source);
     memcpy(wanted.key.destination, fragment->destination.address, sizeof wanted.key.destination);
     wanted.key.id = fragment->fragment_id;
+    wanted.key.protocol = fragment->protocol;
     Partial *partial = table_find(&fragments->partials, &wanted.key);
     if (partial && now - partial->first_time <= LIFETIME)
         return partial;
@@ -85,7 +86,7 @@ static void store(Partial *partial, size_t start, Bytes bytes)
 bool fragments_add(Fragments *fragments, Datagram *fragment, Nanos now)
 {
     size_t size = fragment->payload.size, end = fragment->fragment_offset + size;
-    if (fragment->protocol != IP_TCP || fragment->missing || size == 0 || end > MOST_BYTES ||
+    if (fragment->protocol == IP_UDP || fragment->missing || size == 0 || end > MOST_BYTES ||
         (fragment->more_fragments && size % UNIT))
         return false;
     Partial *partial = partial_of(fragments, fragment, now);
@@ -99,5 +100,6 @@ bool fragments_add(Fragments *fragments, Datagram *fragment, Nanos now)
     fragments->whole = partial->bytes;
     table_remove(&fragments->partials, &partial->key);
     fragment->payload = buffer_bytes(&fragments->whole);
-    return true;
+    fragment->is_fragment = false;
+    return datagram_skip_extensions(fragment) && !fragment->is_fragment;
 }

@@ -205,6 +205,8 @@ static void forget_dead_bytes(Hunt *hunt)
     size_t dead = 0;
     while (dead + 1 < hunt->marks.count && hunt->marks.items[dead + 1].start <= needed)
         dead++;
+    if (dead == 0)
+        return;
     uint64_t base = hunt->marks.items[dead].start;
     buffer_drop_front(&hunt->bytes, (size_t)(base - hunt->base));
     hunt->base = base;

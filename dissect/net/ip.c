@@ -95,8 +95,7 @@ static bool is_extension(uint8_t protocol)
            protocol == IPV6_AUTHENTICATION || protocol == IPV6_DESTINATION;
 }
 
-/* Stops after a fragment header: what follows it is read once the fragments are joined. */
-static bool skip_extensions(Datagram *datagram)
+bool datagram_skip_extensions(Datagram *datagram)
 {
     Cursor cursor = cursor_of(datagram->payload);
     while (is_extension(datagram->protocol) && !datagram->is_fragment && !cursor.overrun) {
@@ -127,7 +126,7 @@ static bool read_ipv6(Cursor cursor, size_t snapped, Datagram *datagram)
     memcpy(datagram->destination.address, header.data + 24, 16);
     size_t size = load_u16be(header.data + 4);
     set_payload(datagram, cursor_rest(&cursor), size, size != 0, snapped);
-    return skip_extensions(datagram);
+    return datagram_skip_extensions(datagram);
 }
 
 static LinkResult skip_ether_type(Cursor *cursor, size_t before, size_t after)

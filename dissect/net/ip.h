@@ -53,6 +53,9 @@ typedef enum {
 } LinkResult;
 
 LinkResult datagram_decode(const Frame *frame, Datagram *datagram);
+/* Moves past IPv6 extension headers, or stops after that of a fragment. False if they are cut. */
+bool datagram_skip_extensions(Datagram *datagram);
+
 bool datagram_starts_quic(const Datagram *datagram);
 bool segment_decode(const Datagram *datagram, Stamp stamp, Segment *segment);
 

@@ -224,6 +224,17 @@ static void read_new(Stream *stream, Side side, Bytes bytes, Stamp stamp)
     buffer_free(&head);
 }
 
+static void enter_tunnel(Stream *stream, Stamp stamp)
+{
+    bool too_deep = ++stream->tunnels > LIMIT_NESTING;
+    if (too_deep)
+        session_report(stream->session, FINDING_LIMIT_DEPTH, place_at(stamp),
+                       "tunnels are nested more than %d deep; the rest is not read", LIMIT_NESTING);
+    stream->session->connection->missing |= too_deep;
+    for (Side side = 0; side < 2; side++)
+        enter(&stream->lanes[side], too_deep ? LANE_IGNORED : LANE_NEW);
+}
+
 static void read_http(Stream *stream, Side side, Bytes bytes, Stamp stamp)
 {
     Upgrade upgrade;
@@ -239,8 +250,7 @@ static void read_http(Stream *stream, Side side, Bytes bytes, Stamp stamp)
                            "the request for the upgrade was not captured, so the path is unknown");
         start_websocket(stream, &upgrade, stamp);
     } else if (result == HTTP_TUNNEL) {
-        enter(&stream->lanes[0], LANE_NEW);
-        enter(&stream->lanes[1], LANE_NEW);
+        enter_tunnel(stream, stamp);
     }
     if (bytes.size)
         read_plain(stream, side, bytes, stamp);

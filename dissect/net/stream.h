@@ -33,6 +33,7 @@ typedef struct {
     Session *session;
     Side server;
     bool server_known, told_of_snap;
+    uint8_t tunnels;
     Lane lanes[2];
     Tls *tls;
     Http *http;

@@ -242,7 +242,10 @@ void tcp_add(Tcp *tcp, Side side, const Segment *segment)
 {
     TcpHalf *half = &tcp->halves[side], *other = &tcp->halves[!side];
     if (segment->flags & TCP_RST) {
-        tcp->reset = true;
+        /* The receiver ignores a reset from outside its window, such as an old connection's. */
+        uint64_t at = widen(half, segment->sequence);
+        tcp->reset |= !half->placed || (at + LIMIT_HELD_BYTES >= half->next &&
+                                        at <= half->sent_end + LIMIT_HELD_BYTES);
         return;
     }
     if (segment->flags & TCP_SYN)

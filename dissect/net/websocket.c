@@ -110,11 +110,13 @@ static bool inflate_packet(Half *half, Bytes bytes, Stamp stamp)
     if (half->inflated.size == limit) {
         refuse_packet(half, stamp);
     } else if (status == DECODE_CORRUPT) {
-        if (!half->context_lost)
+        if (!half->context_lost && !half->unproven_frames)
             session_report(half->session, FINDING_WEBSOCKET_BAD_DEFLATE, place_at(stamp),
                            "a packet from the %s does not inflate: %s", direction_name(half->from),
                            decoder_error(half->inflater));
         lose_packet(half);
+    } else if (half->boundary == BOUNDARY_INSIDE_SEGMENT) {
+        lose_context(half); /* this may be no packet, and later ones must not copy from it */
     } else if (status == DECODE_END || half->no_takeover) {
         decoder_restart(half->inflater, !half->no_takeover);
     }

@@ -76,16 +76,16 @@ TEST(segmentation_order_and_duplicates_change_nothing)
         assert_codes(clean, "");
         const char *wanted = trace_summary(clean), *found = trace_summary(trace_of(cut));
         if (strcmp(wanted, found) != 0)
-            print_error("seed %zu:\n%s\n%s\n", (size_t)seed, wanted, found);
+            fail_msg("seed %zu:\n%s\n%s", (size_t)seed, wanted, found);
     }
 }
 
 static void check_partial(Trace *part, const Trace *whole, uint64_t seed, size_t segment)
 {
     if (part->faults || !trace_is_part_of(part, whole))
-        print_error("seed %zu, segment %zu: %s: %s\n", (size_t)seed, segment,
-                    part->faults ? "blames the sender" : "invents a packet",
-                    buffer_text(&part->texts));
+        fail_msg("seed %zu, segment %zu: %s: %s", (size_t)seed, segment,
+                 part->faults ? "blames the sender" : "invents a packet",
+                 buffer_text(&part->texts));
 }
 
 TEST(a_dropped_segment_is_a_gap_and_nothing_else)
@@ -122,7 +122,7 @@ TEST(a_late_start_blames_nobody)
             if (seed % 4 != 1 && i < talk->segments.count / 2 &&
                 (trace_connection(part)->protocol != &protocol_sprite_v1 ||
                  part->packets.count + i + 2 < whole->packets.count))
-                print_error("seed %zu, segment %zu: %s\n", (size_t)seed, i, trace_summary(part));
+                fail_msg("seed %zu, segment %zu: %s", (size_t)seed, i, trace_summary(part));
         }
     }
 }
@@ -188,7 +188,7 @@ TEST(other_protocols_are_never_taken_for_websocket)
         }
         Trace *trace = trace_of(talk_without(talk, 0, dice_below(talk->segments.count / 2)));
         if (trace->packets.count || trace->by_code[FINDING_CAPTURE_MID_STREAM])
-            print_error("seed %zu: %s\n", (size_t)seed, trace_summary(trace));
+            fail_msg("seed %zu: %s", (size_t)seed, trace_summary(trace));
     }
 }
 
@@ -222,7 +222,7 @@ TEST(the_same_holds_under_tls)
             Trace *part = decrypted(talk_without(talk, i, 1), peers);
             check_partial(part, whole, seed, i);
             if (i >= first_of_play && part->packets.count + 4 < whole->packets.count)
-                print_error("seed %zu, segment %zu: %s\n", (size_t)seed, i, trace_summary(part));
+                fail_msg("seed %zu, segment %zu: %s", (size_t)seed, i, trace_summary(part));
             check_partial(decrypted(talk_without(talk, 0, i), peers), whole, seed, i);
         }
     }

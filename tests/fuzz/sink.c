@@ -1,0 +1,123 @@
+#include "dissect/base/hash.h"
+#include "dissect/map/map.h"
+#include "dissect/protocol.h"
+#include "dissect/sprite/pixels.h"
+#include "tests/fuzz/target.h"
+
+enum {
+    MOST_DECODED_PIXELS = 1 << 16,
+    MOST_DESCRIBED = 4, /* of a run of messages */
+};
+
+void require(bool promise)
+{
+    if (!promise)
+        abort();
+}
+
+static void touch(Bytes bytes)
+{
+    static volatile uint8_t sink;
+    if (bytes.size)
+        sink = (uint8_t)(sink ^ bytes.data[0] ^ bytes.data[bytes.size - 1]);
+}
+
+static void require_printable(const char *words)
+{
+    for (Bytes text = bytes_of_text(words); text.size;) {
+        uint32_t character;
+        size_t length = utf8_decode(text, &character);
+        require(length && !text_is_control(character));
+        text = bytes_skip(text, length);
+    }
+}
+
+static void on_finding(void *context, const Finding *finding)
+{
+    (void)context;
+    require(finding->code < FINDING_COUNT);
+    require_printable(finding->text);
+    touch(finding->label);
+}
+
+/* What the validator passes must decode. */
+static void check_pixels(const Message *message)
+{
+    const SpriteDefinition *sprite = &message->sprite;
+    if (message->undecodable || sprite_pixel_count(sprite) > MOST_DECODED_PIXELS ||
+        sprite->encoding == ENCODING_SWAP || sprite->encoding == ENCODING_PIXEL_FREE)
+        return;
+    Buffer pixels = {0};
+    if (sprite->encoding == ENCODING_INDEXED)
+        require(pixels_decode_plane(sprite, &pixels) && pixels.size == sprite_pixel_count(sprite));
+    else
+        require(pixels_decode_rgba(sprite, &pixels) && pixels.size == sprite_raw_bytes(sprite));
+    buffer_free(&pixels);
+}
+
+static void check_fields(const Protocol *protocol, const Packet *packet, uint32_t offset)
+{
+    Fields fields = {0};
+    Buffer scratch = {0};
+    Bytes whole = protocol->describe(packet, offset, &fields, &scratch);
+    FOR_EACH (field, fields.list) {
+        require(field->bytes.size == 0 ||
+                (field->bytes.data >= whole.data &&
+                 field->bytes.data + field->bytes.size <= whole.data + whole.size));
+        touch(field->name);
+        touch(field->content);
+    }
+    free(fields.list.items);
+    buffer_free(&scratch);
+}
+
+static void on_messages(void *context, Connection *connection, const Packet *packet,
+                        const Message *messages, size_t count)
+{
+    (void)context;
+    for (size_t i = 0; i < count; i++) {
+        require(messages[i].type < MESSAGE_TYPE_COUNT);
+        if (message_defines_sprite(&messages[i]))
+            check_pixels(&messages[i]);
+        if (i < MOST_DESCRIBED && connection->protocol->describe)
+            check_fields(connection->protocol, packet, messages[i].offset);
+    }
+}
+
+static void on_walk(void *context, const Message *message)
+{
+    (void)context;
+    require(message->type < MESSAGE_TYPE_COUNT);
+}
+
+static void on_packet(void *context, Connection *connection, const Packet *packet)
+{
+    touch(packet->bytes);
+    if (!connection->protocol->walk)
+        return;
+    connection->protocol->walk(packet, on_walk, context);
+    check_fields(connection->protocol, packet, 0);
+}
+
+void check_map(const Map *map)
+{
+    FOR_EACH (fault, map->faults)
+        require_printable(fault->text);
+    for (unsigned id = 0; id < 4; id++)
+        require_printable(map_block_name(map, (uint8_t)id));
+    (void)map_plain_bytes(map);
+}
+
+static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
+{
+    (void)context;
+    (void)connection;
+    (void)packet;
+    check_map(map);
+}
+
+Sink checking_sink(void)
+{
+    return (Sink){
+        .packet = on_packet, .messages = on_messages, .map = on_map, .finding = on_finding};
+}
