@@ -38,6 +38,7 @@ typedef struct {
     FactCache *facts;
     Bytes label;      /* of an object's sprite, where known; else zeroed */
     Buffer *scratch;  /* each computed text replaces the last */
+    const void *own;  /* for a table that is private to one command or screen */
     const void *item; /* what the view's own tables read */
 } Row;
 
@@ -48,6 +49,8 @@ typedef struct {
     unsigned width; /* in text output; 0 leaves it out there */
     bool always;    /* JSON has it as null where it is absent */
     bool text_only; /* a digest of other columns, which machine formats leave out */
+    bool unsummed;  /* a count that means nothing when added up */
+    const char *(*choice)(size_t index); /* the values that a text can have, then NULL */
 } Column;
 
 typedef struct {

@@ -76,6 +76,8 @@ static void read_datagram(Dissector *dissector, const Frame *frame, Datagram *da
 void dissector_frame(Dissector *dissector, const Frame *frame)
 {
     dissector_advance(dissector, frame->stamp);
+    if (dissector->sink.frame && !dissector->sink.frame(dissector->sink.context, frame))
+        return;
     Datagram datagram;
     LinkResult result = datagram_decode(frame, &datagram);
     if (result == LINK_DATAGRAM)

@@ -4,13 +4,6 @@
 
 #include "dissect/records.h"
 
-typedef struct {
-    Stamp stamp;
-    uint32_t link_type;
-    Bytes bytes;
-    uint32_t full_size; /* before the snap length cut it */
-} Frame;
-
 typedef struct Keylog Keylog;
 typedef struct TileCodes TileCodes;
 typedef struct MapFormat MapFormat;

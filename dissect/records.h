@@ -17,6 +17,13 @@ typedef struct {
     Nanos time;
 } Stamp;
 
+typedef struct {
+    Stamp stamp;
+    uint32_t link_type;
+    Bytes bytes;
+    uint32_t full_size; /* before the snap length cut it */
+} Frame;
+
 typedef enum {
     FROM_SERVER,
     FROM_CLIENT,
@@ -140,6 +147,8 @@ typedef struct {
  * `packet`, then its findings, messages and maps, then `packet_done`. */
 typedef struct {
     void *context;
+    /* Returns whether the frame is to be read. */
+    bool (*frame)(void *context, const Frame *frame);
     void (*packet)(void *context, Connection *connection, const Packet *packet);
     /* A run of consecutive messages. */
     void (*messages)(void *context, Connection *connection, const Packet *packet,
@@ -150,5 +159,6 @@ typedef struct {
     /* The init has become complete or incomplete. */
     void (*init_ended)(void *context, Connection *connection);
     void (*ping)(void *context, Direction from, Bytes payload);
+    void (*close_frame)(void *context, Direction from);
     void (*closed)(void *context, Connection *connection);
 } Sink;

@@ -224,6 +224,14 @@ void session_ping(Session *session, Direction from, Bytes payload)
         sink->ping(sink->context, from, payload);
 }
 
+void session_close_frame(Session *session, Direction from)
+{
+    const Sink *sink = &session->dissector->sink;
+    session->closed = true;
+    if (sink->close_frame)
+        sink->close_frame(sink->context, from);
+}
+
 MapOptions session_map_options(Session *session)
 {
     const DissectOptions *options = &session->dissector->options;

@@ -69,6 +69,7 @@ void session_report(Session *session, FindingCode code, Place place, const char 
 void session_messages(Session *session, const Packet *packet, const Message *messages,
                       size_t count);
 void session_ping(Session *session, Direction from, Bytes payload);
+void session_close_frame(Session *session, Direction from);
 
 /* Reports a map and its faults, and releases it. A body's `packet` has number 0. */
 void session_map(Session *session, const Packet *packet, Map *map);

@@ -160,6 +160,11 @@ void tcp_writer_send(TcpWriter *writer, Direction from, Bytes bytes, Nanos time)
                      bytes_head(bytes, writer->segment_size), time);
 }
 
+void tcp_writer_acknowledge(TcpWriter *writer, Direction from, Nanos time)
+{
+    send_segment(writer, from, TCP_ACK, NO_BYTES, time);
+}
+
 void tcp_writer_close(TcpWriter *writer, Nanos time)
 {
     send_segment(writer, FROM_CLIENT, TCP_FIN | TCP_ACK, NO_BYTES, time);

@@ -31,6 +31,7 @@ typedef struct {
 
 void tcp_writer_connect(TcpWriter *writer, Nanos time);
 void tcp_writer_send(TcpWriter *writer, Direction from, Bytes bytes, Nanos time);
+void tcp_writer_acknowledge(TcpWriter *writer, Direction from, Nanos time);
 void tcp_writer_close(TcpWriter *writer, Nanos time);
 
 /* An `emit` that adds to the Buffer `pcap`, which starts with a header for LINK_RAW. */

@@ -33,7 +33,7 @@ static const char *meaning_of(uint16_t code)
 void websocket_check_close(Session *session, Direction from, Bytes payload, Stamp stamp)
 {
     bool is_echo = session->closed;
-    session->closed = true;
+    session_close_frame(session, from);
     if (payload.size == 0)
         return;
     const char *sender = direction_name(from);
