@@ -6,7 +6,7 @@
 
 enum {
     /* No picture is wider or higher. A larger world is drawn with several blocks to a pixel. */
-    MOST_PICTURE_EDGE = 4096,
+    MOST_PICTURE_EDGE = 2048,
 };
 
 #define ALL_HEIGHTS INT64_MAX
@@ -17,8 +17,9 @@ enum {
 Image map_picture(const Map *map, int64_t height);
 
 /* The 16 slices of a chunk from above, in four rows, the lowest first. */
-Image map_chunk_picture(const Chunk *chunk);
+Image map_chunk_picture(const Map *map, const Chunk *chunk);
 
-/* For legends, as 0xRRGGBB. */
-uint32_t map_block_color(uint8_t id);
+/* For legends, as 0xRRGGBB. A block has the color of a material that its name mentions, such as
+ * water, or else one that its id gives. */
+uint32_t map_block_color(const Map *map, uint8_t id);
 uint32_t map_tile_color(const TileType *type);

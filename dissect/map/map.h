@@ -95,6 +95,13 @@ static inline bool map_is_tiles(const Map *map)
  * a tile and nine a table entry. */
 uint64_t map_plain_bytes(const Map *map);
 
+/* The size of what a layer holds: the next layer, or for the innermost the plain bytes. */
+static inline uint64_t map_layer_content(const Map *map, size_t layer)
+{
+    return layer + 1 < map->layers.count ? map->layers.items[layer + 1].bytes
+                                         : map_plain_bytes(map);
+}
+
 /* Safe to print. "" where there is none. */
 const char *map_block_name(const Map *map, uint8_t id);
 
