@@ -58,7 +58,7 @@ static void widen_bounds(Voxels *voxels, Position origin, const Extent *extent)
     widen(&voxels->min.z, &voxels->max.z, origin.z, extent->zs);
 }
 
-static unsigned count_rotated(const Chunk *chunk)
+unsigned chunk_rotated_blocks(const Chunk *chunk)
 {
     unsigned rotated = 0;
     for (unsigned cell = 0; chunk->rotations && cell < CHUNK_CELLS; cell++)
@@ -79,7 +79,7 @@ void voxels_count(Voxels *voxels)
             continue;
         voxels->blocks += chunk->blocks;
         voxels->filled_chunks++;
-        voxels->rotated += count_rotated(chunk);
+        voxels->rotated += chunk_rotated_blocks(chunk);
         widen_bounds(voxels, chunk->key, &extent);
     }
     voxels->histogram[AIR] = 0;

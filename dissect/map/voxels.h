@@ -83,4 +83,5 @@ static inline Block voxels_block(const Voxels *voxels, Position at)
 void voxels_count(Voxels *voxels);
 
 unsigned chunk_distinct_ids(const Chunk *chunk);
+unsigned chunk_rotated_blocks(const Chunk *chunk);
 void voxels_free(Voxels *voxels);
