@@ -18,5 +18,5 @@ Digest digest_bytes(Bytes bytes, uint64_t seed)
 uint64_t hash_random_seed(void)
 {
     uint64_t seed = 0;
-    return getentropy(&seed, sizeof seed) == 0 ? seed : (uintptr_t)&seed;
+    return getentropy(&seed, sizeof seed) == 0 ? seed : (uintptr_t)hash_random_seed;
 }

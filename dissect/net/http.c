@@ -304,7 +304,7 @@ bool http_skip(Http *http, Direction from, uint64_t size, Stamp stamp)
         http->session->connection->missing = true;
     end_body(half, false);
     /* llhttp counts down what is left of a body or a chunk in this public member. */
-    if (half->in_body && size < half->parser.content_length &&
+    if (half->in_step && half->in_body && size < half->parser.content_length &&
         (half->parser.flags & F_CONTENT_LENGTH)) {
         half->parser.content_length -= size;
         return true;

@@ -285,7 +285,7 @@ static void skip_plain(Stream *stream, Side side, uint64_t size, Stamp stamp)
     conclude_search(stream, side);
     if (lane->state == LANE_IGNORED ||
         (lane->state == LANE_WEBSOCKET && websocket_skip(stream->websocket, from, size)) ||
-        (lane->state == LANE_HTTP && http_skip(stream->http, from, size, stamp)))
+        (stream->http && !stream->websocket && http_skip(stream->http, from, size, stamp)))
         return;
     lose_place(stream, side);
     Upgrade upgrade;

@@ -108,6 +108,7 @@ void tls_peers_connect(TlsPeers *peers, Talk *talk, Bytes early_data)
         insist(SSL_write_early_data(client, early_data.data, early_data.size, &size));
     bool early = early_data.size;
     for (int round = 0; round < 4; round++) {
+        SSL_do_handshake(client);
         read_all(client);
         carry(peers, talk, FROM_CLIENT);
         char ignored[4096];
