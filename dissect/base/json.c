@@ -200,6 +200,11 @@ JsonStatus json_finish(JsonParser *parser)
     return parser->status;
 }
 
+void json_pass_over(JsonParser *parser, Bytes text)
+{
+    count_lines(parser, text);
+}
+
 uint64_t json_offset(const JsonParser *parser)
 {
     return parser->offset + yajl_get_bytes_consumed(parser->yajl);

@@ -41,6 +41,9 @@ void json_parser_free(JsonParser *parser);
 JsonStatus json_feed(JsonParser *parser, Bytes piece);
 JsonStatus json_finish(JsonParser *parser);
 
+/* Counts text that the caller has read by itself, so that offsets and lines stay true. */
+void json_pass_over(JsonParser *parser, Bytes text);
+
 /* How many bytes are parsed. A handler may ask. */
 uint64_t json_offset(const JsonParser *parser);
 

@@ -27,7 +27,7 @@ static void add_node(JsonTree *tree, const JsonEvent *event)
 
 bool json_tree_add(JsonTree *tree, const JsonEvent *event)
 {
-    if (tree->nodes.count == LIMIT_JSON_NODES)
+    if (tree->nodes.count == LIMIT_JSON_NODES && event->type != JSON_END)
         return false;
     if (event->type == JSON_KEY) {
         tree->key.size = 0;

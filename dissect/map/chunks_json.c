@@ -35,33 +35,67 @@ COLD static void note_stray_id(ChunkStream *stream, int64_t cell, int64_t id)
     stream->chunk.stray_id = id;
 }
 
-ALWAYS_INLINE void add_cell(ChunkStream *stream, const JsonEvent *event)
+ALWAYS_INLINE void store_cell(ChunkStream *stream, size_t cell, int64_t id)
 {
-    if (event->type == JSON_KEY) {
-        stream->chunk.index = cell_of_key(event->text);
-        return;
-    }
-    if (event->type == JSON_END)
-        return;
-    int64_t cell = stream->chunk.keyed ? stream->chunk.index : (int64_t)stream->chunk.cells,
-            id = AIR;
-    if (!json_event_integer(event, &id)) {
-        fault_chunk(stream, "has a cell that is not a whole number");
-        id = AIR;
-    }
-    if (cell < 0 || cell >= CHUNK_CELLS) {
-        if (stream->chunk.keyed)
-            fault_chunk(stream, "has a key in its blocks that is not from \"0\" to \"4095\"");
-        stream->chunk.cells += !stream->chunk.keyed;
-        return;
-    }
     stream->chunk.cells += !stream->chunk.seen[cell];
     stream->chunk.seen[cell] = true;
     stream->blocks += id != AIR;
     if (id >= 0 && id < BLOCK_IDS)
         stream->chunk.ids[cell] = (uint8_t)id;
     else
-        note_stray_id(stream, cell, id);
+        note_stray_id(stream, (int64_t)cell, id);
+}
+
+static void add_cell(ChunkStream *stream, const JsonEvent *event)
+{
+    if (event->type == JSON_KEY)
+        stream->chunk.index = cell_of_key(event->text);
+    if (event->type == JSON_KEY || event->type == JSON_END)
+        return;
+    int64_t cell = stream->chunk.keyed ? stream->chunk.index : (int64_t)stream->chunk.cells, id;
+    if (!json_event_integer(event, &id)) {
+        fault_chunk(stream, "has a cell that is not a whole number");
+        id = AIR;
+    }
+    if (cell >= 0 && cell < CHUNK_CELLS)
+        store_cell(stream, (size_t)cell, id);
+    else if (stream->chunk.keyed)
+        fault_chunk(stream, "has a key in its blocks that is not from \"0\" to \"4095\"");
+    else
+        stream->chunk.cells++;
+}
+
+/* Reads one to four digits without a leading zero. Five bytes must be there. */
+ALWAYS_INLINE bool take_number(const uint8_t **at, unsigned *number)
+{
+    unsigned value = *(*at)++ - (unsigned)'0', digit;
+    if (value > 9)
+        return false;
+    for (int i = 1; value && i < 4 && (digit = **at - (unsigned)'0') <= 9; i++, (*at)++)
+        value = value * 10 + digit;
+    *number = value;
+    return true;
+}
+
+size_t chunk_stream_take_cells(ChunkStream *stream, Bytes text)
+{
+    const size_t longest_cell = sizeof "\"4095\": 9999,";
+    const bool keyed = stream->chunk.keyed;
+    const uint8_t *taken = text.data, *end = text.data + text.size;
+    for (const uint8_t *at = taken;; taken = at) {
+        while (at < end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'))
+            at++;
+        unsigned cell = (unsigned)stream->chunk.cells, id;
+        if ((size_t)(end - at) < longest_cell)
+            break;
+        if (keyed && !(*at++ == '"' && take_number(&at, &cell) && *at++ == '"' && *at++ == ':'))
+            break;
+        at += keyed && *at == ' ';
+        if (cell >= CHUNK_CELLS || !take_number(&at, &id) || *at++ != ',')
+            break;
+        store_cell(stream, cell, id);
+    }
+    return (size_t)(taken - text.data);
 }
 
 static void add_axis(ChunkStream *stream, const JsonEvent *event)
@@ -123,6 +157,8 @@ static void begin_chunk(ChunkStream *stream, uint64_t offset)
 void chunk_stream_add(ChunkStream *stream, const JsonEvent *event, const JsonParser *parser)
 {
     if (event->depth == VALUE_DEPTH) {
+        if (stream->chunk.member == IN_CELLS && event->type == JSON_NUMBER)
+            stream->last_cell_end = json_offset(parser);
         if (stream->chunk.member == IN_CELLS)
             add_cell(stream, event);
         else if (stream->chunk.member == IN_ORIGIN)

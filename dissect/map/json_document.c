@@ -2,6 +2,10 @@
 
 #include "dissect/limits.h"
 
+enum {
+    FEED_STEP = 4096,
+};
+
 static bool is_one_of(Bytes key, const char *const *names)
 {
     while (*names && !bytes_is(key, *names))
@@ -104,12 +108,37 @@ void json_document_free(JsonDocument *document)
     free(document->chunks);
 }
 
+/* Nearly all of chunk JSON is cells, which a loop reads several times faster than the parser does.
+ * Inside `chunks` the parser is therefore fed up to each comma, to see whether a cell ended there.
+ */
+static size_t next_step(const JsonDocument *document, Bytes piece)
+{
+    piece = bytes_head(piece, FEED_STEP);
+    const uint8_t *comma =
+        document->route == MEMBER_CHUNKS ? memchr(piece.data, ',', piece.size) : NULL;
+    return comma ? (size_t)(comma - piece.data) + 1 : piece.size;
+}
+
 bool json_document_feed(JsonDocument *document, Bytes piece)
 {
     if (!document->begun)
         piece = text_skip_bom(piece);
     document->begun = true;
-    return json_feed(document->parser, piece) == JSON_OK;
+    while (piece.size) {
+        size_t size = next_step(document, piece);
+        if (json_feed(document->parser, bytes_head(piece, size)) != JSON_OK)
+            return false;
+        if (document->route == MEMBER_CHUNKS && piece.data[size - 1] == ',' &&
+            document->chunks->last_cell_end == document->fed + size - 1) {
+            Bytes rest = bytes_skip(piece, size);
+            Bytes cells = bytes_head(rest, chunk_stream_take_cells(document->chunks, rest));
+            json_pass_over(document->parser, cells);
+            size += cells.size;
+        }
+        document->fed += size;
+        piece = bytes_skip(piece, size);
+    }
+    return true;
 }
 
 bool json_document_finish(JsonDocument *document, Map *map, bool whole, const char *where)

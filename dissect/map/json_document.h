@@ -43,6 +43,7 @@ typedef struct {
     Map *map;
     uint64_t chunks, blocks; /* as listed */
     bool is_shaped;          /* some chunk has both an origin and blocks */
+    uint64_t last_cell_end;  /* its offset in the document */
     ChunkInProgress chunk;
 } ChunkStream;
 
@@ -65,6 +66,7 @@ struct JsonDocument {
     JsonTree tree;
     bool streams; /* else it keeps only the tree */
     bool begun, failed;
+    uint64_t fed;
     MemberRoute route;
     Buffer key; /* of the present member of the root */
     BlockStream blocks;
@@ -91,6 +93,10 @@ Phrase json_describe(const JsonNode *node);
 /* Each gets the events inside its member. */
 void block_stream_add(BlockStream *stream, const JsonEvent *event, const JsonParser *parser);
 void chunk_stream_add(ChunkStream *stream, const JsonEvent *event, const JsonParser *parser);
+
+/* For text that follows a cell and its comma. Takes as many more cells, each with its comma, as are
+ * written in the usual way, and returns their size. The parser need not see them. */
+size_t chunk_stream_take_cells(ChunkStream *stream, Bytes text);
 
 typedef enum {
     CLAIM_NONE,

@@ -1,0 +1,184 @@
+/* Each limit on a map, at it and past it. */
+#include "dissect/limits.h"
+#include "tests/support/maps.h"
+#include "tests/support/suite.h"
+
+static void assert_limit(const Map *at, const Map *past, const char *code)
+{
+    assert_false(at->over_limit);
+    assert_false(map_has_errors(at));
+    assert_true(past->over_limit);
+    assert_false(map_has_errors(past));
+    assert_true(maps_says(past, code));
+}
+
+static Map *empty_chunks(size_t count)
+{
+    Buffer *file = arena_buffer();
+    buffer_add_text(file, "MCB1");
+    buffer_add_le(file, count, 4);
+    for (size_t x = 0; x < count; x++) {
+        buffer_add_le(file, x, 8);
+        buffer_add_le(file, 0, 8);
+    }
+    return maps_file(buffer_bytes(file));
+}
+
+TEST(chunks)
+{
+    assert_limit(empty_chunks(LIMIT_MAP_CHUNKS), empty_chunks(LIMIT_MAP_CHUNKS + 1), "limit.map");
+}
+
+/* A tower takes a slice for each block. */
+static bool tower_is_over_limit(size_t blocks)
+{
+    Buffer *file = arena_buffer();
+    buffer_add_text(file, "{\"blocks\":{");
+    for (size_t y = 0; y < blocks; y++)
+        buffer_printf(file, "\"0,%zu,0\":1%s", y, y + 1 < blocks ? "," : "}}");
+    Map *map = maps_file(buffer_bytes(file));
+    assert_int_equal(map->voxels.blocks, LIMIT_MAP_SLICES);
+    assert_false(map_has_errors(map));
+    bool over_limit = map->over_limit;
+    arena_clear();
+    return over_limit;
+}
+
+TEST(slices)
+{
+    assert_false(tower_is_over_limit(LIMIT_MAP_SLICES));
+    assert_true(tower_is_over_limit(LIMIT_MAP_SLICES + 1));
+}
+
+static Bytes empty_mcb1(void)
+{
+    return LITERAL("MCB1\0\0\0\0");
+}
+
+static Map *gzipped(int layers)
+{
+    Bytes bytes = empty_mcb1();
+    while (layers-- > 0)
+        bytes = make_deflated(bytes, 31);
+    return maps_as(bytes, &format_mcb1);
+}
+
+TEST(layers)
+{
+    assert_limit(gzipped(LIMIT_MAP_LAYERS), gzipped(LIMIT_MAP_LAYERS + 1), "limit.nesting");
+}
+
+static Map *with_extra(Bytes value)
+{
+    return maps_file(JOIN(maps_json("{'blocks':{'0,0,0':1},'extra':{'x':"), value, LITERAL("}}")));
+}
+
+static Map *nested(size_t depth)
+{
+    return with_extra(
+        JOIN(make_repeated(LITERAL("["), depth - 2), make_repeated(LITERAL("]"), depth - 2)));
+}
+
+TEST(nesting)
+{
+    assert_limit(nested(LIMIT_NESTING), nested(LIMIT_NESTING + 1), "limit.nesting");
+}
+
+/* The root, `extra` and its list are values too. */
+static bool values_are_over_limit(size_t count)
+{
+    Map *map = with_extra(
+        JOIN(LITERAL("[null"), make_repeated(LITERAL(",null"), count - 4), LITERAL("]")));
+    assert_false(map_has_errors(map));
+    return map->over_limit;
+}
+
+TEST(json_values)
+{
+    assert_false(values_are_over_limit(LIMIT_JSON_NODES));
+    assert_true(values_are_over_limit(LIMIT_JSON_NODES + 1));
+}
+
+static Map *column_of(size_t tiles)
+{
+    return maps_file(JOIN(maps_json("{'mpw':1,'mph':%zu,'typeMap':['PLIN'],'map':[[0", tiles),
+                          make_repeated(LITERAL(",0"), tiles - 1), LITERAL("]]}")));
+}
+
+TEST(tiles)
+{
+    assert_limit(column_of(LIMIT_MAP_TILES), column_of(LIMIT_MAP_TILES + 1), "limit.map");
+}
+
+static Map *with_codes(size_t count)
+{
+    Buffer *units = arena_buffer();
+    for (size_t i = 1; i < count; i++)
+        buffer_printf(units, "%s[%zu,'U%zu',0,0,0,0,0,0,0]", i > 1 ? "," : "", i, i);
+    return maps_file(maps_json("{'mpw':1,'mph':1,'typeMap':['PLIN'],'map':[[0]],'units':[%s]}",
+                               buffer_text(units)));
+}
+
+TEST(type_codes)
+{
+    assert_limit(with_codes(LIMIT_TILE_CODES), with_codes(LIMIT_TILE_CODES + 1), "limit.map");
+}
+
+static Map *index_of_size(size_t size)
+{
+    return maps_file(JOIN(LITERAL("0:INFT:INFT"), make_repeated(LITERAL("\n"), size - 11)));
+}
+
+TEST(index_bytes)
+{
+    assert_limit(index_of_size(LIMIT_INDEX_BYTES), index_of_size(LIMIT_INDEX_BYTES + 1),
+                 "limit.map");
+}
+
+/* An empty map, and then zeros up to 1 GiB and `more`. As gzip, each piece is a member. */
+static Map *gibibyte(size_t more, Codec codec)
+{
+    Bytes head = maps_compress(JOIN(empty_mcb1(), make_zeros(MIB - 8 + more)), codec);
+    Bytes piece = maps_compress(make_zeros(MIB), codec);
+    MapReader *reader = map_reader_new((MapOptions){0}, CODEC_NONE);
+    for (size_t i = 0; i < LIMIT_PAYLOAD_BYTES / MIB; i++)
+        map_reader_feed(reader, i ? piece : head);
+    return maps_keep(map_reader_finish(reader));
+}
+
+TEST(payload_bytes)
+{
+    assert_limit(gibibyte(0, CODEC_NONE), gibibyte(1, CODEC_NONE), "limit.payload");
+    assert_limit(gibibyte(0, CODEC_GZIP), gibibyte(1, CODEC_GZIP), "limit.payload");
+}
+
+static Map *after_inflating(uint64_t more)
+{
+    Bytes bytes = make_deflated(empty_mcb1(), 31);
+    MapAccount account = {.inflated =
+                              LIMIT_PAYLOAD_BYTES + bytes.size * LIMIT_MAP_INFLATION - 8 + more};
+    return maps_keep(map_read(bytes, (MapOptions){.account = &account}));
+}
+
+TEST(inflation_of_a_connection)
+{
+    assert_limit(after_inflating(0), after_inflating(1), "limit.payload");
+}
+
+TEST(tiny_packets_buy_few_trials_of_brotli)
+{
+    Bytes bomb = maps_compress(make_zeros(4 * MIB), CODEC_BROTLI);
+    MapAccount account = {0};
+    MapOptions options = {.account = &account};
+    for (int i = 0; i < 2000; i++)
+        assert_null(map_read(bomb, options));
+    assert_in_range(account.misses, 1, 8 + 2000 * bomb.size / KIB);
+    assert_int_equal(account.inflated, 0);
+    Bytes real =
+        maps_encode(maps_world(2000, false), &format_chunks_json, (MapStyle){CODEC_BROTLI});
+    assert_map_codes(maps_keep(map_read(real, options)), "");
+}
+
+SUITE(CASE(chunks), CASE(slices), CASE(layers), CASE(nesting), CASE(json_values), CASE(tiles),
+      CASE(type_codes), CASE(index_bytes), CASE(payload_bytes), CASE(inflation_of_a_connection),
+      CASE(tiny_packets_buy_few_trials_of_brotli))
