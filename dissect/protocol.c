@@ -21,6 +21,8 @@ const Protocol *protocol_by_name(Bytes name)
 
 const Protocol *protocol_detect(const Evidence *evidence)
 {
+    if (evidence->count == 0)
+        return NULL;
     const Protocol *const *protocol = packet_protocols;
     while (*protocol && !((*protocol)->probe && (*protocol)->probe(evidence)))
         protocol++;

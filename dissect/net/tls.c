@@ -63,7 +63,9 @@ struct Tls {
     Buffer plain;
     ARRAY(Waiting) waiting;
     size_t waiting_bytes;
-    bool given_up;
+    Buffer
+        early_data; /* held until the server takes it; if it refuses, the client sends it again */
+    bool early_data_accepted, given_up;
 };
 
 static size_t record_size(Bytes bytes)
@@ -210,6 +212,23 @@ static void pass_gap(Half *half, uint64_t size, Stamp stamp)
     half->tls->sink.gap(half->tls->sink.context, half->from, stamp);
 }
 
+static void read_plain(Half *half, uint8_t type, Bytes plain, Stamp stamp)
+{
+    Tls *tls = half->tls;
+    if (type == RECORD_HANDSHAKE && half->from == FROM_SERVER && half->epoch == EPOCH_HANDSHAKE &&
+        half->sequence == 1 && tls_accepts_early_data(plain)) {
+        tls->early_data_accepted = true;
+        if (tls->early_data.size)
+            tls->sink.data(tls->sink.context, FROM_CLIENT, buffer_bytes(&tls->early_data), stamp);
+    }
+    if (type != RECORD_DATA || plain.size == 0)
+        return;
+    if (half->epoch != EPOCH_EARLY || tls->early_data_accepted)
+        tls->sink.data(tls->sink.context, half->from, plain, stamp);
+    else if (tls->early_data.size < MOST_WAITING_BYTES)
+        buffer_add(&tls->early_data, plain);
+}
+
 static void decrypt_record(Half *half, Bytes record, Stamp stamp)
 {
     Tls *tls = half->tls;
@@ -232,8 +251,7 @@ static void decrypt_record(Half *half, Bytes record, Stamp stamp)
     if (tls->hellos[FROM_SERVER].is_13) /* the true type is the last byte that is not padding */
         for (type = 0; plain.size && type == 0;)
             type = plain.data[--plain.size];
-    if (type == RECORD_DATA && plain.size)
-        tls->sink.data(tls->sink.context, half->from, plain, stamp);
+    read_plain(half, type, plain, stamp);
 }
 
 static void stop_waiting(Tls *tls)
@@ -370,6 +388,7 @@ void tls_close(Tls *tls, Stamp stamp)
         tls_cipher_free(half->cipher);
     }
     buffer_free(&tls->plain);
+    buffer_free(&tls->early_data);
     free(tls->waiting.items);
     free(tls);
 }

@@ -4,7 +4,9 @@
 
 enum {
     EXTENSION_SERVER_NAME = 0,
+    EXTENSION_EARLY_DATA = 42,
     EXTENSION_SUPPORTED_VERSIONS = 43,
+    HANDSHAKE_ENCRYPTED_EXTENSIONS = 8,
     VERSION_13 = 0x0304,
 };
 
@@ -41,4 +43,17 @@ bool tls_hello_read(Bytes body, bool from_client, TlsHello *hello)
     memcpy(hello->random, random.data, TLS_RANDOM_BYTES);
     read_extensions(cursor_part(&cursor, cursor_u16be(&cursor)), from_client, hello);
     return true;
+}
+
+bool tls_accepts_early_data(Bytes message)
+{
+    Cursor cursor = cursor_of(message);
+    if (cursor_u32be(&cursor) >> 24 != HANDSHAKE_ENCRYPTED_EXTENSIONS)
+        return false;
+    for (Cursor list = cursor_part(&cursor, cursor_u16be(&cursor)); list.left;) {
+        if (cursor_u16be(&list) == EXTENSION_EARLY_DATA)
+            return true;
+        cursor_skip(&list, cursor_u16be(&list));
+    }
+    return false;
 }

@@ -12,3 +12,6 @@ typedef struct {
 
 /* Takes the body of the handshake message. */
 bool tls_hello_read(Bytes body, bool from_client, TlsHello *hello);
+
+/* Whether a handshake message, with its header, is the server's consent to 0-RTT data. */
+bool tls_accepts_early_data(Bytes message);

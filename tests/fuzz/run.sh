@@ -2,6 +2,7 @@
 # run.sh FUZZER FOLDER [libFuzzer's options]: runs each target, with its corpus and log in FOLDER.
 # FUZZ_TARGETS picks targets, and FUZZ_JOBS says how many run at once.
 set -eu
+export UBSAN_OPTIONS=print_stacktrace=1
 
 if [ "$1" = --one ]; then
     target=$2 fuzzer=$3 folder=$4
@@ -12,7 +13,7 @@ if [ "$1" = --one ]; then
         echo "ok $target: $(grep '^Done' "$folder/$target.log")"
     else
         echo "FAILED $target: see $folder/$target.log"
-        tail -n 80 "$folder/$target.log" >&2
+        grep -v -e '^#[0-9]' -e NEW_FUNC -e ^INFO -e ^Base64 "$folder/$target.log" | head -n 40 >&2
     fi
     exit
 fi
