@@ -136,9 +136,10 @@ uint64_t writer_chunk_count(const MapWriter *writer)
 
 uint32_t write_blocks_of(MapWriter *writer, const Chunk *chunk, BlockWriter *write, void *context)
 {
+    uint32_t count = chunk->blocks;
     bool repeats =
         writer->style.repeat_block && chunk == next_filled(&writer->map->voxels, &(size_t){0});
-    uint32_t count = (uint32_t)chunk->blocks + repeats;
+    count += repeats;
     for (unsigned cell = 0; write && cell < CHUNK_CELLS; cell++) {
         Block block = chunk_block(chunk, cell);
         if (block.id == AIR)

@@ -104,7 +104,7 @@ bool engine_end(EngineReader *reader)
 
 bool engine_next(EngineReader *reader)
 {
-    PackValue payload;
+    PackValue payload = {PACK_NIL};
     if (!engine_begin(reader, &payload))
         return false;
     unpack_skip(&reader->unpacker, payload, reader->depth);

@@ -211,7 +211,7 @@ static void deliver_map(Pass *pass, Map *map, const Content *content)
     Hytopia *state = state_of(pass->session);
     uint64_t size = map->wire_bytes;
     if (content->gzipped) {
-        uint64_t share = size * pass->packet->bytes.size / content->bytes.size;
+        uint64_t share = size * pass->packet->bytes.size / GREATER(content->bytes.size, 1);
         map->wire_bytes = GREATER(share, 1);
         PUSH(map->layers, (MapLayer){codec_name(CODEC_GZIP), map->wire_bytes});
     }

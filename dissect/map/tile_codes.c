@@ -69,7 +69,7 @@ Bytes tile_text_line(Bytes *rest)
 static Bytes next_word(Bytes *line)
 {
     size_t size = 0;
-    while (size < line->size && !memchr(" \t,;", line->data[size], 4))
+    while (size < line->size && !(line->data[size] && strchr(" \t,;", line->data[size])))
         size++;
     Bytes word = bytes_head(*line, size);
     *line = bytes_skip(*line, size + 1);

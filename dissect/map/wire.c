@@ -309,7 +309,7 @@ static bool has_keys(Unpacker *unpacker, PackValue object, const char *keys)
          object.type == PACK_OBJECT && i < object.count && wanted && !unpacker->error; i++) {
         Bytes key = unpack_key(unpacker, &object, 0);
         PackValue value = unpack_value(unpacker);
-        const char *letter = key.size == 1 ? memchr(keys, key.data[0], strlen(keys)) : NULL;
+        const char *letter = key.size == 1 && key.data[0] ? strchr(keys, key.data[0]) : NULL;
         if (letter && (*letter != 'c' || (value.type == PACK_ARRAY && value.count == 3)))
             wanted &= ~(1U << (letter - keys));
         unpack_skip(unpacker, value, 0);
