@@ -28,6 +28,7 @@ typedef struct {
     Http *http;
     Direction from;
     bool in_step, in_body;
+    bool may_answer_head; /* a response to a request that was lost, before any of its body */
     Buffer target, name, value, coding;
     Body *body;
     bool websocket; /* the message has "Upgrade: websocket" */
@@ -118,8 +119,6 @@ static int on_header_value_complete(llhttp_t *parser)
 
 static void drop_oldest_request(Http *http)
 {
-    if (http->requests.count == 0)
-        return;
     buffer_free(&http->requests.items[0].target);
     memmove(http->requests.items, http->requests.items + 1,
             --http->requests.count * sizeof(Request));
@@ -150,8 +149,10 @@ static int read_response_head(Half *half)
     bool selected =
         request ? session_set_path(session, buffer_bytes(&request->target)) : session->selected;
     uint8_t method = request ? request->method : HTTP_GET;
+    half->may_answer_head = !request;
     half->websocket |= request && request->wants_websocket;
-    drop_oldest_request(http);
+    if (request)
+        drop_oldest_request(http);
     if (status == STATUS_SWITCHING || (method == HTTP_CONNECT && status < STATUS_REDIRECT)) {
         session->selected = selected;
         return NO_BODY_AND_UPGRADE;
@@ -175,6 +176,7 @@ static int on_headers_complete(llhttp_t *parser)
 static int on_body(llhttp_t *parser, const char *at, size_t size)
 {
     Half *half = parser->data;
+    half->may_answer_head = false;
     if (half->body)
         body_feed(half->body, bytes_of(at, size));
     return 0;
@@ -276,6 +278,8 @@ HttpResult http_feed(Http *http, Direction from, Bytes *bytes, Stamp stamp, Upgr
     http->now = stamp;
     if (from == FROM_CLIENT && http->awaits_upgrade)
         return hold_client_bytes(http, bytes);
+    if (half->in_body && half->may_answer_head && bytes_start_with(*bytes, LITERAL("HTTP/1.")))
+        http_resume(http, from);
     llhttp_errno_t error = llhttp_execute(&half->parser, (const char *)bytes->data, bytes->size);
     if (error == HPE_OK) {
         *bytes = NO_BYTES;

@@ -127,6 +127,15 @@ TEST(reads_on_after_a_gap_anywhere_in_a_response)
     }
 }
 
+TEST(the_answer_to_a_lost_head_request_swallows_nothing)
+{
+    Talk *talk = exchange(talk_connected(), "HEAD / HTTP/1.1\r\n\r\n",
+                          LITERAL("HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n"));
+    Trace *whole = then_played(talk), *trace = trace_of(talk_without(talk, 3, 1));
+    assert_codes(trace, "capture.gap");
+    assert_int_equal(trace->packets.count, whole->packets.count);
+}
+
 TEST(survives_the_loss_of_either_half_of_the_upgrade)
 {
     Talk *talk = talk_upgraded("/global", NULL);
@@ -194,6 +203,7 @@ SUITE(CASE(keeps_alive_through_every_kind_of_body), CASE(a_refused_upgrade_stays
       CASE(frames_may_share_a_segment_with_the_upgrade), CASE(reads_through_64_tunnels_and_no_more),
       CASE(finds_maps_in_bodies), CASE(a_map_that_the_capture_cut_is_no_fault),
       CASE(reads_on_after_a_gap_anywhere_in_a_response),
+      CASE(the_answer_to_a_lost_head_request_swallows_nothing),
       CASE(survives_the_loss_of_either_half_of_the_upgrade),
       CASE(names_http2_and_leaves_other_protocols_alone), CASE(a_long_target_is_cut_at_the_limit),
       CASE(selects_by_path_and_number), CASE(all_of_a_baseline_is_init))

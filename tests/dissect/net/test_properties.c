@@ -9,7 +9,26 @@ static uint64_t rounds(uint64_t usual)
     return wanted ? strtoull(wanted, NULL, 10) : usual;
 }
 
-/* Seeds take turns at plain, deflate with and without takeover, and small segments. */
+/* A busy server fills every segment, so frames start anywhere in one. */
+static void send_full_segments(Talk *talk, Direction from, Bytes bytes)
+{
+    Buffer *queue = talk->wrapper;
+    if (from == FROM_CLIENT) {
+        tcp_writer_send(&talk->tcp, from, bytes, talk->now);
+        return;
+    }
+    buffer_add(queue, bytes);
+    size_t size = queue->size - queue->size % talk->tcp.segment_size;
+    tcp_writer_send(&talk->tcp, from, bytes_head(buffer_bytes(queue), size), talk->now);
+    buffer_drop_front(queue, size);
+}
+
+static bool is_busy(uint64_t seed)
+{
+    return seed % 7 > 4;
+}
+
+/* Seeds take turns at plain, deflate with and without takeover, small segments and full ones. */
 static Talk *session_of(uint64_t seed)
 {
     static const char *const extensions[] = {
@@ -22,7 +41,10 @@ static Talk *session_of(uint64_t seed)
     talk->tcp.segment_size = seed % 5 < 3 ? 1400 : 60 + dice_below(400);
     tcp_writer_connect(&talk->tcp, talk->now);
     talk_upgrade(talk, "/player?name=ada", extensions[seed % COUNT_OF(extensions)]);
-    talk_play(talk, 40);
+    Buffer *queue = talk->wrapper = arena_buffer();
+    talk->wrap = is_busy(seed) ? send_full_segments : NULL;
+    talk_play(talk, is_busy(seed) ? 120 : 40);
+    tcp_writer_send(&talk->tcp, FROM_SERVER, buffer_bytes(queue), talk->now);
     talk_close(talk);
     return talk;
 }
@@ -111,6 +133,14 @@ TEST(a_dropped_segment_is_a_gap_and_nothing_else)
     assert_in_range(read, sent * 95 / 100, sent);
 }
 
+static size_t packets_by_frame(const Trace *trace, uint64_t frame)
+{
+    size_t count = 0;
+    FOR_EACH (packet, trace->packets)
+        count += packet->stamp.frame <= frame;
+    return count;
+}
+
 TEST(a_late_start_blames_nobody)
 {
     for (uint64_t seed = 0; seed < rounds(20); seed++) {
@@ -121,7 +151,7 @@ TEST(a_late_start_blames_nobody)
             check_partial(part, whole, seed, i);
             if (seed % 4 != 1 && i < talk->segments.count / 2 &&
                 (trace_connection(part)->protocol != &protocol_sprite_v1 ||
-                 part->packets.count + i + 2 < whole->packets.count))
+                 part->packets.count + packets_by_frame(whole, i) + 5 < whole->packets.count))
                 fail_msg("seed %zu, segment %zu: %s", (size_t)seed, i, trace_summary(part));
         }
     }

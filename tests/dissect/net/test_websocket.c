@@ -76,6 +76,8 @@ TEST(each_breach_is_one_finding_and_reading_goes_on)
         assert_packet(trace, trace->packets.count - 1, LITERAL("after"));
     }
     assert_codes(after_frames(NULL, "827f 8000000000000000"), "websocket.bad-length");
+    assert_codes(after_frames(NULL, phrase("897e 007e %0100d", 0).text),
+                 "websocket.bad-control-frame");
     assert_codes(after_frames(DEFLATE, "c202 ffff"), "websocket.bad-deflate");
 }
 
