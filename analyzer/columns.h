@@ -64,6 +64,10 @@ extern const RowType message_rows, sprite_rows, finding_rows, map_rows;
 /* NULL if there is none. The error then lists the columns. `error` may be NULL. */
 const Column *column_find(const RowType *type, Bytes name, Error *error);
 
+/* Reads KEY, KEY:asc or KEY:desc. */
+bool sort_parse(const RowType *type, const char *text, const Column **column, bool *downward,
+                Error *error);
+
 /* An absent value comes before every other. */
 int value_compare(Kind kind, Value a, Value b);
 
@@ -114,3 +118,4 @@ Value column_time(const Row *row);
 Value column_frame(const Row *row);
 Value column_packet(const Row *row);
 Value column_from(const Row *row);
+const char *direction_choice(size_t index);

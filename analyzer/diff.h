@@ -21,6 +21,8 @@ typedef struct {
     Sprite *old, *new; /* NULL on the side that lacks it, and both for a type */
     MessageType type;
     uint64_t old_bytes, new_bytes;
+    uint64_t old_count, new_count; /* of a type's messages */
+    bool changes_labels;           /* relabelled, or its label is on one side only */
     bool ignored;
 } DiffItem;
 
@@ -47,6 +49,8 @@ static inline int64_t diff_item_growth(const DiffItem *item)
 {
     return (int64_t)item->new_bytes - (int64_t)item->old_bytes;
 }
+
+const char *change_name(Change change);
 
 /* Add "7 'map'" or "define-object", and "resized 8x8 to 16x16, relabelled", safe to print. */
 void diff_item_name(Buffer *out, const DiffItem *item);

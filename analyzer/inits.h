@@ -29,6 +29,9 @@ void inits_free(Inits *inits);
 /* Collects into `inits`. Uses `packet`, `map` and `init_ended`. */
 Sink inits_sink(Inits *inits);
 
+/* The endpoint with the same path and Sprites Off as one of another input, or NULL. */
+const Endpoint *inits_find(const Inits *inits, const Endpoint *like);
+
 /* "/player", "/player (sprites off)" or "(raw packet)", safe to print. */
 const char *endpoint_name(const Endpoint *endpoint, Buffer *scratch);
 

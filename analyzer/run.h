@@ -15,7 +15,7 @@ typedef struct {
     Nanos duration;       /* 0 for no end */
     bool from_client;     /* a raw packet is the client's */
     bool sprites_off;     /* send 0x87 to a URL */
-    bool stop_after_init; /* for live input without a duration */
+    bool stop_after_init; /* for a URL without a duration */
     bool writes_files;    /* so live capture must keep the right to */
     DissectOptions dissect;
 } InputOptions;
@@ -35,6 +35,8 @@ typedef enum {
     RUN_DONE,
     RUN_FAILED, /* what was read before has still reached the sink */
 } RunStatus;
+
+bool input_is_url(const InputOptions *options);
 
 typedef struct Run Run;
 

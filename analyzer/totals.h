@@ -1,6 +1,7 @@
 /* Where the bytes go: sums over all connections by message type, encoding and label. */
 #pragma once
 
+#include "dissect/base/buffer.h"
 #include "dissect/base/table.h"
 #include "dissect/records.h"
 
@@ -15,12 +16,19 @@ typedef struct {
     Tally sprites, objects;
 } LabelCost;
 
+static inline uint64_t label_cost_bytes(const LabelCost *cost)
+{
+    return cost->sprites.bytes + cost->objects.bytes;
+}
+
 typedef struct {
     uint32_t connection;
     uint64_t packet, times; /* where it was first sent, and how often */
     uint32_t wire_bytes;
     SpriteDefinition definition; /* with the start of its label, and no payload */
 } LargeSprite;
+
+#define LABEL_OF_UNLABELLED "(no label)"
 
 enum {
     LARGEST_SPRITES = 20,
@@ -32,6 +40,7 @@ typedef struct {
     LargeSprite largest[LARGEST_SPRITES]; /* largest first */
     size_t largest_count;
     Table label_indices, charges;
+    Buffer folded;
 } Totals;
 
 void totals_init(Totals *totals);

@@ -19,11 +19,16 @@ Dissector *dissector_new(const DissectOptions *options, Sink sink)
     return dissector;
 }
 
+void dissector_mute(Dissector *dissector)
+{
+    dissector->sink = (Sink){0};
+}
+
 void dissector_free(Dissector *dissector)
 {
     if (!dissector)
         return;
-    dissector->sink = (Sink){0};
+    dissector_mute(dissector);
     flows_free(dissector->flows);
     fragments_free(dissector->fragments);
     pixel_checker_free(dissector->pixel_checker);

@@ -25,6 +25,9 @@ typedef struct Dissector Dissector;
 Dissector *dissector_new(const DissectOptions *options, Sink sink);
 void dissector_free(Dissector *dissector);
 
+/* Nothing more goes to the sink. */
+void dissector_mute(Dissector *dissector);
+
 void dissector_frame(Dissector *dissector, const Frame *frame);
 
 /* Tells a live dissector that time has passed, so that it stops waiting for what is not coming. */

@@ -63,6 +63,12 @@ typedef struct {
     uint64_t count, bytes;
 } Tally;
 
+static inline void tally_add(Tally *sum, Tally more)
+{
+    sum->count += more.count;
+    sum->bytes += more.bytes;
+}
+
 typedef struct {
     uint64_t count, bytes, wire_bytes;
     uint64_t largest;
@@ -123,6 +129,14 @@ typedef struct {
 Connection *connection_retain(Connection *connection);
 void connection_release(Connection *connection);
 
+/* Those of its packets, or without any its TCP payload. */
+static inline uint64_t connection_bytes(const Connection *connection)
+{
+    uint64_t packets =
+        connection->traffic[FROM_SERVER].bytes + connection->traffic[FROM_CLIENT].bytes;
+    return packets ? packets : connection->stream_bytes;
+}
+
 /* The path without its query. No bytes where it is unknown. */
 Bytes connection_bare_path(const Connection *connection);
 
@@ -142,6 +156,12 @@ typedef struct {
     Bytes label;
     const char *text; /* safe to print */
 } Finding;
+
+/* False for another program's traffic. */
+static inline bool finding_concerns_game(const Finding *finding)
+{
+    return !finding->connection || finding->connection->game;
+}
 
 /* Any member may be NULL. Whatever is passed lasts only for the call. For each packet the order is
  * `packet`, then its findings, messages and maps, then `packet_done`. */

@@ -1,0 +1,195 @@
+#include "analyzer/pixel_facts.h"
+
+#include <libdeflate.h>
+
+#include "dissect/sprite/pixels.h"
+
+enum {
+    REMEMBERED_FACTS = 16384,
+    REMEMBERED_PLANES = 256,
+    /* Below this, expanding a swap is cheaper than the algebra. */
+    SMALL_PLANE = 16384,
+};
+
+#define CRC_POLYNOMIAL 0xedb88320U
+#define CRC_ONE 0x80000000U /* CRC-32 keeps its polynomials in reverse bit order */
+
+typedef struct {
+    Digest digest;
+    PixelFacts facts;
+} RememberedFacts;
+
+/* A CRC is linear, so that of a recolouring is a sum over the palette: each colour times a weight
+ * that depends only on where its index stands in the plane. A thousand swaps of one huge sprite
+ * then cost one pass over it. */
+typedef struct {
+    Digest digest;
+    uint32_t weights[256];
+    bool used[256];
+    uint32_t crc_of_zeros;
+} PlaneWeights;
+
+struct FactCache {
+    uint64_t seed;
+    RememberedFacts *facts;
+    PlaneWeights *planes;
+    uint32_t shift_tables[4][256];
+    Buffer pixels;
+};
+
+static uint32_t times_x(uint32_t a)
+{
+    return a >> 1 ^ (a & 1 ? CRC_POLYNOMIAL : 0);
+}
+
+static uint32_t multiply(uint32_t a, uint32_t b)
+{
+    uint32_t product = 0;
+    for (; a; a <<= 1, b = times_x(b))
+        product ^= a & CRC_ONE ? b : 0;
+    return product;
+}
+
+FactCache *fact_cache_new(void)
+{
+    FactCache *cache = NEW(FactCache);
+    cache->seed = hash_random_seed();
+    cache->facts = memory_zeroed(REMEMBERED_FACTS, sizeof *cache->facts);
+    cache->planes = memory_zeroed(REMEMBERED_PLANES, sizeof *cache->planes);
+    for (uint32_t byte = 0; byte < 4; byte++)
+        for (uint32_t value = 0; value < 256; value++)
+            cache->shift_tables[byte][value] =
+                multiply(value << 8 * byte, CRC_POLYNOMIAL); /* x^32 */
+    return cache;
+}
+
+void fact_cache_free(FactCache *cache)
+{
+    if (!cache)
+        return;
+    free(cache->facts);
+    free(cache->planes);
+    buffer_free(&cache->pixels);
+    free(cache);
+}
+
+/* A set of colours by open addressing. 0 marks a free slot, so that colour is counted apart. */
+typedef struct {
+    uint32_t *slots;
+    unsigned bits;
+    uint32_t count;
+    uint64_t multiplier;
+    bool has_zero;
+} ColorSet;
+
+static void insert_color(ColorSet *set, uint32_t color)
+{
+    size_t mask = ((size_t)1 << set->bits) - 1,
+           slot = (size_t)(color * set->multiplier >> (64 - set->bits));
+    while (set->slots[slot] && set->slots[slot] != color)
+        slot = (slot + 1) & mask;
+    set->count += !set->slots[slot];
+    set->slots[slot] = color;
+}
+
+static void grow_colors(ColorSet *set)
+{
+    ColorSet old = *set;
+    set->bits = old.slots ? old.bits + 2 : 9;
+    set->slots = memory_zeroed((size_t)1 << set->bits, sizeof *set->slots);
+    set->count = 0;
+    for (size_t i = 0; old.slots && i < (size_t)1 << old.bits; i++)
+        if (old.slots[i])
+            insert_color(set, old.slots[i]);
+    free(old.slots);
+}
+
+static uint32_t count_colors(Bytes rgba, uint64_t seed)
+{
+    ColorSet set = {.multiplier = seed | 1};
+    grow_colors(&set);
+    for (size_t at = 0; at < rgba.size; at += 4) {
+        uint32_t color = load_u32le(rgba.data + at);
+        if (at && color == load_u32le(rgba.data + at - 4))
+            continue;
+        set.has_zero |= color == 0;
+        if (color)
+            insert_color(&set, color);
+        if (set.count > 1U << (set.bits - 1))
+            grow_colors(&set);
+    }
+    free(set.slots);
+    return set.count + set.has_zero;
+}
+
+static Digest digest_of(const FactCache *cache, const SpriteDefinition *sprite)
+{
+    Digest digest = digest_bytes(sprite->payload, cache->seed);
+    digest.high ^= sprite_pixel_count(sprite) << 8 | sprite->encoding;
+    return digest;
+}
+
+static const PlaneWeights *weights_of(FactCache *cache, const SpriteDefinition *indexed)
+{
+    Digest digest = digest_of(cache, indexed);
+    PlaneWeights *plane = &cache->planes[digest.low % REMEMBERED_PLANES];
+    if (digest_equal(plane->digest, digest))
+        return plane;
+    if (!pixels_decode_plane(indexed, &cache->pixels))
+        return NULL;
+    *plane = (PlaneWeights){.digest = digest};
+    uint32_t(*tables)[256] = cache->shift_tables;
+    uint32_t power = CRC_ONE;
+    for (size_t i = cache->pixels.size; i-- > 0;) {
+        power = tables[0][power & 0xff] ^ tables[1][power >> 8 & 0xff] ^
+                tables[2][power >> 16 & 0xff] ^ tables[3][power >> 24];
+        plane->weights[cache->pixels.data[i]] ^= power;
+        plane->used[cache->pixels.data[i]] = true;
+    }
+    plane->crc_of_zeros = ~multiply(UINT32_MAX, power);
+    return plane;
+}
+
+static bool palette_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
+{
+    PalettePayload parts;
+    const PlaneWeights *plane =
+        weights_of(cache, sprite->plane ? &sprite->plane->definition : &sprite->definition);
+    if (!plane || !sprite_read_palette(&sprite->definition, &parts))
+        return false;
+    uint8_t used[256 * 4];
+    size_t used_size = 0;
+    facts->crc32 = plane->crc_of_zeros;
+    for (size_t index = 0; index < parts.colors; index++) {
+        if (!plane->used[index])
+            continue;
+        facts->crc32 ^= multiply(load_u32le(parts.palette.data + index * 4), plane->weights[index]);
+        memcpy(used + used_size, parts.palette.data + index * 4, 4);
+        used_size += 4;
+    }
+    facts->colors = count_colors(bytes_of(used, used_size), cache->seed);
+    return true;
+}
+
+bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
+{
+    const SpriteDefinition *definition = &sprite->definition;
+    if (!sprite->has_pixels)
+        return false;
+    if ((sprite->plane || definition->encoding == ENCODING_INDEXED) &&
+        sprite_pixel_count(definition) >= SMALL_PLANE)
+        return palette_facts(cache, sprite, facts);
+    Digest digest = digest_of(cache, definition);
+    if (sprite->plane)
+        digest.low ^= digest_of(cache, &sprite->plane->definition).low;
+    RememberedFacts *slot = &cache->facts[digest.low % REMEMBERED_FACTS];
+    if (!digest_equal(slot->digest, digest)) {
+        if (!sprite_decode(sprite, &cache->pixels))
+            return false;
+        Bytes rgba = buffer_bytes(&cache->pixels);
+        *slot = (RememberedFacts){
+            digest, {count_colors(rgba, cache->seed), libdeflate_crc32(0, rgba.data, rgba.size)}};
+    }
+    *facts = slot->facts;
+    return true;
+}

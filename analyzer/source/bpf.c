@@ -1,0 +1,69 @@
+#include "analyzer/source/bpf.h"
+
+#include <pcap/pcap.h>
+
+#include "dissect/net/ip.h"
+
+typedef struct {
+    uint32_t link_type;
+    struct bpf_program code;
+} Program;
+
+struct Bpf {
+    const char *expression;
+    ARRAY(Program) programs;
+    Error error;
+};
+
+static const Program *program_for(Bpf *bpf, uint32_t link_type)
+{
+    FOR_EACH (program, bpf->programs)
+        if (program->link_type == link_type)
+            return program;
+    if (bpf->error.text[0])
+        return NULL;
+    pcap_t *pcap =
+        memory_checked(pcap_open_dead(link_type == LINK_RAW ? DLT_RAW : (int)link_type, 262144));
+    Program program = {.link_type = link_type};
+    bool compiled =
+        pcap_compile(pcap, &program.code, bpf->expression, 1, PCAP_NETMASK_UNKNOWN) == 0;
+    if (compiled)
+        PUSH(bpf->programs, program);
+    else
+        fail(&bpf->error, "-f '%s': %s", bpf->expression, pcap_geterr(pcap));
+    pcap_close(pcap);
+    return compiled ? &LAST(bpf->programs) : NULL;
+}
+
+Bpf *bpf_new(const char *expression, Error *error)
+{
+    Bpf *bpf = NEW(Bpf);
+    bpf->expression = expression;
+    program_for(bpf, LINK_ETHERNET);
+    if (bpf_is_sound(bpf, error))
+        return bpf;
+    bpf_free(bpf);
+    return NULL;
+}
+
+void bpf_free(Bpf *bpf)
+{
+    if (!bpf)
+        return;
+    FOR_EACH (program, bpf->programs)
+        pcap_freecode(&program->code);
+    free(bpf->programs.items);
+    free(bpf);
+}
+
+bool bpf_accepts(Bpf *bpf, const Frame *frame)
+{
+    const Program *program = program_for(bpf, frame->link_type);
+    struct pcap_pkthdr header = {.caplen = (uint32_t)frame->bytes.size, .len = frame->full_size};
+    return program && pcap_offline_filter(&program->code, &header, frame->bytes.data);
+}
+
+bool bpf_is_sound(const Bpf *bpf, Error *error)
+{
+    return !bpf->error.text[0] || fail(error, "%s", bpf->error.text);
+}

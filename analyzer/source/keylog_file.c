@@ -1,0 +1,48 @@
+#include "analyzer/source/keylog_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+    LONGEST_LINE = 1024,
+};
+
+static size_t read_lines(void *keylog, Bytes bytes)
+{
+    Bytes rest = bytes;
+    while (bytes_contain(rest, "\n"))
+        keylog_add_line(keylog, bytes_split(&rest, '\n'));
+    return rest.size > LONGEST_LINE ? bytes.size : bytes.size - rest.size;
+}
+
+void keylog_file_refresh(KeylogFile *file)
+{
+    if (file->path && file->fd < 0)
+        file->fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    uint8_t block[16384];
+    for (ssize_t count; file->fd >= 0 && (count = read(file->fd, block, sizeof block)) > 0;)
+        buffer_feed_records(&file->carry, bytes_of(block, (size_t)count), read_lines, file->keylog);
+}
+
+bool keylog_file_open(KeylogFile *file, const char *path, bool live, Keylog *keylog, Error *error)
+{
+    *file = (KeylogFile){.path = path ? path : getenv("SSLKEYLOGFILE"), .fd = -1, .keylog = keylog};
+    if (path && !live && (file->fd = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+        return fail(error, "cannot read the key log %s: %s", path, strerror(errno));
+    keylog_file_refresh(file);
+    keylog_add_line(keylog, buffer_bytes(&file->carry)); /* a last line without its line break */
+    if (path && !live && keylog_count(keylog) == 0)
+        return fail(error,
+                    "%s holds no TLS secrets; a key log has lines such as CLIENT_RANDOM or "
+                    "SERVER_TRAFFIC_SECRET_0",
+                    path);
+    return true;
+}
+
+void keylog_file_close(KeylogFile *file)
+{
+    if (file->path && file->fd >= 0)
+        close(file->fd);
+    buffer_free(&file->carry);
+}

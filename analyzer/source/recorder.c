@@ -1,0 +1,87 @@
+#include "analyzer/source/recorder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "analyzer/encode/wire.h"
+#include "analyzer/files.h"
+
+struct Recorder {
+    const char *path;
+    int fd;
+    off_t saved;
+    Buffer unsaved;
+    bool has_header, mixed, is_new;
+    uint32_t link_type;
+};
+
+Recorder *recorder_open(const char *path, Error *error)
+{
+    bool is_new = access(path, F_OK) != 0;
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600); /* traffic holds secrets */
+    if (fd < 0) {
+        fail(error, "cannot write %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    Recorder *recorder = NEW(Recorder);
+    *recorder = (Recorder){.path = path, .fd = fd, .is_new = is_new};
+    return recorder;
+}
+
+static void add_header(Recorder *recorder, uint32_t link_type)
+{
+    if (recorder->has_header)
+        return;
+    encode_pcap_header(&recorder->unsaved, link_type);
+    recorder->has_header = true;
+    recorder->link_type = link_type;
+}
+
+void recorder_add(Recorder *recorder, const Frame *frame)
+{
+    add_header(recorder, frame->link_type);
+    recorder->mixed |= frame->link_type != recorder->link_type;
+    if (!recorder->mixed)
+        encode_pcap_record(&recorder->unsaved, frame);
+}
+
+/* A pipe or a device cannot be cut, and need not be. */
+static bool cut_to_saved(const Recorder *recorder)
+{
+    return ftruncate(recorder->fd, recorder->saved) == 0 || errno == EINVAL;
+}
+
+bool recorder_flush(Recorder *recorder, Error *error)
+{
+    Bytes unsaved = buffer_bytes(&recorder->unsaved);
+    recorder->unsaved.size = 0;
+    if (unsaved.size &&
+        !((recorder->saved || cut_to_saved(recorder)) && write_fully(recorder->fd, unsaved))) {
+        fail(error, "cannot write %s: %s", recorder->path, strerror(errno));
+        (void)cut_to_saved(recorder);
+        return false;
+    }
+    recorder->saved += (off_t)unsaved.size;
+    return !recorder->mixed ||
+           fail(error,
+                "cannot write %s: a pcap file holds one link type, and the input has several",
+                recorder->path);
+}
+
+bool recorder_finish(Recorder *recorder, Error *error)
+{
+    add_header(recorder, LINK_RAW);
+    return recorder_flush(recorder, error);
+}
+
+void recorder_free(Recorder *recorder)
+{
+    if (!recorder)
+        return;
+    if (recorder->is_new && recorder->saved == 0)
+        unlink(recorder->path);
+    close(recorder->fd);
+    buffer_free(&recorder->unsaved);
+    free(recorder);
+}
