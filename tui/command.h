@@ -21,6 +21,19 @@ struct Command {
 /* Ends with one that has no name. */
 extern const Command commands[];
 
+/* NULL if there is none. */
+const Command *command_by_name(const char *name);
+
+/* Whether a finding was seen that the options fail on. */
+bool outcome_fails(const Options *options, const Outcome *outcome);
+
+/* What `validate` makes of it. */
+Exit outcome_exit(const Options *options, const Outcome *outcome);
+
+/* A sentence for an input without game traffic. */
+const char *why_no_game(const Options *options);
+
+Exit command_help(const Options *options);
 Exit command_view(const Options *options);
 Exit command_report(const Options *options);
 Exit command_messages(const Options *options);

@@ -31,6 +31,12 @@ void progress_clear(void);
 /* False, with the reason, if writing `path` would destroy an input. */
 bool check_output_path(const Options *options, const char *path, Error *error);
 
+/* Whether someone is at a terminal, waiting for live traffic. */
+bool run_is_watched(const Run *run);
+
+/* Says so if the input is a URL on which a connection is a player. */
+void warn_of_joining(const InputOptions *input);
+
 /* Reads a whole input into a sink, with progress, and stops early on a signal. `*run` is set
  * before the sink is first called, and the caller frees it. Says why on failure. */
 bool read_input(const InputOptions *input, Sink sink, Run **run);

@@ -38,7 +38,8 @@ typedef struct {
     uint32_t top;
 
     /* Gates */
-    bool fails[FINDING_COUNT]; /* after --fail-on and --allow */
+    bool fail_on[FINDING_COUNT], allowed[FINDING_COUNT];
+    bool fails[FINDING_COUNT]; /* the errors, with the first and without the second */
     Budget max_init, max_packet, max_sprite, max_rate;
     Strings required, denied, ignored;
     Growth max_growth;

@@ -1,0 +1,211 @@
+#include "analyzer/files.h"
+#include "analyzer/report_json.h"
+#include "analyzer/units.h"
+#include "tui/commands/diff_output.h"
+#include "tui/commands/init_input.h"
+#include "tui/commands/map_diff_output.h"
+#include "tui/console.h"
+
+enum {
+    NAMED_ITEMS = 3,
+};
+
+typedef struct {
+    const Options *options;
+    InitInput old, new;
+    Diff inits;
+    MapDiff maps;
+    bool has_maps;
+    Verdict verdict;
+} Comparison;
+
+static bool is_gated(const Options *options)
+{
+    return options->max_growth.given || options->same_pixels || options->same_labels ||
+           options->same_content;
+}
+
+static bool grew(const DiffItem *item)
+{
+    return diff_item_growth(item) > 0;
+}
+
+static bool changes_pixels(const DiffItem *item)
+{
+    return (item->old || item->new) &&
+           item->changes &
+               (CHANGE_ADDED | CHANGE_REMOVED | CHANGE_MOVED | CHANGE_RESIZED | CHANGE_REPAINTED);
+}
+
+static bool changes_labels(const DiffItem *item)
+{
+    return item->changes_labels;
+}
+
+static const char *name_culprits(Buffer *out, const EndpointDiff *diff,
+                                 bool (*is_culprit)(const DiffItem *item))
+{
+    size_t count = 0;
+    out->size = 0;
+    for (size_t i = 0; diff && i < diff->items.count; i++) {
+        const DiffItem *item = &diff->items.items[i];
+        if (item->ignored || !is_culprit(item) || count++ >= NAMED_ITEMS)
+            continue;
+        buffer_add_text(out, count == 1 ? ": " : "; ");
+        diff_item_name(out, item);
+        buffer_add_byte(out, ' ');
+        diff_item_reason(out, item);
+        if (diff_item_growth(item))
+            buffer_printf(out, " (%s bytes)", format_signed(diff_item_growth(item)).text);
+    }
+    if (count > NAMED_ITEMS)
+        buffer_printf(out, "; and %zu more", count - NAMED_ITEMS);
+    return buffer_text(out);
+}
+
+static void gate_growth(Comparison *comparison, const char *name, uint64_t old_bytes,
+                        int64_t growth, const EndpointDiff *diff)
+{
+    Growth limit = comparison->options->max_growth;
+    bool over = limit.is_percent ? (double)growth * 100 > limit.amount * (double)old_bytes
+                                 : (double)growth > limit.amount;
+    if (!limit.given || !over)
+        return;
+    Buffer culprits = {0};
+    Phrase allowed = limit.is_percent
+                         ? phrase("%g%%", limit.amount)
+                         : phrase("%s bytes", format_count((uint64_t)limit.amount).text);
+    verdict_fault(&comparison->verdict, "%s grew by %s bytes (%s), over --max-growth %s%s", name,
+                  format_count((uint64_t)growth).text, growth_in_percent(old_bytes, growth).text,
+                  allowed.text, name_culprits(&culprits, diff, grew));
+    buffer_free(&culprits);
+}
+
+static void gate_endpoint(Comparison *comparison, const EndpointDiff *diff)
+{
+    const Options *options = comparison->options;
+    Verdict *verdict = &comparison->verdict;
+    Buffer scratch = {0}, culprits = {0};
+    const char *name = endpoint_name(diff->new ? diff->new : diff->old, &scratch);
+    if ((!diff->old || !diff->new) && is_gated(options))
+        verdict_unseen(verdict, "%s is only in %s; record it on both sides, or choose with --path",
+                       name, run_name(diff->old ? comparison->old.run : comparison->new.run));
+    if (diff->compared)
+        gate_growth(comparison, name, diff->old_bytes,
+                    (int64_t)diff->new_bytes - (int64_t)diff->old_bytes - diff->ignored_growth,
+                    diff);
+    if (options->same_pixels && diff->added + diff->removed + diff->pixels_changed)
+        verdict_fault(verdict, "%s breaks --same-pixels%s", name,
+                      name_culprits(&culprits, diff, changes_pixels));
+    if (options->same_labels && diff->relabelled)
+        verdict_fault(verdict, "%s breaks --same-labels%s", name,
+                      name_culprits(&culprits, diff, changes_labels));
+    buffer_free(&scratch);
+    buffer_free(&culprits);
+}
+
+/* A gate with nothing to look at has not passed. */
+static void gate_all(Comparison *comparison)
+{
+    const Options *options = comparison->options;
+    Verdict *verdict = &comparison->verdict;
+    bool has_sprites = false;
+    init_input_judge(&comparison->old, options, verdict);
+    init_input_judge(&comparison->new, options, verdict);
+    FOR_EACH (diff, comparison->inits.endpoints) {
+        gate_endpoint(comparison, diff);
+        has_sprites |= diff->compared && protocol_has_sprites(diff->new->protocol);
+    }
+    const MapDiff *maps = &comparison->maps;
+    if (comparison->has_maps && comparison->inits.endpoints.count == 0)
+        gate_growth(comparison, "the map", maps->old->wire_bytes,
+                    (int64_t)maps->new->wire_bytes - (int64_t)maps->old->wire_bytes, NULL);
+    if (options->same_content && comparison->has_maps && map_diff_total(maps))
+        verdict_fault(verdict, "the maps break --same-content with %s difference%s",
+                      format_count(map_diff_total(maps)).text, plural(map_diff_total(maps)));
+    if (options->same_content && !comparison->has_maps)
+        verdict_unseen(verdict, "--same-content needs a map on both sides");
+    if ((options->same_pixels || options->same_labels) && !has_sprites)
+        verdict_unseen(verdict,
+                       "--same-pixels and --same-labels need an init with sprites on both sides");
+    if (verdict->unseen_count == 0 && !comparison->has_maps &&
+        (!comparison->old.inits.endpoints.count || !comparison->new.inits.endpoints.count))
+        verdict_unseen(verdict,
+                       "one side has an init and the other only a map, so nothing was compared");
+}
+
+static void print_json(const Comparison *comparison)
+{
+    JsonWriter json = {.out = console_out(), .indented_depth = 4};
+    json_open(&json, NULL, '{');
+    json_put_count(&json, "schema", REPORT_SCHEMA);
+    json_open(&json, "endpoints", '[');
+    FOR_EACH (diff, comparison->inits.endpoints)
+        put_endpoint_diff(&json, diff);
+    json_close(&json, ']');
+    json.indented_depth = 2;
+    if (comparison->has_maps)
+        put_map_diff_json(&json, &comparison->maps);
+    verdict_put_json(&comparison->verdict, &json);
+    json_close(&json, '}');
+    buffer_add_byte(json.out, '\n');
+}
+
+static void print_text(const Comparison *comparison)
+{
+    const Options *options = comparison->options;
+    Buffer *out = console_out();
+    FOR_EACH (diff, comparison->inits.endpoints) {
+        buffer_add_text(out, diff == comparison->inits.endpoints.items ? "" : "\n");
+        add_endpoint_diff(out, options->format, diff, options->top);
+    }
+    if (comparison->has_maps) {
+        buffer_add_text(out, comparison->inits.endpoints.count ? "\n" : "");
+        (options->format == FORMAT_MARKDOWN ? add_map_diff_markdown
+                                            : add_map_diff_text)(out, &comparison->maps);
+    }
+    if (is_gated(options) || verdict_exit(&comparison->verdict) != EXIT_FINE)
+        verdict_print(&comparison->verdict, options->format);
+}
+
+static Exit compare(Comparison *comparison)
+{
+    const Options *options = comparison->options;
+    const Inits *old = &comparison->old.inits, *new = &comparison->new.inits;
+    Error error;
+    comparison->has_maps = old->map && new->map;
+    if (comparison->has_maps && !map_diff(old->map, new->map, &comparison->maps, &error))
+        return refuse(&error);
+    if (!comparison->has_maps || (old->endpoints.count && new->endpoints.count))
+        comparison->inits = diff_inits(old, new, options->ignored.items, options->ignored.count);
+    gate_all(comparison);
+    (options->format == FORMAT_JSON ? print_json : print_text)(comparison);
+    diff_free(&comparison->inits);
+    if (comparison->has_maps)
+        map_diff_free(&comparison->maps);
+    return verdict_exit(&comparison->verdict);
+}
+
+/* An interface is the new side, and -w records that side. */
+Exit command_diff(const Options *options)
+{
+    InputOptions old = options->input, new = options->input;
+    old.name_count = 1;
+    old.interface = old.write_path = NULL;
+    new.names++;
+    new.name_count--;
+    Error error;
+    if (new.write_path && file_is_same(new.write_path, old.names[0]) &&
+        !fail(&error, "-w %s would overwrite an input", new.write_path))
+        return refuse(&error);
+    Comparison comparison = {.options = options};
+    Exit exit = EXIT_UNUSABLE;
+    if (init_input_read(&comparison.old, &old)) {
+        if (init_input_read(&comparison.new, &new))
+            exit = compare(&comparison);
+        init_input_free(&comparison.new);
+    }
+    init_input_free(&comparison.old);
+    verdict_free(&comparison.verdict);
+    return exit;
+}

@@ -1,0 +1,257 @@
+#include "analyzer/file_names.h"
+#include "analyzer/files.h"
+#include "analyzer/map_picture.h"
+#include "analyzer/pixel_facts.h"
+#include "analyzer/scene.h"
+#include "analyzer/swap_sources.h"
+#include "analyzer/units.h"
+#include "tui/commands/init_input.h"
+#include "tui/console.h"
+
+/* A swap takes a few bytes and its picture may take 256 MB, so one run expands only so much. */
+#define MOST_EXPORTED_PIXELS ((uint64_t)1 << 30)
+
+typedef struct {
+    uint64_t key;
+} Written;
+
+typedef struct {
+    InitInput input; /* first, so that its sink's context is also this */
+    Sink inits;
+    const Options *options;
+    SwapSources sources;
+    FactCache *facts;
+    Table written_sprites;
+    Scene *scene;
+    uint32_t scene_connection;
+    uint64_t scene_packets, packets, pixels;
+    Buffer path;
+    bool failed;
+    Error error;
+} Export;
+
+static void stop_unless(Export *export, bool done)
+{
+    export->failed |= !done;
+    if (!done)
+        run_stop(export->input.run);
+}
+
+/* NULL once anything has failed. */
+static const char *path_in(Export *export, const char *folder, Phrase name)
+{
+    export->path.size = 0;
+    buffer_printf(&export->path, "%s/%s", folder, name.text);
+    if (!export->failed)
+        stop_unless(export,
+                    check_output_path(export->options, buffer_text(&export->path), &export->error));
+    return export->failed ? NULL : buffer_text(&export->path);
+}
+
+static void on_packet(void *context, Connection *connection, const Packet *packet)
+{
+    Export *export = context;
+    if (export->options->init_file)
+        export->inits.packet(context, connection, packet);
+    if (connection->id == export->scene_connection)
+        export->scene_packets = packet->number;
+    const char *folder = export->options->packets_folder,
+               *path =
+                   folder ? path_in(export, folder, packet_file_name(connection, packet)) : NULL;
+    if (path) {
+        stop_unless(export, file_write(path, packet->bytes, &export->error));
+        export->packets++;
+    }
+}
+
+/* Every viewer is sent the same sprites, and each is written once. */
+static void export_sprite(Export *export, const Connection *connection, const Packet *packet,
+                          const Message *message)
+{
+    const SpriteDefinition *definition = &message->sprite;
+    Sprite *sprite = swap_sources_define(&export->sources, connection, message);
+    Image image = {.width = definition->width, .height = definition->height};
+    PixelFacts facts;
+    bool is_new = false;
+    if (pixel_facts(export->facts, sprite, &facts)) {
+        uint64_t look =
+            (uint64_t)facts.crc32 << 32 | (uint64_t)definition->width << 16 | definition->id;
+        table_obtain(&export->written_sprites, &(uint64_t){hash_bytes(definition->label, look)},
+                     &is_new);
+    }
+    if (is_new && !export->failed &&
+        (export->pixels += sprite_pixel_count(definition)) > MOST_EXPORTED_PIXELS)
+        stop_unless(export, fail(&export->error, "the sprites have over 2^30 pixels in all; export "
+                                                 "one connection at a time with --conn"));
+    const char *path = is_new ? path_in(export, export->options->sprites_folder,
+                                        sprite_file_name(connection, packet, message))
+                              : NULL;
+    if (path && sprite_decode(sprite, &image.rgba))
+        stop_unless(export, image_write_png(&image, path, &export->error));
+    image_free(&image);
+    sprite_release(sprite);
+}
+
+static void on_messages(void *context, Connection *connection, const Packet *packet,
+                        const Message *messages, size_t count)
+{
+    Export *export = context;
+    const Options *options = export->options;
+    if (packet->from != FROM_SERVER)
+        return;
+    bool draws =
+        protocol_has_sprites(connection->protocol) || connection->protocol == &protocol_bitscreen;
+    if (options->scene_file && !export->scene_connection && draws &&
+        (!connection->sprites_off || options->input.dissect.connection)) {
+        export->scene_connection = connection->id;
+        export->scene_packets = packet->number;
+    }
+    bool in_scene = connection->id == export->scene_connection &&
+                    (!options->at || packet->number <= options->at);
+    for (const Message *message = messages; message < messages + count; message++) {
+        if (in_scene)
+            scene_apply(export->scene, message);
+        if (options->sprites_folder && message_defines_sprite(message))
+            export_sprite(export, connection, packet, message);
+    }
+}
+
+static void on_closed(void *context, Connection *connection)
+{
+    swap_sources_close(&((Export *)context)->sources, connection);
+}
+
+static bool write_picture(Image image, const char *path, const char *what, Error *error)
+{
+    bool written = image.width ? image_write_png(&image, path, error)
+                               : fail(error, "%s has nothing to draw", what);
+    if (written)
+        say("wrote %s to %s (%ux%u)", what, path, image.width, image.height);
+    image_free(&image);
+    return written;
+}
+
+static bool export_scene(const Export *export, Error *error)
+{
+    const Options *options = export->options;
+    Image image;
+    if (!export->scene_connection)
+        return fail(
+            error,
+            "no connection has a scene: that needs sprites with pixels, or Bitscreen frames");
+    if (options->at > export->scene_packets)
+        return fail(error, "--at %u: connection %u has only %s packets", options->at,
+                    export->scene_connection, format_count(export->scene_packets).text);
+    return scene_draw(export->scene, &image, error) &&
+           write_picture(image, options->scene_file,
+                         phrase("the scene of connection %u", export->scene_connection).text,
+                         error);
+}
+
+static bool export_pictures(const Export *export, Error *error)
+{
+    const Options *options = export->options;
+    const Map *map = export->input.inits.map;
+    if (options->sprites_folder)
+        say("wrote %s sprite%s to %s", format_count(export->written_sprites.count).text,
+            plural(export->written_sprites.count), options->sprites_folder);
+    if (options->packets_folder)
+        say("wrote %s packet%s to %s", format_count(export->packets).text, plural(export->packets),
+            options->packets_folder);
+    if (options->scene_file && !export_scene(export, error))
+        return false;
+    if (options->map_file && !map)
+        return fail(error, "there is no map in %s", run_name(export->input.run));
+    return !options->map_file ||
+           write_picture(map_picture(map, ALL_HEIGHTS), options->map_file, "the map", error);
+}
+
+/* A malformed init is saved as it is, and reading the baseline finds the same faults. */
+static Exit export_baseline(const Export *export)
+{
+    const Inits *inits = &export->input.inits;
+    const char *path = export->options->init_file;
+    Buffer baseline = {0}, name = {0};
+    size_t whole = 0;
+    FOR_EACH (endpoint, inits->endpoints) {
+        whole += endpoint->connection != NULL;
+        if (!endpoint->connection)
+            say("%s has no whole init; record from before the client connects until play has begun",
+                endpoint_name(endpoint, &name));
+    }
+    Error error;
+    Exit exit = EXIT_FINE;
+    baseline_encode(&baseline, inits->endpoints.items, inits->endpoints.count);
+    bool interrupted = console_interrupted() && !run_is_live(export->input.run);
+    if (whole == 0 || whole < inits->endpoints.count || interrupted ||
+        run_outcome(export->input.run)->by_code[FINDING_CAPTURE_DAMAGED]) {
+        say("%s is not written: %s", path,
+            inits->endpoints.count ? "not every init was seen" : why_no_game(export->options));
+        exit = EXIT_INCOMPLETE;
+    } else if (!file_write(path, buffer_bytes(&baseline), &error)) {
+        exit = refuse(&error);
+    } else {
+        say("wrote the init of %zu endpoint%s to %s (%s)", whole, plural(whole), path,
+            format_size(baseline.size).text);
+    }
+    buffer_free(&baseline);
+    buffer_free(&name);
+    return exit;
+}
+
+static bool prepare(const Options *options, Error *error)
+{
+    const char *files[] = {options->init_file, options->scene_file, options->map_file};
+    const char *folders[] = {options->sprites_folder, options->packets_folder};
+    if (!files[0] && !files[1] && !files[2] && !folders[0] && !folders[1])
+        return fail(error, "say what to export: --init FILE, --sprites DIR, --scene FILE, --map "
+                           "FILE or --packets DIR");
+    if (options->at && !options->scene_file)
+        return fail(error, "--at goes with --scene");
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i] && !check_output_path(options, files[i], error))
+            return false;
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (folders[i] && !folder_make(folders[i], error))
+            return false;
+    return true;
+}
+
+static Exit run_export(Export *export)
+{
+    const Options *options = export->options;
+    InitInput *input = &export->input;
+    input->options.stop_after_init = !options->packets_folder && !options->at;
+    Sink sink = export->inits = inits_sink(&input->inits);
+    sink.packet = on_packet;
+    sink.messages = on_messages;
+    sink.closed = on_closed;
+    if (!read_input(&input->options, sink, &input->run))
+        return EXIT_UNUSABLE;
+    say_if_no_play(&input->options);
+    if (export->failed || !export_pictures(export, &export->error))
+        return refuse(&export->error);
+    return options->init_file ? export_baseline(export) : EXIT_FINE;
+}
+
+Exit command_export(const Options *options)
+{
+    Error error;
+    if (!prepare(options, &error))
+        return refuse(&error);
+    Export export = {.input = {.options = options->input},
+                     .options = options,
+                     .sources = swap_sources_new(),
+                     .facts = fact_cache_new(),
+                     .written_sprites = TABLE_OF(Written),
+                     .scene = scene_new()};
+    inits_init(&export.input.inits);
+    Exit exit = run_export(&export);
+    init_input_free(&export.input);
+    swap_sources_free(&export.sources);
+    fact_cache_free(export.facts);
+    table_clear(&export.written_sprites);
+    scene_free(export.scene);
+    buffer_free(&export.path);
+    return exit;
+}

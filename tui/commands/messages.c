@@ -1,0 +1,77 @@
+#include "analyzer/labels.h"
+#include "analyzer/map_chunks.h"
+#include "dissect/base/table.h"
+#include "tui/console.h"
+#include "tui/row_output.h"
+
+typedef struct {
+    uint32_t key; /* the connection */
+    Labels labels;
+} ConnectionLabels;
+
+typedef struct {
+    Run *run;
+    RowOutput *output;
+    Row row;
+    bool needs_labels;
+    Table labels;
+} Messages;
+
+static void add_row(void *context, const Message *message)
+{
+    Messages *state = context;
+    state->row.message = message;
+    row_output_add(state->output, &state->row);
+}
+
+static void on_messages(void *context, Connection *connection, const Packet *packet,
+                        const Message *messages, size_t count)
+{
+    Messages *state = context;
+    state->row =
+        (Row){.start_time = run_start_time(state->run), .connection = connection, .packet = packet};
+    ConnectionLabels *known =
+        state->needs_labels ? table_obtain(&state->labels, &connection->id, NULL) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (known)
+            state->row.label = labels_follow(&known->labels, &messages[i]);
+        add_row(state, &messages[i]);
+    }
+}
+
+static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
+{
+    Messages *state = context;
+    state->row =
+        (Row){.start_time = run_start_time(state->run), .connection = connection, .packet = packet};
+    map_visit_chunks(map, add_row, state);
+}
+
+static void on_closed(void *context, Connection *connection)
+{
+    Messages *state = context;
+    ConnectionLabels *known = table_find(&state->labels, &connection->id);
+    if (known)
+        labels_clear(&known->labels);
+    table_remove(&state->labels, &connection->id);
+}
+
+Exit command_messages(const Options *options)
+{
+    Error error;
+    Messages state = {.output = row_output_new(options, &message_rows, &error),
+                      .labels = TABLE_OF(ConnectionLabels)};
+    if (!state.output)
+        return refuse(&error);
+    state.needs_labels = options->format == FORMAT_TEXT || options->format == FORMAT_MARKDOWN ||
+                         row_output_uses(state.output, "sprite_label") ||
+                         row_output_uses(state.output, "summary");
+    bool read = read_input(
+        &options->input,
+        (Sink){.context = &state, .messages = on_messages, .map = on_map, .closed = on_closed},
+        &state.run);
+    row_output_finish(state.output, read);
+    run_free(state.run);
+    table_clear(&state.labels);
+    return read ? EXIT_FINE : EXIT_UNUSABLE;
+}

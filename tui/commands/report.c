@@ -1,0 +1,292 @@
+#include "tui/commands/report.h"
+
+#include "analyzer/files.h"
+#include "analyzer/report_json.h"
+#include "analyzer/units.h"
+#include "dissect/limits.h"
+#include "tui/commands/map_text.h"
+#include "tui/commands/report_text.h"
+#include "tui/console.h"
+#include "tui/grid.h"
+#include "tui/row_format.h"
+
+enum {
+    SCREEN_CONNECTIONS = 20,
+    SCREEN_MAPS = 3,
+    JSON_LABELS = 20,
+};
+
+struct Report {
+    Format format;
+    size_t top;
+    Totals totals;
+    Summary summary;
+    FindingGroups findings;
+    ConnectionList connections;
+    uint64_t maps;
+    Buffer map_text; /* as it will be printed, so that no map is kept */
+    JsonWriter map_json;
+};
+
+Report *report_new(void)
+{
+    Report *report = NEW(Report);
+    totals_init(&report->totals);
+    summary_init(&report->summary);
+    report->findings = finding_groups_new(false);
+    report->map_json = (JsonWriter){.out = &report->map_text, .depth = 1};
+    return report;
+}
+
+void report_free(Report *report)
+{
+    if (!report)
+        return;
+    totals_free(&report->totals);
+    summary_free(&report->summary);
+    finding_groups_free(&report->findings);
+    FOR_EACH (connection, report->connections)
+        connection_release(*connection);
+    free(report->connections.items);
+    buffer_free(&report->map_text);
+    free(report);
+}
+
+const Totals *report_totals(const Report *report)
+{
+    return &report->totals;
+}
+
+static int by_id(const void *a, const void *b)
+{
+    return ORDER((*(Connection *const *)a)->id, (*(Connection *const *)b)->id);
+}
+
+static int by_interest(const void *a, const void *b)
+{
+    const Connection *left = *(Connection *const *)a, *right = *(Connection *const *)b;
+    int order = left->game != right->game ? ORDER(right->game, left->game)
+                                          : ORDER(connection_bytes(right), connection_bytes(left));
+    return order ? order : by_id(a, b);
+}
+
+/* Text lists only the largest, so its memory does not grow with the number of connections. */
+static void trim_connections(Report *report, size_t slack)
+{
+    size_t most = report->top ? report->top : SCREEN_CONNECTIONS;
+    if (report->format == FORMAT_JSON || report->connections.count <= most * slack)
+        return;
+    SORT(report->connections, by_interest);
+    while (report->connections.count > most)
+        connection_release(report->connections.items[--report->connections.count]);
+}
+
+static void on_messages(void *context, Connection *connection, const Packet *packet,
+                        const Message *messages, size_t count)
+{
+    totals_add_messages(&((Report *)context)->totals, connection, packet, messages, count);
+}
+
+static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
+{
+    Report *report = context;
+    Buffer scratch = {0};
+    if (report->format == FORMAT_JSON) {
+        json_put_key(&report->map_json, NULL);
+        row_add_json(&report->map_text, &map_rows,
+                     &(Row){.start_time = packet->stamp.time,
+                            .connection = connection,
+                            .packet = packet,
+                            .map = map,
+                            .scratch = &scratch});
+    } else if (report->maps < (report->top ? report->top : SCREEN_MAPS)) {
+        add_map_summary(&scratch, map);
+        buffer_add_byte(&report->map_text, '\n');
+        for (Bytes lines = buffer_bytes(&scratch); lines.size;) {
+            Bytes line = bytes_split(&lines, '\n');
+            buffer_printf(&report->map_text, "%s%.*s\n",
+                          report->format == FORMAT_MARKDOWN ? "    " : "", PRINT_BYTES(line));
+        }
+    }
+    report->maps++;
+    buffer_free(&scratch);
+}
+
+static void on_finding(void *context, const Finding *finding)
+{
+    Report *report = context;
+    report->summary.findings[finding->severity]++;
+    finding_groups_add(&report->findings, finding);
+}
+
+static void on_closed(void *context, Connection *connection)
+{
+    Report *report = context;
+    totals_close_connection(&report->totals, connection);
+    summary_add_connection(&report->summary, connection);
+    PUSH(report->connections, connection_retain(connection));
+    trim_connections(report, 2);
+}
+
+Sink report_sink(Report *report)
+{
+    return (Sink){.context = report,
+                  .messages = on_messages,
+                  .map = on_map,
+                  .finding = on_finding,
+                  .closed = on_closed};
+}
+
+static void put_labels(JsonWriter *json, const Report *report)
+{
+    size_t most = LESSER(report->top ? report->top : JSON_LABELS, report->totals.labels.count);
+    const LabelCost **ranked = memory_zeroed(most, sizeof *ranked);
+    json_open(json, "labels", '[');
+    for (size_t i = 0, count = totals_rank_labels(&report->totals, ranked, most); i < count; i++) {
+        json_open(json, NULL, '{');
+        json_put_bytes(json, "label", bytes_of(ranked[i]->label, ranked[i]->label_size));
+        json_put_count(json, "sprites", ranked[i]->sprites.count);
+        json_put_count(json, "sprite_bytes", ranked[i]->sprites.bytes);
+        json_put_count(json, "objects", ranked[i]->objects.count);
+        json_put_count(json, "object_bytes", ranked[i]->objects.bytes);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    free(ranked);
+}
+
+static void print_json(const Report *report)
+{
+    JsonWriter json = {.out = console_out(), .indented_depth = 3};
+    json_open(&json, NULL, '{');
+    json_put_count(&json, "schema", REPORT_SCHEMA);
+    json_open(&json, "connections", '[');
+    FOR_EACH (connection, report->connections) {
+        json_put_connection(&json, *connection);
+        console_flush_if_full();
+    }
+    json_close(&json, ']');
+    json.indented_depth = 2;
+    put_labels(&json, report);
+    json_put_key(&json, "maps");
+    buffer_printf(json.out, "[%.*s]", PRINT_BYTES(buffer_bytes(&report->map_text)));
+    json_put_totals(&json, &report->summary);
+    json_close(&json, '}');
+    buffer_add_byte(json.out, '\n');
+}
+
+static void add_headline(Format format, const char *name, Phrase span, const Summary *summary)
+{
+    PathSummary total = summary_total(summary);
+    uint64_t bytes = 0;
+    FOR_EACH (path, summary->paths)
+        bytes += path_bytes(path);
+    add_sentence(console_out(), format, false, "%s: %s%s on %s connection%s; %s", name,
+                 format_size(bytes).text, span.text, format_count(total.connections).text,
+                 plural(total.connections), findings_in_words(summary->findings).text);
+}
+
+static void print_text(Report *report, const Run *run, Format format)
+{
+    Buffer *out = console_out();
+    PathSummary total = summary_total(&report->summary);
+    Nanos span = run_now(run).time - run_start_time(run);
+    const char *slash = run_is_live(run) ? NULL : strrchr(run_name(run), '/');
+    add_headline(format, slash ? slash + 1 : run_name(run),
+                 span > 0 ? phrase(" in %s", format_duration(span).text) : phrase("%s", ""),
+                 &report->summary);
+    if (!run_outcome(run)->saw_game)
+        add_sentence(out, format, false, "No readable game traffic was found.");
+    add_paths_table(out, format, &report->summary, report->top);
+    add_types_table(out, format, &total, report->top);
+    add_encodings_table(out, format, &report->summary);
+    add_labels_table(out, format, &report->totals, path_bytes(&total), report->top);
+    add_findings_list(out, format, &report->findings, report->top);
+    buffer_add(out, buffer_bytes(&report->map_text));
+    if (report->maps > (report->top ? report->top : SCREEN_MAPS))
+        buffer_printf(out, "\n%s maps in all; 'spritecap maps' lists them.\n",
+                      format_count(report->maps).text);
+    add_waste_table(out, format, &total);
+    add_connections_table(out, format, &report->connections, total.connections);
+    add_largest_table(out, format, &report->totals, report->top);
+}
+
+void report_print(Report *report, const Run *run, Format format)
+{
+    trim_connections(report, 1);
+    SORT(report->connections, by_id);
+    summary_sort(&report->summary);
+    memcpy(report->summary.encodings, report->totals.encodings, sizeof report->summary.encodings);
+    if (format == FORMAT_JSON)
+        print_json(report);
+    else
+        print_text(report, run, format);
+}
+
+static void print_merged(const Summary *summary, const Options *options)
+{
+    Buffer *out = console_out();
+    if (options->format == FORMAT_JSON) {
+        JsonWriter json = {.out = out, .indented_depth = 3};
+        json_open(&json, NULL, '{');
+        json_put_count(&json, "schema", REPORT_SCHEMA);
+        json_put_count(&json, "reports", summary->reports);
+        json_put_paths(&json, summary);
+        json.indented_depth = 2;
+        json_put_totals(&json, summary);
+        json_close(&json, '}');
+        buffer_add_byte(out, '\n');
+        return;
+    }
+    PathSummary total = summary_total(summary);
+    size_t top = options->top ? options->top : summary->paths.count + MESSAGE_TYPE_COUNT;
+    add_headline(
+        options->format,
+        phrase("%s report%s", format_count(summary->reports).text, plural(summary->reports)).text,
+        phrase("%s", ""), summary);
+    add_paths_table(out, options->format, summary, top);
+    add_types_table(out, options->format, &total, top);
+    add_encodings_table(out, options->format, summary);
+    add_waste_table(out, options->format, &total);
+}
+
+static Exit merge_reports(const Options *options)
+{
+    if (options->input.interface || options->input.dissect.path ||
+        options->input.dissect.connection)
+        return refuse(
+            &(Error){"--merge adds up whole reports; give -i, --path and --conn when making them"});
+    Summary summary;
+    summary_init(&summary);
+    Buffer text = {0};
+    Error error;
+    bool merged = true;
+    for (size_t i = 0; merged && i < options->operands.count; i++, text.size = 0) {
+        const char *path = options->operands.items[i];
+        merged = file_read(path, LIMIT_PAYLOAD_BYTES, &text, &error) &&
+                 (summary_add_report(&summary, buffer_bytes(&text), &error) ||
+                  fail(&error, "%s %s", path, error.text));
+    }
+    summary_sort(&summary);
+    if (merged)
+        print_merged(&summary, options);
+    summary_free(&summary);
+    buffer_free(&text);
+    return merged ? EXIT_FINE : refuse(&error);
+}
+
+Exit command_report(const Options *options)
+{
+    if (options->merge)
+        return merge_reports(options);
+    Report *report = report_new();
+    report->format = options->format;
+    report->top = options->top;
+    Run *run;
+    bool read = read_input(&options->input, report_sink(report), &run);
+    if (read || (run && run_outcome(run)->connections))
+        report_print(report, run, options->format);
+    run_free(run);
+    report_free(report);
+    return read ? EXIT_FINE : EXIT_UNUSABLE;
+}

@@ -1,0 +1,16 @@
+/* Collects and prints the report. The view also prints one when a live capture is interrupted. */
+#pragma once
+
+#include "analyzer/totals.h"
+#include "tui/options.h"
+
+typedef struct Report Report;
+
+Report *report_new(void);
+void report_free(Report *report);
+
+Sink report_sink(Report *report);
+const Totals *report_totals(const Report *report);
+
+/* Once the run has ended. */
+void report_print(Report *report, const Run *run, Format format);

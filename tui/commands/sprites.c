@@ -1,0 +1,50 @@
+#include "analyzer/swap_sources.h"
+#include "tui/console.h"
+#include "tui/row_output.h"
+
+typedef struct {
+    Run *run;
+    RowOutput *output;
+    SwapSources sources;
+    FactCache *facts;
+} Sprites;
+
+static void on_messages(void *context, Connection *connection, const Packet *packet,
+                        const Message *messages, size_t count)
+{
+    Sprites *state = context;
+    for (const Message *message = messages; message < messages + count; message++) {
+        if (!message_defines_sprite(message))
+            continue;
+        Sprite *sprite = swap_sources_define(&state->sources, connection, message);
+        row_output_add(state->output, &(Row){.start_time = run_start_time(state->run),
+                                             .connection = connection,
+                                             .packet = packet,
+                                             .message = message,
+                                             .sprite = sprite,
+                                             .facts = state->facts});
+        sprite_release(sprite);
+    }
+}
+
+static void on_closed(void *context, Connection *connection)
+{
+    swap_sources_close(&((Sprites *)context)->sources, connection);
+}
+
+Exit command_sprites(const Options *options)
+{
+    Error error;
+    RowOutput *output = row_output_new(options, &sprite_rows, &error);
+    if (!output)
+        return refuse(&error);
+    Sprites state = {.output = output, .sources = swap_sources_new(), .facts = fact_cache_new()};
+    bool read = read_input(&options->input,
+                           (Sink){.context = &state, .messages = on_messages, .closed = on_closed},
+                           &state.run);
+    row_output_finish(output, read);
+    run_free(state.run);
+    swap_sources_free(&state.sources);
+    fact_cache_free(state.facts);
+    return read ? EXIT_FINE : EXIT_UNUSABLE;
+}
