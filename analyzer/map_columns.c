@@ -4,12 +4,6 @@
 #include "dissect/base/text.h"
 #include "dissect/map/map.h"
 
-/* Until the shared columns are in the tree. */
-#pragma weak column_conn
-#pragma weak column_time
-#pragma weak column_frame
-#pragma weak column_packet
-
 static JsonWriter open_value(const Row *row, char bracket)
 {
     row->scratch->size = 0;
