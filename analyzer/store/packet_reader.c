@@ -1,0 +1,121 @@
+#include "analyzer/store/packet_reader.h"
+
+enum {
+    WINDOW_BYTES = 64 * KIB,
+    HELD_MESSAGES = 65536,
+};
+
+typedef struct {
+    PacketReader *reader;
+    uint64_t key; /* of the next message */
+    uint64_t offset, found;
+} Walk;
+
+void packet_reader_free(PacketReader *reader)
+{
+    buffer_free(&reader->window);
+    free(reader->messages.items);
+    *reader = packet_reader(reader->store);
+}
+
+static const uint8_t *fetch(PacketReader *reader, uint64_t position, size_t size)
+{
+    const Spool *spool = &reader->store->spool;
+    if (position < reader->window_position ||
+        position + size > reader->window_position + reader->window.size) {
+        size_t ahead = (size_t)LESSER(WINDOW_BYTES, spool_end(spool) - position);
+        reader->window_position = position;
+        if (!spool_read(spool, position, GREATER(size, ahead), &reader->window))
+            return NULL;
+    }
+    return reader->window.data + (position - reader->window_position);
+}
+
+const Packet *packet_reader_load(PacketReader *reader, uint64_t key)
+{
+    if (!queue_has(&reader->store->packets, key))
+        return NULL;
+    if (key == reader->key)
+        return &reader->packet;
+    reader->key = NO_KEY;
+    reader->messages.count = 0;
+    const PacketEntry *entry = store_packet(reader->store, key);
+    SpooledPacket *header = &reader->header;
+    const uint8_t *bytes = fetch(reader, entry->position, sizeof *header);
+    if (!bytes)
+        return NULL;
+    memcpy(header, bytes, sizeof *header);
+    bytes = fetch(reader, entry->position, sizeof *header + header->size);
+    if (!bytes)
+        return NULL;
+    reader->key = key;
+    reader->connection = store_connection(reader->store, entry->connection)->connection;
+    reader->packet = (Packet){.bytes = bytes_of(bytes + sizeof *header, header->size),
+                              .stamp = header->stamp,
+                              .number = header->number,
+                              .wire_bytes = header->wire_bytes,
+                              .from = header->from_client ? FROM_CLIENT : FROM_SERVER,
+                              .text = header->text,
+                              .raw = header->raw,
+                              .init = header->init};
+    return &reader->packet;
+}
+
+void packet_reader_walk(const PacketReader *reader, MessageVisitor *visit, void *context)
+{
+    if (reader->header.protocol->walk)
+        reader->header.protocol->walk(&reader->packet, visit, context);
+}
+
+static void hold(void *context, const Message *message)
+{
+    Walk *walk = context;
+    if (walk->key++ - walk->reader->first_message < HELD_MESSAGES)
+        PUSH(walk->reader->messages, *message);
+}
+
+static const Message *held(const PacketReader *reader, uint64_t key)
+{
+    uint64_t index = key - reader->first_message;
+    return index < reader->messages.count ? &reader->messages.items[index] : NULL;
+}
+
+const Message *packet_reader_message(PacketReader *reader, uint64_t key)
+{
+    const Store *store = reader->store;
+    if (held(reader, key) && reader->key >= store->packets.first)
+        return held(reader, key);
+    if (!packet_reader_load(reader, store_packet_of(store, key, reader->key)))
+        return NULL;
+    Walk walk = {reader, store_first_message(store, reader->key)};
+    reader->first_message = key - (key - walk.key) % HELD_MESSAGES;
+    reader->messages.count = 0;
+    packet_reader_walk(reader, hold, &walk);
+    return held(reader, key);
+}
+
+static void find_offset(void *context, const Message *message)
+{
+    Walk *walk = context;
+    if (walk->offset - message->offset < message->size)
+        walk->found = walk->key;
+    walk->key++;
+}
+
+uint64_t packet_reader_message_at(PacketReader *reader, uint64_t offset)
+{
+    Walk walk = {reader, store_first_message(reader->store, reader->key), offset, NO_KEY};
+    packet_reader_walk(reader, find_offset, &walk);
+    return walk.found;
+}
+
+static void apply(void *scene, const Message *message)
+{
+    scene_apply(scene, message);
+}
+
+void packet_reader_apply(PacketReader *reader, uint64_t key, Scene *scene)
+{
+    if (packet_reader_load(reader, key) && reader->packet.from == FROM_SERVER)
+        packet_reader_walk(reader, apply, scene);
+}

@@ -1,0 +1,96 @@
+/* The columns of the view's list of packets. */
+#include "analyzer/store/sources.h"
+#include "analyzer/units.h"
+
+enum {
+    SHOWN_TEXT_BYTES = 4096,
+};
+
+static Value size(const Row *row)
+{
+    return count_value(row->packet->bytes.size);
+}
+
+static Value wire_bytes(const Row *row)
+{
+    return row->connection->origin == ORIGIN_CAPTURE ? count_value(row->packet->wire_bytes)
+                                                     : NO_VALUE;
+}
+
+static Value gap(const Row *row)
+{
+    Nanos time = ((const PacketReader *)row->item)->header.gap;
+    return time >= 0 ? integer_value(time) : NO_VALUE;
+}
+
+static Value messages(const Row *row)
+{
+    const PacketReader *reader = row->item;
+    return count_value(store_first_message(reader->store, reader->key + 1) -
+                       store_first_message(reader->store, reader->key));
+}
+
+static Value init(const Row *row)
+{
+    return integer_value(row->packet->init);
+}
+
+static Value fault(const Row *row)
+{
+    const PacketReader *reader = row->item;
+    Severity worst = store_packet(reader->store, reader->key)->worst;
+    return worst == SEVERITY_NOTE ? NO_VALUE : text_value(severity_name(worst));
+}
+
+static void tally(void *tallies, const Message *message)
+{
+    ((Tally *)tallies)[message->type].count++;
+    ((Tally *)tallies)[message->type].bytes += message->size;
+}
+
+/* Adds the type with the most bytes, and takes it out. */
+static bool add_heaviest_type(Buffer *out, Tally *tallies, bool first)
+{
+    Tally *heaviest = NULL;
+    for (Tally *each = tallies; each < tallies + MESSAGE_TYPE_COUNT; each++)
+        if (each->count && (!heaviest || each->bytes > heaviest->bytes))
+            heaviest = each;
+    if (!heaviest)
+        return false;
+    buffer_add_text(out, first ? "" : ", ");
+    if (heaviest->count > 1) {
+        add_integer(out, (int64_t)heaviest->count);
+        buffer_add_byte(out, ' ');
+    }
+    buffer_add_text(out, message_type_name((MessageType)(heaviest - tallies)));
+    heaviest->count = 0;
+    return true;
+}
+
+static Value content(const Row *row)
+{
+    if (row->packet->text)
+        return bytes_value(bytes_head(row->packet->bytes, SHOWN_TEXT_BYTES));
+    Tally tallies[MESSAGE_TYPE_COUNT] = {0};
+    packet_reader_walk(row->item, tally, tallies);
+    row->scratch->size = 0;
+    buffer_add_text(row->scratch, row->packet->init ? "init: " : "");
+    bool first = true;
+    while (add_heaviest_type(row->scratch, tallies, first))
+        first = false;
+    if (first)
+        buffer_add_text(row->scratch, row->packet->bytes.size ? "no whole message" : "empty");
+    return bytes_value(buffer_bytes(row->scratch));
+}
+
+static const Column columns[] = {
+    {"conn", KIND_NUMBER, column_conn},   {"packet", KIND_NUMBER, column_packet},
+    {"time", KIND_TIME, column_time},     {"gap", KIND_TIME, gap},
+    {"frame", KIND_NUMBER, column_frame}, {"from", KIND_TEXT, column_from},
+    {"bytes", KIND_SIZE, size},           {"wire_bytes", KIND_SIZE, wire_bytes},
+    {"messages", KIND_COUNT, messages},   {"init", KIND_FLAG, init},
+    {"fault", KIND_TEXT, fault},          {"path", KIND_TEXT, column_path},
+    {"content", KIND_TEXT, content},
+};
+
+const RowType packet_rows = {"packets", columns, COUNT_OF(columns)};

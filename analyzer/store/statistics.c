@@ -1,0 +1,73 @@
+#include "analyzer/store/statistics.h"
+
+#include <math.h>
+
+#define FIRST_STEP (100 * MILLISECOND)
+
+static void merge_steps(Timeline *timeline)
+{
+    uint64_t *bytes = timeline->bytes.items;
+    for (size_t i = 0; i < timeline->bytes.count; i++)
+        bytes[i / 2] = bytes[i] + (i % 2 ? bytes[i / 2] : 0);
+    timeline->bytes.count = (timeline->bytes.count + 1) / 2;
+    timeline->step *= 2;
+}
+
+void timeline_add(Timeline *timeline, Nanos time, uint64_t bytes, size_t most_steps)
+{
+    if (!timeline->step)
+        *timeline = (Timeline){.start = time, .step = FIRST_STEP};
+    uint64_t since = time > timeline->start ? (uint64_t)time - (uint64_t)timeline->start : 0;
+    since = LESSER(since, INT64_MAX / 4); /* so that the length fits, whatever a file claims */
+    size_t index = (size_t)(since / (uint64_t)timeline->step);
+    for (; index >= most_steps; index /= 2)
+        merge_steps(timeline);
+    while (timeline->bytes.count <= index)
+        PUSH(timeline->bytes, 0);
+    timeline->bytes.items[index] += bytes;
+}
+
+double timeline_rates(const Timeline *timeline, double *rates, size_t count)
+{
+    double steps = (double)timeline->bytes.count / (double)count, highest = 0;
+    for (size_t part = 0; part < count; part++) {
+        double from = steps * (double)part, to = from + steps, bytes = 0;
+        for (size_t i = (size_t)from; (double)i < to && i < timeline->bytes.count; i++)
+            bytes += (double)timeline->bytes.items[i] *
+                     (fmin(to, (double)i + 1) - fmax(from, (double)i));
+        rates[part] = bytes > 0 ? bytes * SECOND / (steps * (double)timeline->step) : 0;
+        highest = fmax(highest, rates[part]);
+    }
+    return highest;
+}
+
+static uint64_t step_size(size_t octave)
+{
+    return GREATER(spread_octave_start(octave) / SPREAD_STEPS, 1);
+}
+
+void spread_add(Spread *spread, uint64_t value)
+{
+    value = LESSER(value, INT64_MAX);
+    size_t octave = value ? (size_t)(64 - __builtin_clzll(value)) : 0;
+    spread->octaves[octave].count++;
+    spread->octaves[octave].bytes += value;
+    spread->steps[octave][(value - spread_octave_start(octave)) / step_size(octave)]++;
+    spread->smallest = spread->count++ ? LESSER(spread->smallest, value) : value;
+    spread->largest = GREATER(spread->largest, value);
+}
+
+uint64_t spread_percentile(const Spread *spread, unsigned percent)
+{
+    uint64_t wanted = (spread->count * percent + 99) / 100, seen = 0;
+    for (size_t octave = 0; octave < SPREAD_OCTAVES; octave++) {
+        for (size_t step = 0; step < SPREAD_STEPS; step++) {
+            seen += spread->steps[octave][step];
+            if (seen < wanted)
+                continue;
+            uint64_t middle = spread_octave_start(octave) + step_size(octave) * (2 * step + 1) / 2;
+            return GREATER(spread->smallest, LESSER(middle, spread->largest));
+        }
+    }
+    return spread->largest;
+}

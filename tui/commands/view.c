@@ -1,0 +1,147 @@
+/* The view's loop: keys first, then a slice of reading and a slice of the screen's work. */
+#include "tui/screens/view.h"
+#include "analyzer/units.h"
+#include "tui/commands/view_input.h"
+#include "tui/console.h"
+#include "tui/screens/screens.h"
+
+#define SLICE (10 * MILLISECOND)
+#define FIRST_SLICE (20 * MILLISECOND)
+#define REDRAW_INTERVAL (100 * MILLISECOND)
+
+typedef struct {
+    View view;
+    ViewInput input;
+    bool touched; /* by a key */
+    uint64_t drawn_version;
+    Nanos drawn_at;
+} Loop;
+
+/* A file that is one packet or one map has no connections worth a first look. */
+static void choose_first_tab(View *view)
+{
+    const Store *store = view->store;
+    const StoredConnection *only =
+        store->connections.count == 2 ? store_connection(store, 1) : NULL;
+    if (view->tab != TAB_CONNECTIONS || !only || only->connection->origin != ORIGIN_FILE ||
+        view->options->filter || view->options->sort)
+        return;
+    view_switch_tab(view, store->maps.count      ? TAB_MAPS
+                          : store->message_count ? TAB_MESSAGES
+                                                 : TAB_FINDINGS);
+    if (store->maps.count == 1)
+        view_push(view, map_screen(store->maps.items[0].map));
+}
+
+static void read_input_slice(Loop *loop, Nanos length)
+{
+    View *view = &loop->view;
+    ViewInput *input = &loop->input;
+    bool was_reading = input->reading != NULL;
+    view_input_read(input, clock_steady() + length);
+    view->input =
+        (InputState){run_name(input->run), run_is_live(input->run), input->reading != NULL,
+                     input->reading ? run_progress(input->reading) : -1,
+                     input->failed ? input->failure.text : NULL};
+    if (!was_reading || input->reading)
+        return;
+    view->changed = true;
+    view->diff = input->compared ? &input->diff_rows : NULL;
+    if (input->old.map && input->new.map && !input->diff_rows.count) {
+        view->old_map = input->old.map;
+        view->new_map = input->new.map;
+    }
+    if (!loop->touched)
+        choose_first_tab(view);
+}
+
+/* Nothing was read, so there is nothing to look at. */
+static bool is_hopeless(const Loop *loop)
+{
+    return loop->input.failed && (loop->input.against_run || !loop->input.store->connections.count);
+}
+
+static void redraw_if_due(Loop *loop)
+{
+    View *view = &loop->view;
+    bool moving = view->job || (view->input.reading && view->input.progress >= 0) ||
+                  (!view->paused && loop->drawn_version != view->store->version);
+    Nanos wait = loop->drawn_at + REDRAW_INTERVAL - clock_steady();
+    if (!view->answering && !view->changed && (!moving || wait > 0)) {
+        if (moving)
+            view_wake_in(view, wait);
+        return;
+    }
+    view->answering = view->changed = false;
+    view_draw(view);
+    loop->drawn_version = view->store->version;
+    loop->drawn_at = clock_steady();
+}
+
+/* Keys that come in a burst share one redraw. */
+static void answer_keys(Loop *loop)
+{
+    View *view = &loop->view;
+    Nanos limit = clock_steady() + 2 * SLICE;
+    for (int press;
+         !view->quit && clock_steady() < limit && (press = terminal_key()) != NO_PRESS;) {
+        loop->touched = view->answering = true;
+        view_press(view, press);
+        view_work(view, clock_steady() + SLICE);
+        view_wake_in(view, 0); /* curses may hold keys that poll() cannot see */
+    }
+}
+
+static void run_loop(Loop *loop)
+{
+    View *view = &loop->view;
+    const ViewInput *input = &loop->input;
+    view->answering = true;
+    while (!view->quit && !console_interrupted() && !is_hopeless(loop)) {
+        view_work(view, clock_steady() + SLICE);
+        answer_keys(loop);
+        redraw_if_due(loop);
+        bool busy = input->reading && !input->idle;
+        if (!terminal_wait(input->reading ? run_fd(input->reading) : -1, busy ? 0 : view->sleep))
+            break;
+        read_input_slice(loop, SLICE);
+    }
+}
+
+static bool show(Loop *loop, Error *error)
+{
+    loop->view = (View){.options = loop->input.options,
+                        .store = loop->input.store,
+                        .totals = report_totals(loop->input.report)};
+    bool shown = view_start(&loop->view, error);
+    if (shown)
+        read_input_slice(loop, FIRST_SLICE);
+    if (shown && !is_hopeless(loop) && (shown = terminal_open(error))) {
+        paint_start();
+        run_loop(loop);
+        paint_end();
+        terminal_close();
+    }
+    view_input_stop(&loop->input);
+    return shown;
+}
+
+Exit command_view(const Options *options)
+{
+    Error error;
+    if (!terminal_check(&error))
+        return refuse(&error);
+    Loop *loop = NEW(Loop);
+    bool shown = view_input_open(&loop->input, options, &error) && show(loop, &error);
+    if (shown && console_interrupted()) {
+        report_print(loop->input.report, loop->input.run, FORMAT_TEXT);
+        console_flush();
+    }
+    Exit outcome = !shown               ? refuse(&error)
+                   : loop->input.failed ? refuse(&loop->input.failure)
+                                        : EXIT_FINE;
+    view_finish(&loop->view);
+    view_input_free(&loop->input);
+    free(loop);
+    return outcome;
+}

@@ -1,0 +1,146 @@
+#include "tui/commands/view_input.h"
+
+#include "analyzer/units.h"
+
+#define FORWARD(member, ...)                                                               \
+    for (const Sink *sink = input->sinks; sink < input->sinks + input->sink_count; sink++) \
+        if (sink->member)                                                                  \
+    sink->member(sink->context, __VA_ARGS__)
+
+static void on_packet(void *context, Connection *connection, const Packet *packet)
+{
+    const ViewInput *input = context;
+    FORWARD(packet, connection, packet);
+}
+
+static void on_messages(void *context, Connection *connection, const Packet *packet,
+                        const Message *messages, size_t count)
+{
+    const ViewInput *input = context;
+    FORWARD(messages, connection, packet, messages, count);
+}
+
+static void on_packet_done(void *context, Connection *connection, const Packet *packet)
+{
+    const ViewInput *input = context;
+    FORWARD(packet_done, connection, packet);
+}
+
+static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
+{
+    const ViewInput *input = context;
+    FORWARD(map, connection, packet, map);
+}
+
+static void on_finding(void *context, const Finding *finding)
+{
+    const ViewInput *input = context;
+    FORWARD(finding, finding);
+}
+
+static void on_init_ended(void *context, Connection *connection)
+{
+    const ViewInput *input = context;
+    FORWARD(init_ended, connection);
+}
+
+static void on_closed(void *context, Connection *connection)
+{
+    const ViewInput *input = context;
+    FORWARD(closed, connection);
+}
+
+static bool open_against(ViewInput *input, Error *error)
+{
+    const Options *options = input->options;
+    input->against = (InputOptions){.names = &options->against,
+                                    .name_count = 1,
+                                    .keylog_path = options->input.keylog_path,
+                                    .ca_path = options->input.ca_path,
+                                    .from_client = options->input.from_client,
+                                    .sprites_off = options->input.sprites_off,
+                                    .stop_after_init = true,
+                                    .dissect = options->input.dissect};
+    input->sinks[input->sink_count++] = inits_sink(&input->old);
+    input->against_run = run_open(&input->against, inits_sink(&input->new), error);
+    return input->against_run != NULL;
+}
+
+bool view_input_open(ViewInput *input, const Options *options, Error *error)
+{
+    *input = (ViewInput){options, store_new(error), report_new(), .first = options->input};
+    inits_init(&input->old);
+    inits_init(&input->new);
+    if (!input->store)
+        return false;
+    input->sinks[input->sink_count++] = report_sink(input->report);
+    input->sinks[input->sink_count++] = store_sink(input->store);
+    Sink sink = {.context = input,
+                 .packet = on_packet,
+                 .messages = on_messages,
+                 .packet_done = on_packet_done,
+                 .map = on_map,
+                 .finding = on_finding,
+                 .init_ended = on_init_ended,
+                 .closed = on_closed};
+    input->first.writes_files = true; /* the save key does */
+    input->first.stop_after_init = options->against && !options->input.duration;
+    input->reading = input->run = run_open(&input->first, sink, error);
+    if (!input->run)
+        return false;
+    if (!options->spool.lifted && (options->spool.given || run_is_live(input->run)))
+        store_limit(input->store, options->spool.given ? options->spool.bytes : LIVE_SPOOL_BYTES);
+    return !options->against || open_against(input, error);
+}
+
+void view_input_free(ViewInput *input)
+{
+    if (input->run)
+        run_free(input->run);
+    if (input->against_run)
+        run_free(input->against_run);
+    free(input->diff_rows.items);
+    diff_free(&input->diff);
+    inits_free(&input->old);
+    inits_free(&input->new);
+    report_free(input->report);
+    store_free(input->store);
+}
+
+static void compare(ViewInput *input)
+{
+    const Strings *ignored = &input->options->ignored;
+    input->diff = diff_inits(&input->old, &input->new, ignored->items, ignored->count);
+    input->diff_rows = diff_rows_of(&input->diff);
+    input->compared = true;
+}
+
+static void read_some(ViewInput *input)
+{
+    RunStatus status = run_step(input->reading, &input->failure);
+    input->store->start_time = run_start_time(input->run);
+    input->idle = status == RUN_IDLE;
+    input->failed |= status == RUN_FAILED;
+    if (status == RUN_DONE || status == RUN_FAILED)
+        input->reading = input->reading == input->run && !input->failed ? input->against_run : NULL;
+}
+
+void view_input_read(ViewInput *input, Nanos deadline)
+{
+    while (input->reading) {
+        read_some(input);
+        if (!input->reading && input->against_run && !input->failed)
+            compare(input);
+        if (input->idle || clock_steady() >= deadline)
+            break;
+    }
+}
+
+void view_input_stop(ViewInput *input)
+{
+    input->sink_count = 1; /* the report; nothing will read the others again */
+    if (input->reading == input->run)
+        run_stop(input->run);
+    while (input->reading == input->run)
+        read_some(input);
+}

@@ -1,0 +1,97 @@
+/* The first tab: a row a connection. */
+#include "analyzer/units.h"
+#include "tui/screens/table.h"
+
+enum {
+    MOST_SPARKLINE_WIDTH = 64,
+};
+
+static void sparkline(Buffer *out, const Row *row, int width)
+{
+    const Timeline *rate = &((const StoredConnection *)row->item)->rate;
+    double rates[MOST_SPARKLINE_WIDTH];
+    size_t count = LESSER((size_t)LESSER(width, MOST_SPARKLINE_WIDTH), rate->bytes.count);
+    double highest = count ? timeline_rates(rate, rates, count) : 0;
+    for (size_t i = 0; highest > 0 && i < count; i++)
+        add_level(out, rates[i] / highest);
+}
+
+static Style style(View *view, const Item *item)
+{
+    (void)view;
+    const Connection *connection = item->row.connection;
+    if (connection->findings[SEVERITY_ERROR] || connection->findings[SEVERITY_WARNING])
+        return connection->findings[SEVERITY_ERROR] ? STYLE_ERROR : STYLE_WARNING;
+    return connection->game ? STYLE_PLAIN : STYLE_FAINT;
+}
+
+static void add_traffic(Buffer *out, const char *side, const Traffic *traffic)
+{
+    buffer_printf(out, "%s: %s packet%s, %s. ", side, format_count(traffic->count).text,
+                  plural(traffic->count), format_size(traffic->bytes).text);
+}
+
+static void note(View *view, const Item *item, Buffer *out)
+{
+    (void)view;
+    static const char *const init_states[] = {
+        [INIT_OPEN] = "so far", [INIT_COMPLETE] = "complete", [INIT_INCOMPLETE] = "incomplete"};
+    const Connection *connection = item->row.connection;
+    if (connection->client)
+        buffer_printf(out, "%s to ", connection->client);
+    text_escape(out, bytes_of_text(connection->server ? connection->server : "A file"));
+    text_escape(out, bytes_head(bytes_of_text(connection->path ? connection->path : ""), 200));
+    buffer_printf(out, ", %s%s%s\n",
+                  format_duration(connection->last_time - connection->first_time).text,
+                  connection->open ? ", open" : "", connection->sprites_off ? ", sprites off" : "");
+    add_traffic(out, "Server", &connection->traffic[FROM_SERVER]);
+    add_traffic(out, "Client", &connection->traffic[FROM_CLIENT]);
+    buffer_add_byte(out, '\n');
+    if (connection->init.state != INIT_NONE)
+        buffer_printf(out, "Init: %s in %s packet%s, %s. ",
+                      format_size(connection->init.bytes).text,
+                      format_count(connection->init.packets).text, plural(connection->init.packets),
+                      init_states[connection->init.state]);
+    const Waste *waste = &connection->waste;
+    uint64_t wasted =
+        waste->resent_sprite_bytes + waste->unchanged_object_bytes + waste->rebuilt_object_bytes;
+    if (wasted)
+        buffer_printf(out, "Sent again unchanged: %s (%s). ", format_size(wasted).text,
+                      format_share(wasted, connection->traffic[FROM_SERVER].bytes).text);
+    if (connection->missing)
+        buffer_add_text(out, "Some traffic was not captured or not read.");
+}
+
+static Screen *open_connection(View *view, const Item *item)
+{
+    return connection_packets_screen(view, item->row.connection);
+}
+
+static Spot spot(View *view, const Item *item)
+{
+    (void)view;
+    return (Spot){item->row.connection->id, NO_KEY};
+}
+
+Screen *connections_screen(View *view)
+{
+    static const Shown columns[] = {
+        {"conn"},
+        {"path", .width = 14, .stretch = 2},
+        {"protocol"},
+        {"client", .optional = 4},
+        {"start", .optional = 3},
+        {"packets", .optional = 2},
+        {"bytes"},
+        {"init_bytes", "init"},
+        {"rate", "bytes/s", .optional = 1},
+        {"rate", "rate", 10, .stretch = 1, .cell = sparkline, .graphic = true},
+        {"findings"},
+        {0},
+    };
+    static const TableSpec spec = {
+        &connection_source, columns,        "The input has no TCP connection.",
+        open_connection,    style,          spot,
+        .note = note,       .note_lines = 3};
+    return table_screen(view, &spec, (Scope){0}, phrase("connections"));
+}

@@ -1,0 +1,75 @@
+/* A choice among names. */
+#include "tui/screens/screens.h"
+
+enum {
+    ITEM_WIDTH = 24,
+};
+
+typedef struct {
+    Strings names;
+    uint64_t selected;
+    void (*choose)(View *view, void *context, size_t index);
+    void *context;
+} Menu;
+
+static void draw(View *view, void *state, Box box, Box status)
+{
+    (void)view;
+    const Menu *menu = state;
+    uint64_t height = (uint64_t)GREATER(box.height, 1);
+    uint64_t per_page = height * (uint64_t)GREATER(box.width / ITEM_WIDTH, 1);
+    Box column = {0};
+    for (uint64_t i = menu->selected / per_page * per_page; i < menu->names.count; i++) {
+        if (column.height == 0)
+            column = box_take_left(&box, ITEM_WIDTH);
+        paint_line(&column, i == menu->selected ? STYLE_SELECTED : STYLE_PLAIN,
+                   phrase(" %s", menu->names.items[i]).text);
+    }
+    paint(&status, STYLE_FAINT, "/ jumps to a name");
+}
+
+static void move_selection(View *view, void *state, int64_t lines)
+{
+    (void)view;
+    Menu *menu = state;
+    menu->selected = step_within(menu->selected, lines, menu->names.count);
+}
+
+static void search(View *view, void *state, bool forward)
+{
+    Menu *menu = state;
+    uint64_t count = menu->names.count, index = menu->selected;
+    for (uint64_t tried = 0; tried < count; tried++) {
+        index = (index + (forward ? 1 : count - 1)) % count;
+        if (view_finds(view, bytes_of_text(menu->names.items[index]))) {
+            menu->selected = index;
+            return;
+        }
+    }
+    view_notify_not_found(view);
+}
+
+static void accept(View *view, void *state, int press)
+{
+    (void)press;
+    Menu menu = *(Menu *)state;
+    view_pop(view);
+    menu.choose(view, menu.context, (size_t)menu.selected);
+}
+
+static void free_menu(void *state)
+{
+    free(((Menu *)state)->names.items);
+    free(state);
+}
+
+Screen *menu_screen(Phrase title, Strings names, size_t selected,
+                    void (*choose)(View *view, void *context, size_t index), void *context)
+{
+    static const Key keys[] = {{{PRESS_ENTER}, "Enter", "choose", "Choose this one", accept},
+                               {{0}}};
+    static const ScreenKind kind = {draw, free_menu, move_selection, .search = search};
+    Menu *menu = NEW(Menu);
+    *menu = (Menu){names, selected, choose, context};
+    return screen_new(&kind, menu, keys, title);
+}
