@@ -60,7 +60,7 @@ static void on_map(void *context, Connection *connection, const Packet *packet, 
 {
     Inits *inits = context;
     OpenInit *open = packet->init ? table_find(&inits->open, &connection->id) : NULL;
-    if (!inits->map)
+    if (inits->map_count++ == 0)
         inits->map = map_retain(map);
     if (open && !open->map)
         open->map = map_retain(map);

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     ARRAY(Endpoint) endpoints; /* in the order of their first init */
     Map *map;                  /* the first map anywhere in the input, or NULL */
+    uint64_t map_count;
     Table open, indices;
 } Inits;
 

@@ -214,7 +214,7 @@ static const Column columns[] = {
     {"wire_bytes", KIND_SIZE, wire_bytes, 11},
     {"raw_bytes", KIND_SIZE, raw_bytes},
     {"ratio", KIND_RATIO, ratio, 6, .always = true},
-    {"valid", KIND_FLAG, valid, .always = true},
+    {"valid", KIND_FLAG, valid, 5, .always = true},
     {"blocks", KIND_COUNT, blocks, 9},
     {"chunks", KIND_COUNT, chunks, 6},
     {"rotated", KIND_COUNT, rotated},

@@ -6,6 +6,7 @@
 
 enum {
     LARGEST_TILE_PIXELS = 16,
+    SMALLEST_POSTER_EDGE = 512,
     SLICES_ACROSS = 4,
     FULL_LIGHT = 256,
     DIMMEST_LIGHT = 140,
@@ -188,6 +189,22 @@ Image map_picture(const Map *map, int64_t height)
     if (map->tiles.grid)
         return draw_tiles(&map->tiles);
     return map->voxels.blocks ? draw_voxels(map, height) : image_new(0, 0);
+}
+
+Image map_poster(const Map *map)
+{
+    Image small = map_picture(map, ALL_HEIGHTS);
+    uint32_t edge = GREATER(small.width, small.height);
+    if (edge == 0 || edge >= SMALLEST_POSTER_EDGE)
+        return small;
+    uint32_t zoom = (SMALLEST_POSTER_EDGE + edge - 1) / edge;
+    Image large = image_new(small.width * zoom, small.height * zoom);
+    for (size_t y = 0; y < large.height; y++)
+        for (size_t x = 0; x < large.width; x++)
+            memcpy(large.rgba.data + 4 * (y * large.width + x),
+                   small.rgba.data + 4 * (y / zoom * small.width + x / zoom), 4);
+    image_free(&small);
+    return large;
 }
 
 Image map_chunk_picture(const Map *map, const Chunk *chunk)

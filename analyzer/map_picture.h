@@ -16,6 +16,9 @@ enum {
  * several pixels a tile, with its properties and units. With nothing to draw the size is 0. */
 Image map_picture(const Map *map, int64_t height);
 
+/* All heights, enlarged by a whole factor where it would be too small to look at as a file. */
+Image map_poster(const Map *map);
+
 /* The 16 slices of a chunk from above, in four rows, the lowest first. */
 Image map_chunk_picture(const Map *map, const Chunk *chunk);
 

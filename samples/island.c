@@ -94,7 +94,7 @@ Map *island_new(int32_t edge, bool grown)
             add_column(map, x, z, height);
             bool has_room =
                 x % TREE_SPACING == 0 && z % TREE_SPACING == 0 && (x || z) && height > 1;
-            if (has_room && noise(x, z) % 4 > (grown ? 0U : 1U))
+            if (has_room && noise(x, z) % 4 > 1)
                 add_tree(map, (Position){x, height, z});
         }
     }

@@ -3,5 +3,5 @@
 
 #include "dissect/map/map.h"
 
-/* `edge` is its width and depth in blocks. A `grown` one has other trees and a taller hut. */
+/* `edge` is its width and depth in blocks. A `grown` one has a taller hut. */
 Map *island_new(int32_t edge, bool grown);

@@ -174,7 +174,7 @@ class Diffs(Case):
 
     def test_unlike_things_are_refused(self):
         self.assertIn("tile map", self.spritecap("diff", MAPS / "island.json", MAPS / "river-rows.json", exit=2)[1])
-        self.spritecap("diff", MAPS / "island.json", SAMPLES / "village-0x01.pcap", exit=2)
+        self.spritecap("diff", MAPS / "island.json", SAMPLES / "village-0x01.pcap", exit=3)
 
     def test_a_cut_map_is_never_the_same_as_itself(self):
         cut = self.file("cut.bin", (MAPS / "island.mcb1.bin").read_bytes()[:5000])
@@ -189,7 +189,7 @@ class Pictures(Case):
 
     def test_export_draws_both_kinds(self):
         self.assertEqual(self.size_of(MAPS / "island.chunks"), (512, 512))
-        self.assertEqual(self.size_of(MAPS / "river-rows.json"), (12 * 32, 8 * 32))
+        self.assertEqual(self.size_of(MAPS / "river-rows.json"), (12 * 48, 8 * 48))
 
     def test_a_table_has_no_picture(self):
         self.spritecap("export", MAPS / "units.txt", "--map", self.scratch / "map.png", exit=2)

@@ -168,6 +168,13 @@ static void print_text(const Comparison *comparison)
         verdict_print(&comparison->verdict, options->format);
 }
 
+static void say_if_many_maps(const InitInput *input)
+{
+    if (input->inits.map_count > 1)
+        say("%s has %s maps, and only the first is compared; --path and --conn choose another",
+            run_name(input->run), format_count(input->inits.map_count).text);
+}
+
 static Exit compare(Comparison *comparison)
 {
     const Options *options = comparison->options;
@@ -176,6 +183,10 @@ static Exit compare(Comparison *comparison)
     comparison->has_maps = old->map && new->map;
     if (comparison->has_maps && !map_diff(old->map, new->map, &comparison->maps, &error))
         return refuse(&error);
+    if (comparison->has_maps) {
+        say_if_many_maps(&comparison->old);
+        say_if_many_maps(&comparison->new);
+    }
     if (!comparison->has_maps || (old->endpoints.count && new->endpoints.count))
         comparison->inits = diff_inits(old, new, options->ignored.items, options->ignored.count);
     gate_all(comparison);

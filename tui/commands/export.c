@@ -163,7 +163,7 @@ static bool export_pictures(const Export *export, Error *error)
     if (options->map_file && !map)
         return fail(error, "there is no map in %s", run_name(export->input.run));
     return !options->map_file ||
-           write_picture(map_picture(map, ALL_HEIGHTS), options->map_file, "the map", error);
+           write_picture(map_poster(map), options->map_file, "the map", error);
 }
 
 /* A malformed init is saved as it is, and reading the baseline finds the same faults. */

@@ -74,10 +74,10 @@ static void add_sizes(Buffer *out, const MapDiff *diff)
     buffer_printf(out, "%s to %s\n", diff->old->format->name, diff->new->format->name);
     buffer_printf(out, "%s bytes to %s: ", format_count(old).text, format_count(new).text);
     if (growth)
-        buffer_printf(out, "%s (%+.1f%%)\n", format_signed(growth).text,
+        buffer_printf(out, "%s (%+.1f%%).\n", format_signed(growth).text,
                       100.0 * (double)growth / (double)GREATER(old, 1));
     else
-        buffer_add_text(out, "the same size\n");
+        buffer_add_text(out, "the same size.\n");
 }
 
 static void add_verdict(Buffer *out, const MapDiff *diff)
