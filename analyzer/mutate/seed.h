@@ -1,0 +1,27 @@
+/* The little of an input that mutants are made from. */
+#pragma once
+
+#include "analyzer/image.h"
+#include "dissect/records.h"
+
+typedef struct {
+    uint16_t id;
+    Image image; /* a crop */
+    Buffer label;
+} SeedPicture;
+
+/* Each part is the input's first sound one, or a stand-in where it has none. */
+typedef struct {
+    Layer layer, viewport;
+    Object object;
+    ARRAY(SeedPicture) pictures;
+    Buffer definition;                 /* a small sprite as sent, or a crop encoded likewise */
+    Buffer client[MESSAGE_TYPE_COUNT]; /* a whole message of each type, or nothing */
+    bool seen[MESSAGE_TYPE_COUNT];
+    bool heard[2]; /* by Direction: a sound Sprite v1 message */
+    Map *map;
+} Seed;
+
+void seed_init(Seed *seed);
+void seed_free(Seed *seed);
+Sink seed_sink(Seed *seed);

@@ -1,0 +1,115 @@
+/* Snappy blocks that are damaged, or written as no usual encoder writes them. */
+#include "analyzer/encode/sprite.h"
+#include "analyzer/mutate/forge.h"
+
+enum {
+    TAG_COPY_1 = 1, /* by the bytes of their offset */
+    TAG_COPY_2 = 2,
+    TAG_COPY_4 = 3,
+    SHORT_LITERAL = 60,
+    FLIPS = 4,
+};
+
+static void emit_block(Forge *forge, Buffer *block, const char *mutation)
+{
+    forge_add_sprite(forge, forge->sprite.id, ENCODING_SNAPPY, buffer_bytes(block));
+    forge_emit(forge, "%s", mutation);
+    block->size = 0;
+}
+
+static void add_length(Buffer *block, uint64_t length)
+{
+    for (; length >= 0x80; length >>= 7)
+        buffer_add_byte(block, (uint8_t)(length | 0x80));
+    buffer_add_byte(block, (uint8_t)length);
+}
+
+/* Its length takes `length_size` bytes after the tag, or with 0 stands in the tag. */
+static void add_literal(Buffer *block, Bytes bytes, size_t length_size)
+{
+    buffer_add_byte(
+        block, (uint8_t)((length_size ? SHORT_LITERAL - 1 + length_size : bytes.size - 1) << 2));
+    buffer_add_le(block, bytes.size - 1, length_size);
+    buffer_add(block, bytes);
+}
+
+/* A pixel, a copy of two more, and the rest. */
+static void add_with_copy(Buffer *block, Bytes rgba, unsigned tag, uint32_t offset)
+{
+    add_length(block, rgba.size);
+    add_literal(block, bytes_head(rgba, 4), 0);
+    buffer_add_byte(block, (uint8_t)((tag == TAG_COPY_1 ? 8U - 4 : 8U - 1) << 2 | tag));
+    buffer_add_le(block, offset, tag == TAG_COPY_4 ? 4 : tag);
+    add_literal(block, bytes_skip(rgba, 12), 2);
+}
+
+static void vary_elements(Forge *forge, Buffer *block)
+{
+    static const struct {
+        unsigned tag;
+        uint32_t offset;
+        const char *mutation;
+    } copies[] = {
+        {TAG_COPY_1, 4, "snappy overlap: a copy that reads what it writes"},
+        {TAG_COPY_2, 1, "snappy overlap: a copy from one byte back"},
+        {TAG_COPY_4, 4, "snappy far copy: an offset in four bytes"},
+        {TAG_COPY_2, 0, "snappy copy: an offset of 0"},
+        {TAG_COPY_1, 5, "snappy copy: from one byte before the start"},
+        {TAG_COPY_4, UINT32_MAX, "snappy copy: from 4 GiB before the start"},
+    };
+    Bytes rgba = buffer_bytes(&forge->rgba);
+    for (size_t i = 0; i < COUNT_OF(copies); i++) {
+        add_with_copy(block, rgba, copies[i].tag, copies[i].offset);
+        emit_block(forge, block, copies[i].mutation);
+    }
+    for (size_t length_size = 2; length_size <= 4; length_size++) {
+        add_length(block, rgba.size);
+        add_literal(block, rgba, length_size);
+        emit_block(forge, block,
+                   phrase("snappy literal: its length in %zu bytes", length_size).text);
+    }
+}
+
+static void vary_lengths(Forge *forge, Buffer *block)
+{
+    Bytes rgba = buffer_bytes(&forge->rgba);
+    const uint64_t declared[] = {0,         rgba.size - 1, rgba.size + 1,
+                                 INT32_MAX, UINT32_MAX,    ((uint64_t)1 << 32) + rgba.size};
+    for (size_t i = 0; i < COUNT_OF(declared); i++) {
+        add_length(block, declared[i]);
+        add_literal(block, rgba, 2);
+        emit_block(forge, block,
+                   phrase("snappy length: declares %llu of %zu bytes",
+                          (unsigned long long)declared[i], rgba.size)
+                       .text);
+    }
+    add_length(block, rgba.size);
+    add_literal(block, bytes_skip(rgba, 1), 2);
+    emit_block(forge, block, "snappy content: one byte fewer than it declares");
+    encode_snappy(block, rgba);
+    add_literal(block, LITERAL("x"), 0);
+    emit_block(forge, block, "snappy content: one byte more than it declares");
+    encode_snappy(block, bytes_skip(rgba, 4));
+    emit_block(forge, block, "under snappy: one pixel too few");
+    encode_snappy(block, buffer_bytes(&forge->plane));
+    emit_block(forge, block, "under snappy: one byte a pixel");
+}
+
+void forge_snappy_forms(Forge *forge)
+{
+    Buffer block = {0};
+    vary_elements(forge, &block);
+    vary_lengths(forge, &block);
+    encode_snappy(&block, buffer_bytes(&forge->rgba));
+    block.size--;
+    emit_block(forge, &block, "snappy cut: its last byte is missing");
+    buffer_add(&block, buffer_bytes(&forge->rgba));
+    emit_block(forge, &block, "snappy absent: the RGBA as it is");
+    for (int i = 0; i < FLIPS; i++) {
+        encode_snappy(&block, buffer_bytes(&forge->rgba));
+        size_t at = forge_random(forge, block.size);
+        block.data[at] ^= (uint8_t)(1U << forge_random(forge, 8));
+        emit_block(forge, &block, phrase("snappy damage: a bit of byte %zu is flipped", at).text);
+    }
+    buffer_free(&block);
+}

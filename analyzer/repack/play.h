@@ -1,0 +1,30 @@
+/* What the sprites of play would cost if each were repacked by itself, in bounded memory. */
+#pragma once
+
+#include "analyzer/repack/repack.h"
+#include "dissect/base/table.h"
+
+/* Sprites whose labels are alike but for their digits. */
+typedef struct {
+    uint64_t key;
+    char *label; /* its start, as on the wire; NULL for all that are past the limit on groups */
+    size_t label_size;
+    uint64_t sprites, old_bytes, new_bytes;
+} PlayGroup;
+
+typedef struct {
+    RepackOptions options;
+    Table groups;   /* of PlayGroup */
+    Table payloads; /* so that each is repacked once, however many viewers get it */
+    ARRAY(Sprite *) waiting;
+    size_t waiting_bytes;
+    uint64_t unexamined;
+    bool cancelled;
+} Play;
+
+void play_init(Play *play, const RepackOptions *options);
+void play_free(Play *play);
+void play_add(Play *play, const Message *definition);
+
+/* Repacks what is waiting, so that `groups` is up to date. False once cancelled. */
+bool play_settle(Play *play);

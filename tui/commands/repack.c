@@ -1,0 +1,154 @@
+/* spritecap repack: what each init could weigh, and the file that proves it. */
+#include "analyzer/files.h"
+#include "analyzer/units.h"
+#include "tui/commands/long_work.h"
+#include "tui/commands/repack_report.h"
+
+typedef struct {
+    Inits inits; /* first, because the sink of inits is given the whole as its context */
+    Play play;
+    LongWork work;
+    RepackOptions repack;
+    Run *run;
+    Savings savings;
+} Repacking;
+
+static void on_messages(void *context, Connection *connection, const Packet *packet,
+                        const Message *messages, size_t count)
+{
+    Repacking *repacking = context;
+    if (packet->init || packet->from != FROM_SERVER || !protocol_has_sprites(connection->protocol))
+        return;
+    /* While a live input is read, a signal is meant for it. */
+    repacking->work.signal_spent = run_is_live(repacking->run);
+    for (size_t i = 0; i < count; i++)
+        if (message_defines_sprite(&messages[i]))
+            play_add(&repacking->play, &messages[i]);
+}
+
+static void fall_short(Savings *savings, const char *name, const char *why)
+{
+    progress_clear();
+    say("%s: %s", name, why);
+    savings->complete = false;
+}
+
+static bool measure_endpoint(Repacking *repacking, const Endpoint *endpoint, const Options *options,
+                             Error *error)
+{
+    Savings *savings = &repacking->savings;
+    Buffer scratch = {0};
+    const char *name = endpoint_name(endpoint, &scratch);
+    bool fine = true;
+    if (endpoint->connection) {
+        PUSH(savings->inits, (RepackedInit){0});
+        RepackedInit *init = &LAST(savings->inits);
+        fine = repack_init(endpoint, &repacking->repack, init, error);
+        progress_clear();
+        if (init->repack.unexamined)
+            fall_short(
+                savings, name,
+                phrase("%zu sprites are past the limit on pixels to examine, and stay as they are",
+                       init->repack.unexamined)
+                    .text);
+        if (init->old.errors && !options->output)
+            say("%s: the init is malformed, and what cannot be read counts at its old size: %s",
+                name, init->old.first_error);
+        if (endpoint->protocol == &protocol_sprite_v0)
+            say("%s: the init is sprite-v0, and its repacked form needs a Sprite v1 client", name);
+    } else {
+        fall_short(savings, name, "no complete init was captured, so it is left out");
+    }
+    buffer_free(&scratch);
+    return fine;
+}
+
+static bool measure_play(Repacking *repacking, Error *error)
+{
+    Savings *savings = &repacking->savings;
+    savings->play = &repacking->play;
+    if (!play_settle(&repacking->play))
+        return fail(error, "interrupted");
+    if (run_outcome(repacking->run)->missing)
+        fall_short(savings, "play", "some of it was not captured");
+    if (repacking->play.unexamined)
+        fall_short(savings, "play", "some sprites are past the limit on pixels to examine");
+    return true;
+}
+
+static bool measure(Repacking *repacking, const Options *options, Error *error)
+{
+    if (console_interrupted() && !repacking->work.signal_spent)
+        return fail(error, "interrupted");
+    Savings *savings = &repacking->savings;
+    FOR_EACH (endpoint, repacking->inits.endpoints)
+        if (protocol_has_sprites(endpoint->protocol) &&
+            !measure_endpoint(repacking, endpoint, options, error))
+            return false;
+    const Outcome *outcome = run_outcome(repacking->run);
+    if (savings->inits.count == 0 && savings->complete) {
+        if (outcome->saw_game && !outcome->missing)
+            return fail(error, "nothing to repack: the input has no init from a Sprite v1 server");
+        fall_short(savings, run_name(repacking->run), "no Sprite v1 init could be read");
+    }
+    return !options->all || measure_play(repacking, error);
+}
+
+static bool write_output(const Savings *savings, const char *path, Error *error)
+{
+    if (savings->inits.count == 0) {
+        say("%s was not written", path);
+        return true;
+    }
+    Buffer file = {0};
+    bool written = rewrite_inits(savings->inits.items, savings->inits.count, &file, error) &&
+                   file_write(path, buffer_bytes(&file), error);
+    if (written)
+        say("wrote %s (%s), after decoding it and comparing every pixel", path,
+            format_size(file.size).text);
+    buffer_free(&file);
+    return written;
+}
+
+static Exit conclude(Repacking *repacking, const Options *options)
+{
+    const Savings *savings = &repacking->savings;
+    repacking->work = long_work_after(repacking->run, "Repacking");
+    Error error;
+    bool done = measure(repacking, options, &error);
+    progress_clear();
+    if (!done || (options->output && !write_output(savings, options->output, &error)))
+        return refuse(&error);
+    bool file_is_output = options->output && strcmp(options->output, "-") == 0;
+    if (!file_is_output && options->format == FORMAT_JSON)
+        repack_add_json(console_out(), savings);
+    else if (!file_is_output)
+        repack_add_tables(console_out(), savings, options);
+    return savings->complete ? EXIT_FINE : EXIT_INCOMPLETE;
+}
+
+Exit command_repack(const Options *options)
+{
+    Error error;
+    if (options->output && !check_output_path(options, options->output, &error))
+        return refuse(&error);
+    Repacking repacking = {.work.what = "Repacking play", .savings.complete = true};
+    repacking.repack = (RepackOptions){
+        .best = options->best, .progress = long_work_progress, .context = &repacking.work};
+    inits_init(&repacking.inits);
+    play_init(&repacking.play, &repacking.repack);
+    Sink sink = inits_sink(&repacking.inits);
+    sink.messages = options->all ? on_messages : NULL;
+    InputOptions input = options->input;
+    input.stop_after_init = true;
+    input.writes_files |= options->output != NULL;
+    Exit exit =
+        read_input(&input, sink, &repacking.run) ? conclude(&repacking, options) : EXIT_UNUSABLE;
+    FOR_EACH (init, repacking.savings.inits)
+        repacked_init_free(init);
+    free(repacking.savings.inits.items);
+    play_free(&repacking.play);
+    inits_free(&repacking.inits);
+    run_free(repacking.run);
+    return exit;
+}
