@@ -66,7 +66,7 @@ static void explain_form(Buffer *out, const Slot *slot, const Repacked *repacked
     else if (repacked->encoding == ENCODING_INDEXED)
         buffer_printf(out, "indexed, as it has only %u colour%s", colors, plural(colors));
     else if (colors == 0)
-        buffer_printf(out, "deflated, as it has over %d colours", REPACK_COUNTED_COLORS);
+        buffer_add_text(out, "deflated, as it has far too many colours for a palette");
     else if (colors > MOST_COLORS)
         buffer_printf(out, "deflated, as %u colours fit no palette", colors);
     else

@@ -2,10 +2,10 @@
 
 #include "analyzer/encode/json.h"
 #include "analyzer/units.h"
+#include "tui/grid.h"
 #include "tui/width.h"
 
 enum {
-    LINE_WIDTH = 80,
     RULE_WIDTH = 32,
     DETAIL_INDENT = 4,
 };
@@ -71,8 +71,8 @@ static void add_disagreement(Buffer *out, const Fuzzing *fuzzing, const Disagree
     buffer_add_text(&detail, mutant->mutation);
     if (group->response.code)
         buffer_printf(&detail, "; %s", response_words(group->response).text);
-    add_wrapped(out, buffer_bytes(&detail), DETAIL_INDENT, LINE_WIDTH);
-    buffer_printf(out, "\n%*s", DETAIL_INDENT, "");
+    add_wrapped(out, buffer_bytes(&detail), DETAIL_INDENT, PAGE_WIDTH);
+    buffer_fill(out, ' ', DETAIL_INDENT);
     text_escape(out, buffer_bytes(&fuzzing->folder));
     buffer_printf(out, "/%s (%s)\n", fuzz_file_name(&fuzzing->batch, group->smallest).text,
                   format_size(mutant->bytes.size).text);

@@ -1,6 +1,7 @@
 /* spritecap repack: what each init could weigh, and the file that proves it. */
 #include "analyzer/files.h"
 #include "analyzer/units.h"
+#include "tui/commands/init_input.h"
 #include "tui/commands/long_work.h"
 #include "tui/commands/repack_report.h"
 
@@ -28,7 +29,6 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
 
 static void fall_short(Savings *savings, const char *name, const char *why)
 {
-    progress_clear();
     say("%s: %s", name, why);
     savings->complete = false;
 }
@@ -44,7 +44,6 @@ static bool measure_endpoint(Repacking *repacking, const Endpoint *endpoint, con
         PUSH(savings->inits, (RepackedInit){0});
         RepackedInit *init = &LAST(savings->inits);
         fine = repack_init(endpoint, &repacking->repack, init, error);
-        progress_clear();
         if (init->repack.unexamined)
             fall_short(
                 savings, name,
@@ -89,7 +88,11 @@ static bool measure(Repacking *repacking, const Options *options, Error *error)
     if (savings->inits.count == 0 && savings->complete) {
         if (outcome->saw_game && !outcome->missing)
             return fail(error, "nothing to repack: the input has no init from a Sprite v1 server");
-        fall_short(savings, run_name(repacking->run), "no Sprite v1 init could be read");
+        fall_short(savings, run_name(repacking->run),
+                   outcome->saw_game ? "no Sprite v1 init was captured" : why_no_game(options));
+    } else if (outcome->by_code[FINDING_CAPTURE_DAMAGED]) {
+        fall_short(savings, run_name(repacking->run),
+                   "it is damaged, and may hold more endpoints than were read");
     }
     return !options->all || measure_play(repacking, error);
 }
@@ -142,8 +145,11 @@ Exit command_repack(const Options *options)
     InputOptions input = options->input;
     input.stop_after_init = true;
     input.writes_files |= options->output != NULL;
-    Exit exit =
-        read_input(&input, sink, &repacking.run) ? conclude(&repacking, options) : EXIT_UNUSABLE;
+    Exit exit = EXIT_UNUSABLE;
+    if (read_input(&input, sink, &repacking.run)) {
+        say_if_no_play(&input);
+        exit = conclude(&repacking, options);
+    }
     FOR_EACH (init, repacking.savings.inits)
         repacked_init_free(init);
     free(repacking.savings.inits.items);

@@ -1,10 +1,10 @@
 #include "analyzer/units.h"
 #include "tui/commands/repack_report.h"
+#include "tui/grid.h"
 #include "tui/width.h"
 
 enum {
     USUAL_ROWS = 12,
-    LINE_WIDTH = 80,
     LEAD_WIDTH = 7,
     LABEL_WIDTH = 28,
     BYTES_WIDTH = 12,
@@ -42,11 +42,7 @@ static int by_saving(const void *left, const void *right)
 /* `text` is already safe for a terminal. */
 static void add_words(const Page *page, const char *text)
 {
-    for (; *text; text++) {
-        if (page->markdown && strchr("\\`*_[]<>|&~$@#!:", *text))
-            buffer_add_byte(page->out, '\\');
-        buffer_add_byte(page->out, (uint8_t)*text);
-    }
+    (page->markdown ? markdown_escape : buffer_add)(page->out, bytes_of_text(text));
 }
 
 static void add_row(const Page *page, const char *const cells[6], const char *reason)
@@ -68,8 +64,7 @@ static void add_row(const Page *page, const char *const cells[6], const char *re
     if (!reason)
         return;
     buffer_fill(out, ' ', LEAD_WIDTH + 4);
-    add_wrapped(out, bytes_of_text(reason), LEAD_WIDTH + 4, LINE_WIDTH);
-    buffer_add_byte(out, '\n');
+    add_wrapped(out, bytes_of_text(reason), LEAD_WIDTH + 4, PAGE_WIDTH);
 }
 
 static void add_line(const Page *page, const Line *line)
@@ -98,7 +93,7 @@ static void add_to(Line *sum, const Line *line)
 static void add_table(const Page *page, Lines *lines, const char *lead, uint64_t plain)
 {
     SORT(*lines, by_saving);
-    add_row(page, (const char *[]){lead, "label", "old", "new", "saved", ""},
+    add_row(page, (const char *[]){lead, "label", "old", "new", "saved", "share"},
             page->markdown ? "why" : NULL);
     if (page->markdown)
         buffer_add_text(page->out, "| --: | --- | --: | --: | --: | --: | --- |\n");
@@ -134,11 +129,12 @@ static void add_advice_line(const Page *page, const Line *line)
     buffer_printf(&text, "%s %s (%s): %s", line->lead.text, text_quote(line->label).text,
                   format_size(line->new_bytes).text, line->advice);
     buffer_add_text(page->out, "- ");
-    if (page->markdown)
-        add_words(page, buffer_text(&text));
-    else
-        add_wrapped(page->out, buffer_bytes(&text), 2, LINE_WIDTH);
-    buffer_add_byte(page->out, '\n');
+    if (page->markdown) {
+        markdown_escape(page->out, buffer_bytes(&text));
+        buffer_add_byte(page->out, '\n');
+    } else {
+        add_wrapped(page->out, buffer_bytes(&text), 2, PAGE_WIDTH);
+    }
     buffer_free(&text);
 }
 
