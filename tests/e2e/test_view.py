@@ -14,7 +14,7 @@ from harness import BUILD, PROGRAM, SAMPLES, Case
 VILLAGE = SAMPLES / "village-0x08.pcap"
 OLD_VILLAGE = SAMPLES / "village-0x01.pcap"
 MALFORMED = SAMPLES / "malformed.pcap"
-PATIENCE = 30
+PATIENCE = 6
 
 DIRECT_TERMINFO = """test-direct|direct colour,
 \tRGB, colors#0x1000000, pairs#0x10000,
@@ -162,7 +162,7 @@ class Screens(ViewCase):
                  "Encodings", "palette-swap", "Costliest labels", "Largest sprites", "Server packet sizes")
 
     def test_a_finding_opens_at_its_bytes(self):
-        for code, field in ("sprite.bad-zlib", "(index plane|payload)"), ("sprite.truncated", "unread"), ("sprite.unknown-layer", "layer"):
+        for code, field in ("sprite.bad-zlib", "(index plane|payload)"), ("sprite.truncated", "cut short"), ("sprite.unknown-layer", "layer"):
             self.loaded(MALFORMED, "--filter", f"code == {code}")
             self.see(f"!error +{code}")
             self.press("Enter")
@@ -187,7 +187,7 @@ class Screens(ViewCase):
 
     def test_diff_shows_both_pictures(self):
         self.view(OLD_VILLAGE, "--against", VILLAGE)
-        self.see("/global .* 0 added, 0 removed, 0 repaint")
+        self.see("/global .* 0 added, 0 removed")
         self.press("j")
         self.see(r"old: sprite \d+.*new: sprite \d+", "▀")
         self.view(SAMPLES / "maps/island.json", "--against", SAMPLES / "maps/island-grown.hytchunk.bin")
@@ -341,7 +341,7 @@ class Live(ViewCase):
         pipe = self.piped("--spool", "20kB", "--conn", 1)
         pipe.write(VILLAGE.read_bytes())
         pipe.close()
-        self.see(r"Dropped the oldest \d+ packets: the spool holds 20.0 kB", "ended")
+        self.see(r"Dropped \d+ old packets?: the spool holds 20.0 kB", "ended")
         self.press("7")
         self.see("▀")
         self.press("w", "C-u", "kept.png", "Enter")

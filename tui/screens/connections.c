@@ -13,7 +13,7 @@ static void sparkline(Buffer *out, const Row *row, int width)
     size_t count = LESSER((size_t)LESSER(width, MOST_SPARKLINE_WIDTH), rate->bytes.count);
     double highest = count ? timeline_rates(rate, rates, count) : 0;
     for (size_t i = 0; highest > 0 && i < count; i++)
-        add_level(out, rates[i] / highest);
+        add_level(out, rates[i] / highest * 0.75); /* so that rows do not touch */
 }
 
 static Style style(View *view, const Item *item)
@@ -77,7 +77,7 @@ Screen *connections_screen(View *view)
 {
     static const Shown columns[] = {
         {"conn"},
-        {"path", .width = 14, .stretch = 2},
+        {"path", .width = 20, .stretch = 2},
         {"protocol"},
         {"client", .optional = 4},
         {"start", .optional = 3},

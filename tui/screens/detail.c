@@ -42,7 +42,7 @@ static uint64_t field_named(const Detail *detail, uint64_t from, const char *nam
 static uint64_t faulty_field(const Detail *detail)
 {
     static const char *const names[FINDING_COUNT][2] = {
-        [FINDING_SPRITE_TRUNCATED] = {"unread"},
+        [FINDING_SPRITE_TRUNCATED] = {"cut short"},
         [FINDING_SPRITE_UNKNOWN_ENCODING] = {"encoding"},
         [FINDING_SPRITE_ZERO_SIZE] = {"width"},
         [FINDING_SPRITE_TOO_LARGE] = {"width"},
@@ -78,14 +78,17 @@ static uint64_t faulty_field(const Detail *detail)
 }
 
 /* Where framing failed, what follows the last field belongs to no message. */
-static void add_unread_field(Detail *detail, uint64_t offset)
+static void add_unread_field(Detail *detail, uint64_t offset, const Finding *finding)
 {
     Bytes all = detail->dump.all;
     FOR_EACH (field, detail->fields.list)
         if (field->bytes.size)
             offset = GREATER(offset, (size_t)(field->bytes.data - all.data) + field->bytes.size);
     Bytes rest = bytes_skip(all, (size_t)offset);
-    if (rest.size || !detail->fields.list.count)
+    if (finding && finding->code == FINDING_SPRITE_TRUNCATED)
+        PUSH(detail->fields.list, (Field){LITERAL("cut short"), FIELD_BYTES,
+                                          .bytes = rest.size ? rest : detail->dump.message});
+    else if (rest.size || !detail->fields.list.count)
         PUSH(detail->fields.list,
              (Field){bytes_of_text(rest.size ? "unread" : "empty"), FIELD_BYTES, .bytes = rest});
 }
@@ -142,7 +145,7 @@ static Phrase load(Detail *detail, PacketReader reader, uint64_t key, const Find
     detail->dump.message = bytes_head(bytes_skip(detail->dump.all, (size_t)offset),
                                       message ? message->size : SIZE_MAX);
     if (!message || !detail->fields.list.count)
-        add_unread_field(detail, offset);
+        add_unread_field(detail, offset, finding);
     if (message) {
         find_link(detail, message);
         detail->has_picture = picture_of_message(reader.store, key, &detail->picture);
@@ -214,8 +217,8 @@ static void draw(View *view, void *state, Box box, Box status)
     else if (detail->text.size)
         draw_text(detail, box_take_bottom(&box, box.height * 3 / 4));
     bool blamed = detail->faulty && detail->selected == faulty_field(detail);
-    detail->dump.mark = style_when_selected(
-        style_of_severity(blamed ? detail->finding.severity : SEVERITY_NOTE, STYLE_PLAIN));
+    Style mark = style_of_severity(blamed ? detail->finding.severity : SEVERITY_NOTE, STYLE_MARKED);
+    detail->dump.mark = mark == STYLE_MARKED ? mark : style_when_selected(mark);
     detail->dump.marked = detail->fields.list.items[detail->selected].bytes;
     detail->top = scroll_to_show(detail->top, detail->selected, (uint64_t)count, left.height);
     draw_fields(&detail->fields, detail->top, detail->selected, detail->dump.mark,

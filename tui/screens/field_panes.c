@@ -62,7 +62,7 @@ void draw_fields(const Fields *fields, uint64_t top, uint64_t selected, Style se
         line.size = 0;
         add_field_line(&line, &fields->list.items[i]);
         if (i == link)
-            buffer_add_text(&line, glyph("→ o", "-> o"));
+            buffer_add_text(&line, glyph("→ press o", "-> press o"));
         paint_line(&box,
                    i == selected ? selection
                    : i == link   ? STYLE_ACCENT

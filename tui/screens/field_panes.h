@@ -7,7 +7,7 @@
 /* "  name  value", escaped. */
 void add_field_line(Buffer *out, const Field *field);
 
-/* Draws from `top`. A field with a `link` name gets an arrow. */
+/* Draws from `top`. The field at `link` gets an arrow. */
 void draw_fields(const Fields *fields, uint64_t top, uint64_t selected, Style selection,
                  uint64_t link, Box box);
 

@@ -6,16 +6,16 @@
 enum {
     LEAST_WIDTH = 40,
     LEAST_HEIGHT = 10,
-    ROOMY_WIDTH = 104,
+    ROOMY_WIDTH = 96,
     MOST_CRUMBS = 3,
 };
 
 static Phrase tab_text(const View *view, Tab tab, int width)
 {
-    bool roomy =
-        width >= ROOMY_WIDTH || !(view_has_tab(view, TAB_MAPS) || view_has_tab(view, TAB_DIFF));
-    const char *name = !roomy && tab == TAB_CONNECTIONS ? "Conns" : tab_name(tab);
-    return roomy ? phrase(" %u %s ", tab + 1, name) : phrase(" %u%s ", tab + 1, name);
+    int extra = view_has_tab(view, TAB_MAPS) + view_has_tab(view, TAB_DIFF);
+    bool tight = extra && width < ROOMY_WIDTH;
+    const char *name = tight && tab == TAB_CONNECTIONS ? "Conns" : tab_name(tab);
+    return phrase(" %u%s%s ", tab + 1, tight && extra == 2 ? "" : " ", name);
 }
 
 static void draw_tabs(const View *view, Box row)
@@ -98,7 +98,7 @@ static void draw_cautions(const View *view, Box *body)
     text.size = 0;
     Phrase limit = format_size(store->spool.capacity);
     if (store->packets.first)
-        buffer_printf(&text, "Dropped the oldest %s packet%s: the spool holds %s (--spool).\n",
+        buffer_printf(&text, "Dropped %s old packet%s: the spool holds %s (--spool).\n",
                       format_count(store->packets.first).text, plural(store->packets.first),
                       limit.text);
     if (store->packets_left_out && !store->failed)

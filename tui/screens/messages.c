@@ -54,7 +54,7 @@ static void save(View *view, const Item *item)
 }
 
 static const Shown columns[] = {
-    {"conn", .optional = 2},
+    {"conn"},
     {"packet"},
     {"time", .optional = 3},
     {"from", .optional = 5},
@@ -63,7 +63,7 @@ static const Shown columns[] = {
     {"wire_bytes", "", 5, .optional = 1, .graphic = true},
     {"raw_bytes", "raw", .optional = 6},
     {"ratio", .optional = 4},
-    {"summary", .width = 36, .stretch = 1},
+    {"summary", .width = 32, .stretch = 1},
     {0},
 };
 

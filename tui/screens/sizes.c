@@ -154,13 +154,30 @@ static void add_spread(Writer *writer, const Spread *sizes)
                 format_size(spread_percentile(sizes, 99)).text, format_size(sizes->largest).text);
 }
 
+static int by_rate(const void *a, const void *b)
+{
+    return ORDER(*(const double *)a, *(const double *)b);
+}
+
+/* An init can be a thousand times the rate of play, which would then not show. */
+static double top_of_chart(const double *rates, size_t count)
+{
+    double sorted[MOST_CHART_WIDTH];
+    memcpy(sorted, rates, count * sizeof *rates);
+    qsort(sorted, count, sizeof *sorted, by_rate);
+    double usual = sorted[count * 9 / 10], peak = sorted[count - 1];
+    return usual > 0 && peak > 4 * usual ? 2 * usual : peak;
+}
+
 static void add_bandwidth(Writer *writer, const Timeline *timeline)
 {
     double rates[MOST_CHART_WIDTH];
     int count = LESSER(GREATER(writer->width - AXIS_WIDTH - 1, 20), MOST_CHART_WIDTH);
-    double highest = timeline_rates(timeline, rates, (size_t)count);
-    page_printf(writer->page, STYLE_HEADING, "Bandwidth from servers, %s/s on average",
-                format_size((uint64_t)timeline_rates(timeline, &(double){0}, 1)).text);
+    double peak = timeline_rates(timeline, rates, (size_t)count);
+    double highest = top_of_chart(rates, (size_t)count);
+    page_printf(writer->page, STYLE_HEADING, "Bandwidth from servers: mean %s/s, peak %s/s%s",
+                format_size((uint64_t)timeline_rates(timeline, &(double){0}, 1)).text,
+                format_size((uint64_t)peak).text, peak > highest ? " (off the chart)" : "");
     for (int level = CHART_HEIGHT - 1; highest > 0 && level >= 0; level--) {
         Phrase label = level == CHART_HEIGHT - 1
                            ? phrase("%s/s", format_size((uint64_t)highest).text)

@@ -86,7 +86,7 @@ Screen *sprites_screen(View *view)
         {"conn", .optional = 1},
         {"packet", .optional = 4},
         {"id"},
-        {"label", .width = 14, .stretch = 1},
+        {"label", .width = 18, .stretch = 1},
         {"width", "size", .cell = dimensions},
         {"encoding"},
         {"wire_bytes", "bytes"},

@@ -24,6 +24,7 @@ typedef struct {
     TableScreen *table;
     Lane lanes[MOST_SHOWN_COLUMNS];
     size_t count;
+    int gap;           /* between columns */
     uint64_t top, end; /* positions */
     Buffer text, cell;
 } Grid;
@@ -117,30 +118,35 @@ static void measure(Grid *grid)
     }
 }
 
-/* Hides columns until the rest fit, and shares out what is then spare. */
+/* Hides columns until the rest fit. Returns the room that is then spare. */
+static int hide_lanes(Grid *grid, int width)
+{
+    int spare = width;
+    Lane *weakest = NULL;
+    for (Lane *lane = grid->lanes; lane < grid->lanes + grid->count; lane++) {
+        if (lane->hidden)
+            continue;
+        spare -= lane->width + 1;
+        if (lane->shown.optional > (weakest ? weakest->shown.optional - 1 : 0))
+            weakest = lane;
+    }
+    if (spare >= 0 || !weakest)
+        return GREATER(spare, 0);
+    weakest->hidden = true;
+    return hide_lanes(grid, width);
+}
+
 static void fit(Grid *grid, int width)
 {
-    for (;;) {
-        int spare = width, stretch = 0;
-        Lane *weakest = NULL;
-        for (Lane *lane = grid->lanes; lane < grid->lanes + grid->count; lane++) {
-            if (lane->hidden)
-                continue;
-            spare -= lane->width + 1;
-            stretch += lane->shown.stretch;
-            if (lane->shown.optional &&
-                (!weakest || lane->shown.optional >= weakest->shown.optional))
-                weakest = lane;
-        }
-        if (spare < 0 && weakest) {
-            weakest->hidden = true;
-            continue;
-        }
-        for (Lane *lane = grid->lanes; spare > 0 && stretch && lane < grid->lanes + grid->count;
-             lane++)
-            lane->width += spare * lane->shown.stretch / stretch;
-        return;
+    int spare = hide_lanes(grid, width), visible = 0, stretch = 0;
+    for (const Lane *lane = grid->lanes; lane < grid->lanes + grid->count; lane++) {
+        visible += !lane->hidden;
+        stretch += lane->hidden ? 0 : lane->shown.stretch;
     }
+    grid->gap = spare >= 2 * visible ? 2 : 1;
+    spare -= (grid->gap - 1) * (visible - 1);
+    for (Lane *lane = grid->lanes; stretch && lane < grid->lanes + grid->count; lane++)
+        lane->width += spare * lane->shown.stretch / stretch;
 }
 
 static void draw_cell(Grid *grid, const Lane *lane, Box *row, Style style, Bytes text)
@@ -149,7 +155,7 @@ static void draw_cell(Grid *grid, const Lane *lane, Box *row, Style style, Bytes
     grid->cell.size = 0;
     (numeric ? add_right : add_left)(&grid->cell, text, (size_t)lane->width);
     if (row->width > lane->width)
-        buffer_add_byte(&grid->cell, ' ');
+        buffer_fill(&grid->cell, ' ', (size_t)LESSER(grid->gap, row->width - lane->width));
     paint(row, style, buffer_text(&grid->cell));
 }
 
@@ -161,10 +167,13 @@ static void draw_row(View *view, Grid *grid, uint64_t position, Box row)
     Style style = loaded && spec->style ? spec->style(view, &item) : STYLE_PLAIN;
     const char *mark = style == STYLE_ERROR ? "!" : style == STYLE_WARNING ? "?" : " ";
     style = selected ? style_when_selected(style) : style;
+    Style graphic = !selected                 ? STYLE_ACCENT
+                    : style == STYLE_SELECTED ? STYLE_SELECTED_GRAPHIC
+                                              : style;
     paint(&row, style, mark);
     for (const Lane *lane = grid->lanes; loaded && lane < grid->lanes + grid->count; lane++)
         if (!lane->hidden)
-            draw_cell(grid, lane, &row, lane->shown.graphic && !selected ? STYLE_ACCENT : style,
+            draw_cell(grid, lane, &row, lane->shown.graphic ? graphic : style,
                       cell_of_row(grid, lane, &item.row));
     paint_line(&row, style, loaded ? "" : "(dropped from the spool)");
     if (loaded && spec->tend)
