@@ -218,4 +218,5 @@ static void read_map(Reading *reading, JsonDocument *document, const JsonNode *r
 }
 
 const MapFormat format_chunks_json = {"hytopia-chunks-json", MAP_VOXELS, json_map_starts,
-                                      json_map_stage, &(const JsonFormat){claim, read_map}};
+                                      json_map_stage,
+                                      &(const JsonFormat){claim, read_map, {"\"chunkSize\""}}};

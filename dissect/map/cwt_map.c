@@ -281,5 +281,6 @@ static void read_map(Reading *reading, JsonDocument *document, const JsonNode *r
     }
 }
 
-const MapFormat format_cwt_map = {"cwt-map", MAP_TILES, json_map_starts, json_map_stage,
-                                  &(const JsonFormat){claim, read_map}};
+const MapFormat format_cwt_map = {
+    "cwt-map", MAP_TILES, json_map_starts, json_map_stage,
+    &(const JsonFormat){claim, read_map, {"\"typeMap\"", "\"typemap\""}}};

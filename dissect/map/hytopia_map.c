@@ -117,4 +117,4 @@ static void read_map(Reading *reading, JsonDocument *document, const JsonNode *r
 }
 
 const MapFormat format_hytopia_map = {"hytopia-map", MAP_VOXELS, json_map_starts, json_map_stage,
-                                      &(const JsonFormat){claim, read_map}};
+                                      &(const JsonFormat){claim, read_map, {"\"blockTypes\""}}};

@@ -198,20 +198,39 @@ static bool has_marker(Bytes head)
     return ends_in_long_string && bytes_contain(head, "\"data\"");
 }
 
+static const MapFormat *format_by_telltale(Bytes head)
+{
+    const MapFormat *found = NULL;
+    for (const MapFormat *const *format = map_formats; *format; format++)
+        for (size_t i = 0; (*format)->json && i < COUNT_OF((*format)->json->telltales); i++)
+            if ((*format)->json->telltales[i] && bytes_contain(head, (*format)->json->telltales[i]))
+                found = *format; /* the last, as several formats share the first one's key */
+    return found;
+}
+
+/* A map file under a comment is not JSON, and is better told so than left unrecognised. */
 bool json_map_starts(Bytes head, const MapOptions *options)
 {
-    return bytes_start_with(text_trim(text_skip_bom(head)), LITERAL("{")) &&
-           (options->is_file || has_marker(head));
+    Bytes text = text_trim(text_skip_bom(head));
+    if (bytes_start_with(text, LITERAL("{")))
+        return options->is_file || has_marker(head);
+    bool has_comment =
+        bytes_start_with(text, LITERAL("//")) || bytes_start_with(text, LITERAL("/*"));
+    return has_comment && options->is_file && format_by_telltale(head);
 }
 
 typedef struct {
     Reading *reading;
     JsonDocument document;
+    const MapFormat *suspect; /* by its telltale */
 } JsonMap;
 
 static bool feed(void *state, Bytes piece)
 {
-    return json_document_feed(&((JsonMap *)state)->document, piece);
+    JsonMap *json = state;
+    if (!json->document.begun && json->reading->options.is_file)
+        json->suspect = format_by_telltale(bytes_head(piece, MAP_HEAD_BYTES));
+    return json_document_feed(&json->document, piece);
 }
 
 static const MapFormat *best_claimant(const JsonDocument *document, const JsonNode *root,
@@ -240,6 +259,8 @@ static void finish(void *state, bool whole)
     const MapFormat *format = reading->options.format;
     if (!format)
         format = best_claimant(document, root, &claim);
+    if (!format && document->failed)
+        format = json->suspect;
     if (format)
         format->json->read(reading, document, root);
     if (claim == CLAIM_SURE || (!document->failed && reading_allows_guess(reading)) ||

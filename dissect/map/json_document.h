@@ -109,6 +109,8 @@ typedef enum {
 struct JsonFormat {
     Claim (*claim)(const JsonDocument *document, const JsonNode *root);
     void (*read)(Reading *reading, JsonDocument *document, const JsonNode *root);
+    /* Keys, in quotes, that tell the format of a file whose JSON breaks too early for `claim`. */
+    const char *telltales[2];
 };
 
 /* Most numbers in a map are one or two digits. */

@@ -196,5 +196,6 @@ static void read_map(Reading *reading, JsonDocument *document, const JsonNode *r
         map_fault(reading->map, FINDING_MAP_BAD_STRUCTURE, "it has no text named 'data'");
 }
 
-const MapFormat format_varint = {"hytopia-varint", MAP_VOXELS, json_map_starts, json_map_stage,
-                                 &(const JsonFormat){claim, read_map}};
+const MapFormat format_varint = {
+    "hytopia-varint", MAP_VOXELS, json_map_starts, json_map_stage,
+    &(const JsonFormat){claim, read_map, {"\"minX\"", "\"varint-delta"}}};

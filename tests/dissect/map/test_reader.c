@@ -186,6 +186,16 @@ TEST(a_forced_format_says_what_is_wrong)
     assert_null(map_format_by_name(LITERAL("hytopia")));
 }
 
+TEST(a_file_that_breaks_before_its_keys_is_still_named)
+{
+    Bytes early = maps_json("{'A':{'width':NaN,'typemap':[]}}");
+    assert_true(maps_says(maps_file(early),
+                          "cwt-map, 0 blocks, JSON 32; map.bad-json x1: line 1, column 15"));
+    assert_null(maps_traffic(early));
+    assert_map_codes(maps_file(JOIN(LITERAL("// level 1\n"), small_map())), "map.bad-json");
+    assert_null(maps_file(LITERAL("// level 1\n{}")));
+}
+
 TEST(the_early_chunk_file_is_recognised_and_not_read)
 {
     Bytes early = make_hex("ffffffff 02000000  fbffffff 07000000 21000000 0900");
@@ -201,4 +211,5 @@ SUITE(CASE(every_style_reads_back_the_same_in_any_pieces), CASE(no_cut_file_pass
       CASE(gzip_members_join_and_other_bytes_trail), CASE(damaged_compression_is_one_fault),
       CASE(other_programs_data_is_no_map), CASE(a_reader_says_when_the_bytes_are_no_map),
       CASE(a_long_data_string_may_come_first), CASE(a_forced_format_says_what_is_wrong),
+      CASE(a_file_that_breaks_before_its_keys_is_still_named),
       CASE(the_early_chunk_file_is_recognised_and_not_read))
