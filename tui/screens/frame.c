@@ -12,10 +12,9 @@ enum {
 
 static Phrase tab_text(const View *view, Tab tab, int width)
 {
-    int extra = view_has_tab(view, TAB_MAPS) + view_has_tab(view, TAB_DIFF);
-    bool tight = extra && width < ROOMY_WIDTH;
-    const char *name = tight && tab == TAB_CONNECTIONS ? "Conns" : tab_name(tab);
-    return phrase(" %u%s%s ", tab + 1, tight && extra == 2 ? "" : " ", name);
+    if (width >= ROOMY_WIDTH || !(view_has_tab(view, TAB_MAPS) || view_has_tab(view, TAB_DIFF)))
+        return phrase(" %u %s ", tab + 1, tab_name(tab));
+    return phrase("%u %s ", tab + 1, tab == TAB_CONNECTIONS ? "Conns" : tab_name(tab));
 }
 
 static void draw_tabs(const View *view, Box row)

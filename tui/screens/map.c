@@ -21,6 +21,7 @@ typedef struct {
     const char *name;
     uint32_t id, color;
     uint64_t count;
+    const char *mark; /* in place of the colour, for what is drawn in its owner's */
 } LegendEntry;
 
 Picture picture_of_map(const Map *map, int64_t height)
@@ -35,6 +36,8 @@ Picture picture_of_map(const Map *map, int64_t height)
 static int by_count(const void *left, const void *right)
 {
     const LegendEntry *a = left, *b = right;
+    if (a->mark != b->mark)
+        return strcmp(a->mark ? a->mark : "", b->mark ? b->mark : "");
     return a->count != b->count ? ORDER(b->count, a->count) : ORDER(a->id, b->id);
 }
 
@@ -44,15 +47,19 @@ static void draw_legend(const Map *map, Box box)
     for (uint32_t id = 1; id < BLOCK_IDS; id++)
         PUSH(entries, (LegendEntry){map_block_name(map, (uint8_t)id), id,
                                     map_block_color(map, (uint8_t)id), map->voxels.histogram[id]});
+    static const char *const marks[TILE_KIND_COUNT] = {[TILE_UNIT] = "u ", [TILE_PROPERTY] = "p "};
     const TileType *type;
     for (uint32_t id = 0; (type = tiles_type(&map->tiles, id)); id++)
-        PUSH(entries, (LegendEntry){type->key.code.text, id, map_tile_color(type), type->count});
+        PUSH(entries, (LegendEntry){type->key.code.text, id, map_tile_color(type), type->count,
+                                    marks[type->key.kind]});
     SORT(entries, by_count);
     FOR_EACH (entry, entries) {
         if (!entry->count || box.height <= 0)
-            break;
+            continue;
         Box row = box_take_top(&box, 1);
-        for (int cell = 0; cell < 2 && paint_has_pictures(); cell++)
+        if (entry->mark)
+            paint(&row, STYLE_FAINT, entry->mark);
+        for (int cell = 0; cell < 2 && !entry->mark && paint_has_pictures(); cell++)
             paint_halves(box_take_left(&row, 1).x, row.y, entry->color, entry->color);
         paint_right(&row, STYLE_FAINT, phrase(" %s", format_count(entry->count).text).text);
         paint(&row, STYLE_PLAIN,
@@ -66,9 +73,9 @@ static Phrase describe(const Atlas *atlas)
     const Tiles *tiles = &atlas->map->tiles;
     Position min = atlas->map->voxels.min, max = atlas->map->voxels.max;
     if (map_is_tiles(atlas->map))
-        return phrase("%ux%u tiles, %zu unit%s, %zu propert%s", tiles->width, tiles->height,
-                      tiles->units.count, plural(tiles->units.count), tiles->properties.count,
-                      tiles->properties.count == 1 ? "y" : "ies");
+        return phrase("%ux%u tiles, %zu unit%s (u) and %zu propert%s (p), coloured by owner",
+                      tiles->width, tiles->height, tiles->units.count, plural(tiles->units.count),
+                      tiles->properties.count, tiles->properties.count == 1 ? "y" : "ies");
     Phrase height = atlas->height == ALL_HEIGHTS ? phrase("All heights")
                                                  : phrase("Height %" PRId64, atlas->height);
     return phrase("%s of %d to %d; x from %d to %d across, z from %d to %d down", height.text,

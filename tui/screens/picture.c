@@ -111,7 +111,7 @@ static Placement place(const Picture *picture, Box box)
     if (scale >= 2 || (scale >= 1 && !picture->zoom.level))
         scale = floor(scale); /* so that pixels are all one size */
     return (Placement){image, scale, edge(box.width, image->width * scale, picture->zoom.x),
-                       edge(2.0 * box.height, image->height * scale, picture->zoom.y)};
+                       2 * edge(box.height, image->height * scale / 2, picture->zoom.y)};
 }
 
 /* The mean of the pixels under a half cell, weighed by alpha. False outside the image. */
@@ -166,8 +166,11 @@ void picture_draw_image(const Picture *picture, Box box)
         for (int x = 0; x < box.width; x++) {
             unsigned upper[4], lower[4];
             bool has_upper = sample(&at, x, 2 * y, upper);
-            if (!sample(&at, x, 2 * y + 1, lower) && !has_upper)
+            bool has_lower = sample(&at, x, 2 * y + 1, lower);
+            if (!has_upper && !has_lower)
                 continue;
+            if (has_upper != has_lower)
+                memcpy(has_upper ? lower : upper, has_upper ? upper : lower, sizeof upper);
             if (paint_has_pictures())
                 paint_halves(box.x + x, box.y + y, over_squares(upper, x, 2 * y),
                              over_squares(lower, x, 2 * y + 1));

@@ -1,6 +1,8 @@
 /* A table's rows and selection, and the work that keeps them up to date. */
 #include "tui/screens/table.h"
 
+#include <inttypes.h>
+
 #include "analyzer/units.h"
 
 #define REFRESH_INTERVAL (200 * MILLISECOND)
@@ -144,13 +146,13 @@ static bool cancel(View *view, void *state)
 
 static void move_selection(View *view, void *state, int64_t lines)
 {
-    (void)view;
     TableScreen *table = state;
     uint64_t old = table->position;
     table->following = false;
     table->search.left = 0;
     table_select(table, step_within(old, lines, listing_count(table->listing)));
-    table->line = step_within(table->line, (int64_t)(table->position - old), UINT64_MAX);
+    if (imaxabs(lines) < view->page_lines / 2) /* a page turns under the selection instead */
+        table->line = step_within(table->line, (int64_t)(table->position - old), UINT64_MAX);
 }
 
 static Spot spot(View *view, void *state)

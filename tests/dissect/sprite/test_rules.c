@@ -240,9 +240,9 @@ TEST(expands_pixels)
     assert_true(bytes_equal(buffer_bytes(out), JOIN(bytes_skip(rgba, 12), bytes_head(rgba, 4))));
     assert_true(
         pixels_decode_rgba(&(SpriteDefinition){1, 2, 1, ENCODING_PICO8, LITERAL("\0\11")}, out));
-    assert_true(bytes_equal(buffer_bytes(out), make_hex("00000000 ff004dff")));
+    assert_true(bytes_equal(buffer_bytes(out), make_hex("00000000 ffec27ff")));
     pixels_decode_screen(JOIN(LITERAL("\x08"), make_zeros(SCREEN_BYTES - 1)), out);
-    assert_true(bytes_start_with(buffer_bytes(out), make_hex("ff004dff 000000ff")));
+    assert_true(bytes_start_with(buffer_bytes(out), make_hex("ffec27ff 000000ff")));
 }
 
 SUITE(CASE(reads_the_fields_of_server_messages), CASE(reads_the_fields_of_client_messages),
