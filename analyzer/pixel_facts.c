@@ -2,11 +2,12 @@
 
 #include <libdeflate.h>
 
+#include "dissect/base/table.h"
 #include "dissect/sprite/pixels.h"
 
 enum {
     REMEMBERED_FACTS = 16384,
-    REMEMBERED_PLANES = 256,
+    REMEMBERED_PLANES = 8192,
     /* Below this, expanding a swap is cheaper than the algebra. */
     SMALL_PLANE = 16384,
 };
@@ -23,7 +24,7 @@ typedef struct {
  * that depends only on where its index stands in the plane. A thousand swaps of one huge sprite
  * then cost one pass over it. */
 typedef struct {
-    Digest digest;
+    Digest key;
     uint32_t weights[256];
     bool used[256];
     uint32_t crc_of_zeros;
@@ -32,7 +33,7 @@ typedef struct {
 struct FactCache {
     uint64_t seed;
     RememberedFacts *facts;
-    PlaneWeights *planes;
+    Table planes; /* two that shared a slot could be made to push each other out on every swap */
     uint32_t shift_tables[4][256];
     Buffer pixels;
 };
@@ -55,7 +56,7 @@ FactCache *fact_cache_new(void)
     FactCache *cache = NEW(FactCache);
     cache->seed = hash_random_seed();
     cache->facts = memory_zeroed(REMEMBERED_FACTS, sizeof *cache->facts);
-    cache->planes = memory_zeroed(REMEMBERED_PLANES, sizeof *cache->planes);
+    cache->planes = TABLE_OF(PlaneWeights);
     for (uint32_t byte = 0; byte < 4; byte++)
         for (uint32_t value = 0; value < 256; value++)
             cache->shift_tables[byte][value] =
@@ -68,7 +69,7 @@ void fact_cache_free(FactCache *cache)
     if (!cache)
         return;
     free(cache->facts);
-    free(cache->planes);
+    table_clear(&cache->planes);
     buffer_free(&cache->pixels);
     free(cache);
 }
@@ -122,22 +123,27 @@ static uint32_t count_colors(Bytes rgba, uint64_t seed)
     return set.count + set.has_zero;
 }
 
-static Digest digest_of(const FactCache *cache, const SpriteDefinition *sprite)
+static Digest digest_of(const FactCache *cache, const Sprite *sprite)
 {
-    Digest digest = digest_bytes(sprite->payload, cache->seed);
-    digest.high ^= sprite_pixel_count(sprite) << 8 | sprite->encoding;
+    const SpriteDefinition *definition = &sprite->definition;
+    Digest digest = definition->encoding == ENCODING_INDEXED
+                        ? sprite->digest
+                        : digest_bytes(definition->payload, cache->seed);
+    digest.high ^= sprite_pixel_count(definition) << 8 | definition->encoding;
     return digest;
 }
 
-static const PlaneWeights *weights_of(FactCache *cache, const SpriteDefinition *indexed)
+static const PlaneWeights *weights_of(FactCache *cache, const Sprite *indexed)
 {
     Digest digest = digest_of(cache, indexed);
-    PlaneWeights *plane = &cache->planes[digest.low % REMEMBERED_PLANES];
-    if (digest_equal(plane->digest, digest))
+    PlaneWeights *plane = table_find(&cache->planes, &digest);
+    if (plane)
         return plane;
-    if (!pixels_decode_plane(indexed, &cache->pixels))
+    if (!pixels_decode_plane(&indexed->definition, &cache->pixels))
         return NULL;
-    *plane = (PlaneWeights){.digest = digest};
+    if (cache->planes.count == REMEMBERED_PLANES)
+        table_clear(&cache->planes);
+    plane = table_obtain(&cache->planes, &digest, NULL);
     uint32_t(*tables)[256] = cache->shift_tables;
     uint32_t power = CRC_ONE;
     for (size_t i = cache->pixels.size; i-- > 0;) {
@@ -153,8 +159,7 @@ static const PlaneWeights *weights_of(FactCache *cache, const SpriteDefinition *
 static bool palette_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
 {
     PalettePayload parts;
-    const PlaneWeights *plane =
-        weights_of(cache, sprite->plane ? &sprite->plane->definition : &sprite->definition);
+    const PlaneWeights *plane = weights_of(cache, sprite->plane ? sprite->plane : sprite);
     if (!plane || !sprite_read_palette(&sprite->definition, &parts))
         return false;
     uint8_t used[256 * 4];
@@ -179,9 +184,9 @@ bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
     if ((sprite->plane || definition->encoding == ENCODING_INDEXED) &&
         sprite_pixel_count(definition) >= SMALL_PLANE)
         return palette_facts(cache, sprite, facts);
-    Digest digest = digest_of(cache, definition);
+    Digest digest = digest_of(cache, sprite);
     if (sprite->plane)
-        digest.low ^= digest_of(cache, &sprite->plane->definition).low;
+        digest.low ^= digest_of(cache, sprite->plane).low;
     RememberedFacts *slot = &cache->facts[digest.low % REMEMBERED_FACTS];
     if (!digest_equal(slot->digest, digest)) {
         if (!sprite_decode(sprite, &cache->pixels))

@@ -23,6 +23,9 @@ Sprite *sprite_new(const Message *message, Sprite *source)
     uint64_t pixels = sprite_pixel_count(from);
     sprite->has_pixels = !message->undecodable && from->encoding != ENCODING_PIXEL_FREE && pixels &&
                          pixels <= LIMIT_SPRITE_PIXELS;
+    /* An address is a seed that varies between runs and is the same for every thread. */
+    if (from->encoding == ENCODING_INDEXED)
+        sprite->digest = digest_bytes(from->payload, (uintptr_t)sprite_new);
     if (sprite->has_pixels && from->encoding == ENCODING_SWAP) {
         sprite->plane = sprite_retain(plane_of(source, from));
         sprite->has_pixels = sprite->plane != NULL;

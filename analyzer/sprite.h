@@ -14,6 +14,7 @@ typedef struct Sprite {
     SpriteDefinition definition;
     bool has_pixels;
     struct Sprite *plane; /* of a swap: the indexed sprite at the root of its chain */
+    Digest digest;        /* of an indexed sprite's payload, which each of its swaps looks up */
     uint8_t bytes[];
 } Sprite;
 
