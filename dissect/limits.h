@@ -21,9 +21,10 @@ enum {
     LIMIT_MAP_LAYERS = 4,       /* of compression around one map */
     LIMIT_MAP_SLICES = 1 << 19, /* of 16 x 16 cells, in one voxel map */
     LIMIT_MAP_INFLATION = 1024, /* times their size, past the first GiB of a connection's maps */
-    LIMIT_INDEX_BYTES = MIB,    /* one table of type codes as text */
-    LIMIT_MAP_TILES = 1 << 20,  /* in one tile map */
-    LIMIT_TILE_CODES = 4096,    /* different type codes in one tile map */
+    LIMIT_MAP_PARSED_BYTES = 32 * MIB, /* of JSON or MessagePack, past that many times its size */
+    LIMIT_INDEX_BYTES = MIB,           /* one table of type codes as text */
+    LIMIT_MAP_TILES = 1 << 20,         /* in one tile map */
+    LIMIT_TILE_CODES = 4096,           /* different type codes in one tile map */
 
     /* Not ours: hosted proxies close a connection whose packet is larger. */
     PROXY_PACKET_BYTES = MIB,

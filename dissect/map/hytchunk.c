@@ -37,7 +37,7 @@ static Step after_chunk(const Body *body)
 
 static Step end_metadata(Body *body)
 {
-    if (!json_document_finish(&body->metadata, body->map, true, "the metadata, "))
+    if (!json_document_finish(&body->metadata, true, "the metadata, "))
         return FAILED;
     const JsonNode *root = json_tree_root(&body->metadata.tree);
     if (!json_is(root, JSON_OBJECT))
@@ -172,7 +172,7 @@ static Stage body_stage(Reading *reading, const void *unused)
     (void)unused;
     Body *body = NEW(Body);
     body->map = reading->map;
-    json_document_open(&body->metadata, false);
+    json_document_open(&body->metadata, reading->map, false);
     return stage_new(reading->map, "chunks", &type, body);
 }
 

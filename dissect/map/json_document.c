@@ -91,9 +91,10 @@ static bool on_event(void *context, const JsonEvent *event)
     }
 }
 
-void json_document_open(JsonDocument *document, bool streams)
+void json_document_open(JsonDocument *document, Map *map, bool streams)
 {
-    *document = (JsonDocument){.parser = json_parser_new(on_event, document), .streams = streams};
+    *document =
+        (JsonDocument){map, .parser = json_parser_new(on_event, document), .streams = streams};
 }
 
 void json_document_free(JsonDocument *document)
@@ -126,7 +127,10 @@ bool json_document_feed(JsonDocument *document, Bytes piece)
     document->begun = true;
     while (piece.size) {
         size_t size = next_step(document, piece);
-        if (json_feed(document->parser, bytes_head(piece, size)) != JSON_OK)
+        document->parsed += size;
+        document->over_allowance |= document->parsed > parse_allowance(document->map);
+        if (document->over_allowance ||
+            json_feed(document->parser, bytes_head(piece, size)) != JSON_OK)
             return false;
         if (document->route == MEMBER_CHUNKS && piece.data[size - 1] == ',' &&
             document->chunks->last_cell_end == document->fed + size - 1) {
@@ -141,8 +145,14 @@ bool json_document_feed(JsonDocument *document, Bytes piece)
     return true;
 }
 
-bool json_document_finish(JsonDocument *document, Map *map, bool whole, const char *where)
+bool json_document_finish(JsonDocument *document, bool whole, const char *where)
 {
+    Map *map = document->map;
+    if (document->over_allowance) {
+        fault_parse_allowance(map);
+        document->failed = true;
+        return false;
+    }
     JsonStatus status = json_finish(document->parser);
     Phrase error = json_error(document->parser);
     if (status == JSON_BAD_SYNTAX || (status == JSON_CUT_SHORT && whole))
@@ -253,7 +263,7 @@ static void finish(void *state, bool whole)
     JsonMap *json = state;
     Reading *reading = json->reading;
     JsonDocument *document = &json->document;
-    json_document_finish(document, reading->map, whole, "");
+    json_document_finish(document, whole, "");
     const JsonNode *root = json_tree_root(&document->tree);
     Claim claim = CLAIM_SURE;
     const MapFormat *format = reading->options.format;
@@ -275,6 +285,6 @@ Stage json_map_stage(Reading *reading)
     static const StageType type = {feed, finish};
     JsonMap *json = NEW(JsonMap);
     json->reading = reading;
-    json_document_open(&json->document, true);
+    json_document_open(&json->document, reading->map, true);
     return stage_new(reading->map, "JSON", &type, json);
 }

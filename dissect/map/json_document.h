@@ -62,11 +62,13 @@ typedef enum {
 } MemberRoute;
 
 struct JsonDocument {
+    Map *map; /* takes the faults of the text */
     JsonParser *parser;
     JsonTree tree;
     bool streams; /* else it keeps only the tree */
     bool begun, failed;
-    uint64_t fed;
+    uint64_t fed, parsed; /* bytes in all, and those that the parser saw */
+    bool over_allowance;
     MemberRoute route;
     Buffer key; /* of the present member of the root */
     BlockStream blocks;
@@ -75,12 +77,12 @@ struct JsonDocument {
 };
 
 /* The document must stay where it is until it is freed. */
-void json_document_open(JsonDocument *document, bool streams);
+void json_document_open(JsonDocument *document, Map *map, bool streams);
 void json_document_free(JsonDocument *document);
 bool json_document_feed(JsonDocument *document, Bytes piece);
 
-/* Returns whether all was parsed. If not, adds the fault to `map`, with `where` before its text. */
-bool json_document_finish(JsonDocument *document, Map *map, bool whole, const char *where);
+/* Returns whether all was parsed. If not, adds the fault with `where` before its text. */
+bool json_document_finish(JsonDocument *document, bool whole, const char *where);
 
 bool json_says_rotations(const JsonNode *root);
 

@@ -157,12 +157,11 @@ bool map_reader_feed(MapReader *reader, Bytes piece)
     Map *map = reader->reading.map;
     if (reader->reading.options.account)
         reader->reading.options.account->fed += piece.size;
-    if (!reader->over_limit) {
-        size_t room = LIMIT_PAYLOAD_BYTES - (size_t)map->wire_bytes;
-        stage_feed(&reader->stage, bytes_head(piece, room));
-        reader->over_limit = piece.size > room;
-    }
+    uint64_t before = map->wire_bytes;
     map->wire_bytes += piece.size;
+    if (!reader->over_limit)
+        stage_feed(&reader->stage, bytes_head(piece, LIMIT_PAYLOAD_BYTES - (size_t)before));
+    reader->over_limit = map->wire_bytes > LIMIT_PAYLOAD_BYTES;
     return !reader->reading.refused;
 }
 

@@ -35,6 +35,19 @@ void stage_finish(Stage *stage, bool whole)
     *stage = (Stage){0};
 }
 
+uint64_t parse_allowance(const Map *map)
+{
+    return LIMIT_MAP_PARSED_BYTES + map->wire_bytes * LIMIT_MAP_INFLATION;
+}
+
+void fault_parse_allowance(Map *map)
+{
+    map_fault(map, FINDING_LIMIT_MAP,
+              "it inflates to over %d MiB and %d times its size; the rest is not read, so "
+              "decompress it first",
+              LIMIT_MAP_PARSED_BYTES / MIB, LIMIT_MAP_INFLATION);
+}
+
 void fault_trailing_bytes(Map *map, uint64_t count, const char *after)
 {
     if (count)
@@ -166,7 +179,8 @@ typedef struct {
 static bool gather_feed(void *state, Bytes piece)
 {
     Gather *gather = state;
-    size_t room = gather->limit - gather->bytes.size;
+    uint64_t allowance = parse_allowance(gather->reading->map);
+    size_t room = (size_t)LESSER(gather->limit, allowance) - gather->bytes.size;
     buffer_add(&gather->bytes, bytes_head(piece, room));
     gather->overflowed = piece.size > room;
     return !gather->overflowed;
@@ -176,7 +190,9 @@ static void gather_finish(void *state, bool whole)
 {
     Gather *gather = state;
     gather->read(gather->reading, buffer_bytes(&gather->bytes), whole && !gather->overflowed);
-    if (gather->overflowed)
+    if (gather->overflowed && gather->bytes.size < gather->limit)
+        fault_parse_allowance(gather->reading->map);
+    else if (gather->overflowed)
         map_fault(gather->reading->map, FINDING_LIMIT_MAP,
                   "more than %zu bytes; the rest is not read", gather->limit);
     buffer_free(&gather->bytes);

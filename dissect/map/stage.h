@@ -51,6 +51,11 @@ static inline bool reading_allows_guess(const Reading *reading)
     return reading->options.is_file || !map_has_errors(reading->map);
 }
 
+/* Brotli can make a gigabyte of two kilobytes. What is slow to parse or must be held whole is
+ * therefore limited by the size of the payload so far. */
+uint64_t parse_allowance(const Map *map);
+void fault_parse_allowance(Map *map);
+
 void fault_trailing_bytes(Map *map, uint64_t count, const char *after);
 
 /* For the MapFormat of each JSON format. */

@@ -165,14 +165,40 @@ TEST(inflation_of_a_connection)
     assert_limit(after_inflating(0), after_inflating(1), "limit.payload");
 }
 
+/* `start` and `end` with `filler` between them, as 1000 bytes that inflate to the limit and `more`.
+ */
+static Map *bomb(Bytes start, uint8_t filler, Bytes end, size_t more, const MapFormat *format)
+{
+    const size_t size = 1000;
+    Buffer *content = arena_buffer();
+    buffer_add(content, start);
+    buffer_fill(content, filler,
+                LIMIT_MAP_PARSED_BYTES + size * LIMIT_MAP_INFLATION + more - start.size - end.size);
+    buffer_add(content, end);
+    Bytes packed = maps_compress(buffer_bytes(content), CODEC_BROTLI);
+    assert_in_range(packed.size, 1, size);
+    MapReader *reader = map_reader_new((MapOptions){format, .is_file = true}, CODEC_BROTLI);
+    map_reader_feed(reader, JOIN(packed, make_zeros(size - packed.size)));
+    return maps_keep(map_reader_finish(reader));
+}
+
+TEST(parsed_bytes)
+{
+    Bytes start = maps_json("{'blocks':{'0,0,0':1},'note':'"), end = maps_json("'}");
+    assert_limit(bomb(start, 'a', end, 0, NULL), bomb(start, 'a', end, 1, NULL), "times its size");
+    assert_false(bomb(make_hex("92 25 90"), 0, NO_BYTES, 0, &format_wire)->over_limit);
+    assert_true(
+        maps_says(bomb(make_hex("92 25 90"), 0, NO_BYTES, 1, &format_wire), "times its size"));
+}
+
 TEST(tiny_packets_buy_few_trials_of_brotli)
 {
-    Bytes bomb = maps_compress(make_zeros(4 * MIB), CODEC_BROTLI);
+    Bytes tiny = maps_compress(make_zeros(4 * MIB), CODEC_BROTLI);
     MapAccount account = {0};
     MapOptions options = {.account = &account};
     for (int i = 0; i < 2000; i++)
-        assert_null(map_read(bomb, options));
-    assert_in_range(account.misses, 1, 8 + 2000 * bomb.size / KIB);
+        assert_null(map_read(tiny, options));
+    assert_in_range(account.misses, 1, 8 + 2000 * tiny.size / KIB);
     assert_int_equal(account.inflated, 0);
     Bytes real =
         maps_encode(maps_world(2000, false), &format_chunks_json, (MapStyle){CODEC_BROTLI});
@@ -181,4 +207,4 @@ TEST(tiny_packets_buy_few_trials_of_brotli)
 
 SUITE(CASE(chunks), CASE(slices), CASE(layers), CASE(nesting), CASE(json_values), CASE(tiles),
       CASE(type_codes), CASE(index_bytes), CASE(payload_bytes), CASE(inflation_of_a_connection),
-      CASE(tiny_packets_buy_few_trials_of_brotli))
+      CASE(parsed_bytes), CASE(tiny_packets_buy_few_trials_of_brotli))
