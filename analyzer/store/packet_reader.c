@@ -2,19 +2,20 @@
 
 enum {
     WINDOW_BYTES = 64 * KIB,
-    HELD_MESSAGES = 65536,
+    HELD_MESSAGES = 16384,
 };
 
 typedef struct {
     PacketReader *reader;
     uint64_t key; /* of the next message */
-    uint64_t offset, found;
+    uint64_t offset, found, visited;
 } Walk;
 
 void packet_reader_free(PacketReader *reader)
 {
     buffer_free(&reader->window);
     free(reader->messages.items);
+    free(reader->starts.items);
     *reader = packet_reader(reader->store);
 }
 
@@ -38,7 +39,7 @@ const Packet *packet_reader_load(PacketReader *reader, uint64_t key)
     if (key == reader->key)
         return &reader->packet;
     reader->key = NO_KEY;
-    reader->messages.count = 0;
+    reader->messages.count = reader->starts.count = 0;
     const PacketEntry *entry = store_packet(reader->store, key);
     SpooledPacket *header = &reader->header;
     const uint8_t *bytes = fetch(reader, entry->position, sizeof *header);
@@ -70,8 +71,32 @@ void packet_reader_walk(const PacketReader *reader, MessageVisitor *visit, void 
 static void hold(void *context, const Message *message)
 {
     Walk *walk = context;
-    if (walk->key++ - walk->reader->first_message < HELD_MESSAGES)
-        PUSH(walk->reader->messages, *message);
+    PacketReader *reader = walk->reader;
+    if (walk->visited++ == reader->starts.count * HELD_MESSAGES)
+        PUSH(reader->starts, message->offset);
+    if (walk->key++ - reader->first_message < HELD_MESSAGES) {
+        PUSH(reader->messages, *message);
+        LAST(reader->messages).offset += (uint32_t)walk->offset;
+    }
+}
+
+/* A Sprite message needs none before it, so a long packet is walked whole only once. */
+static void hold_run(PacketReader *reader, size_t run)
+{
+    Walk walk = {reader, store_first_message(reader->store, reader->key)};
+    reader->first_message = walk.key + run * HELD_MESSAGES;
+    reader->messages.count = 0;
+    if (run >= reader->starts.count || !protocol_has_sprites(reader->header.protocol)) {
+        packet_reader_walk(reader, hold, &walk);
+        return;
+    }
+    Packet part = reader->packet;
+    if (run + 1 < reader->starts.count)
+        part.bytes = bytes_head(part.bytes, reader->starts.items[run + 1]);
+    part.bytes = bytes_skip(part.bytes, reader->starts.items[run]);
+    part.raw = true; /* so that no length passes for a stray screen frame */
+    walk = (Walk){reader, reader->first_message, reader->starts.items[run]};
+    reader->header.protocol->walk(&part, hold, &walk);
 }
 
 static const Message *held(const PacketReader *reader, uint64_t key)
@@ -87,10 +112,7 @@ const Message *packet_reader_message(PacketReader *reader, uint64_t key)
         return held(reader, key);
     if (!packet_reader_load(reader, store_packet_of(store, key, reader->key)))
         return NULL;
-    Walk walk = {reader, store_first_message(store, reader->key)};
-    reader->first_message = key - (key - walk.key) % HELD_MESSAGES;
-    reader->messages.count = 0;
-    packet_reader_walk(reader, hold, &walk);
+    hold_run(reader, (size_t)((key - store_first_message(store, reader->key)) / HELD_MESSAGES));
     return held(reader, key);
 }
 

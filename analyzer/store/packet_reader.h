@@ -15,6 +15,7 @@ typedef struct PacketReader {
     uint64_t window_position;
     ARRAY(Message) messages; /* some of that packet's */
     uint64_t first_message;
+    ARRAY(uint32_t) starts; /* the offset of each such run of messages, once it has been walked */
 } PacketReader;
 
 static inline PacketReader packet_reader(const Store *store)

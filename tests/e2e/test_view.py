@@ -14,7 +14,7 @@ from harness import BUILD, PROGRAM, SAMPLES, Case
 VILLAGE = SAMPLES / "village-0x08.pcap"
 OLD_VILLAGE = SAMPLES / "village-0x01.pcap"
 MALFORMED = SAMPLES / "malformed.pcap"
-PATIENCE = 6
+PATIENCE = 30
 
 DIRECT_TERMINFO = """test-direct|direct colour,
 \tRGB, colors#0x1000000, pairs#0x10000,
@@ -147,6 +147,20 @@ class Screens(ViewCase):
         self.see(f" {position:,} of ")
         self.press("/", "no such thing", "Enter")
         self.see("Not found: no such thing")
+
+    def test_long_work_shows_progress_and_is_cancelled(self):
+        # Each sprite takes long to count the colours of, and no two are alike.
+        plane = zlib.compress(bytes(4096 * 4096))
+        payloads = (struct.pack("<BI", 0, id) + plane for id in range(200))
+        packet = b"".join(struct.pack("<BHHHBI", 8, 1, 4096, 4096, 2, len(each)) + each + b"\0\0" for each in payloads)
+        self.view(self.file("packet", packet), "--as", "sprite-v1")
+        self.see("1 of 200")
+        self.press("4", "f", "colors > 1", "Enter")
+        self.see(r"filtering [█░]+ +\d+%", "Esc cancel")
+        self.press("Escape")
+        self.see("Cancelled", without="filtering")
+        self.press("j")
+        self.see("2 of 200", without="Filter")
 
     def test_could_be_is_what_repack_makes(self):
         packet = self.file("packet", sprite(1, b"flat"))

@@ -193,9 +193,9 @@ static void draw_status(const Detail *detail, Box status)
                            detail->dump.all.data == packet->bytes.data ? "" : ", inflated")
                         .text);
     paint(&status, STYLE_PLAIN,
-          phrase("conn %u, packet %" PRIu64 " from the %s, %.3f s", detail->reader.connection->id,
+          phrase("conn %u, packet %" PRIu64 " from the %s, %s s", detail->reader.connection->id,
                  packet->number, direction_name(packet->from),
-                 (double)(packet->stamp.time - detail->reader.store->start_time) / SECOND)
+                 time_in_input(detail->reader.store, packet).text)
               .text);
 }
 
@@ -213,7 +213,8 @@ static void draw(View *view, void *state, Box box, Box status)
     if (detail->has_picture && detail->text.size)
         draw_text(detail, box_take_bottom(&left, left.height - count - 1));
     if (detail->has_picture)
-        picture_draw(&detail->picture, box_take_bottom(&box, box.height * 3 / 4));
+        picture_draw(&detail->picture,
+                     box_take_bottom(&box, detail->picture.image.width ? box.height * 3 / 4 : 3));
     else if (detail->text.size)
         draw_text(detail, box_take_bottom(&box, box.height * 3 / 4));
     bool blamed = detail->faulty && detail->selected == faulty_field(detail);

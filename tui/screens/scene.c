@@ -175,12 +175,12 @@ static void draw_status(Stage *stage, Box status)
           phrase("packet %s of %s", format_count(packet->number).text,
                  format_count(store_packet(store_of(stage), stored->last_packet)->number).text)
               .text);
-    paint(&status, STYLE_PLAIN,
-          phrase("  %.3f s  conn %u %s", time_of(stage, stage->packet) / SECOND, stage->connection,
-                 stored->connection->path
-                     ? text_quote(connection_bare_path(stored->connection)).text
-                     : "")
-              .text);
+    paint(
+        &status, STYLE_PLAIN,
+        phrase("  %s s  conn %u %s", time_in_input(store_of(stage), packet).text, stage->connection,
+               stored->connection->path ? text_quote(connection_bare_path(stored->connection)).text
+                                        : "")
+            .text);
     if (stored->connection->sprites_off)
         paint(&status, STYLE_WARNING, "  sprites off");
     if (stage->objects)

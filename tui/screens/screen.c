@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "analyzer/columns.h"
+
 Screen *screen_new(const ScreenKind *kind, void *state, const Key *keys, Phrase title)
 {
     Screen *screen = NEW(Screen);
@@ -78,6 +80,15 @@ bool view_finds(const View *view, Bytes text)
 void view_notify_not_found(View *view)
 {
     view_notify(view, STYLE_WARNING, "Not found: %s", buffer_text(&view->needle));
+}
+
+Phrase time_in_input(const Store *store, const Packet *packet)
+{
+    Buffer text = {0};
+    value_format(&text, KIND_TIME, integer_value(packet->stamp.time - store->start_time));
+    Phrase time = phrase("%s", buffer_text(&text));
+    buffer_free(&text);
+    return time;
 }
 
 uint64_t step_within(uint64_t index, int64_t lines, uint64_t count)

@@ -127,6 +127,9 @@ Replay *view_replay(View *view, uint32_t connection);
 bool view_finds(const View *view, Bytes text);
 void view_notify_not_found(View *view);
 
+/* In seconds, as the lists have it. */
+Phrase time_in_input(const Store *store, const Packet *packet);
+
 /* `index` moved by `lines`, and kept below `count`. */
 uint64_t step_within(uint64_t index, int64_t lines, uint64_t count);
 

@@ -40,10 +40,10 @@ static void ask_filter(View *view, void *state, int press)
     const char *filter = latest_query(table).filter;
     prompt_open(&view->prompt, "Filter: ", filter ? filter : "", on_filter, table);
     const RowType *type = table->spec->source->type();
-    buffer_add_text(&view->prompt.hint, "Compare with == != < <= > >= ~, and join with && || !. "
-                                        "An empty filter shows all.\nColumns:");
+    buffer_add_text(&view->prompt.hint,
+                    "Compare with == != < <= > >= or ~ \"glob*\". Join with && || !. Columns:\n");
     for (size_t i = 0; i < type->count; i++)
-        buffer_printf(&view->prompt.hint, " %s", type->columns[i].name);
+        buffer_printf(&view->prompt.hint, "%s ", type->columns[i].name);
 }
 
 static void sort_by(View *view, TableScreen *table, const Column *column)
