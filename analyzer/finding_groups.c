@@ -80,11 +80,11 @@ void finding_group_describe(Buffer *out, const FindingGroup *group)
 
 Phrase findings_in_words(const uint64_t counts[3])
 {
-    uint64_t errors = counts[SEVERITY_ERROR], warnings = counts[SEVERITY_WARNING],
-             notes = counts[SEVERITY_NOTE];
-    if (errors + warnings + notes == 0)
-        return phrase("no findings");
-    return phrase("%s error%s, %s warning%s, %s note%s", format_count(errors).text, plural(errors),
-                  format_count(warnings).text, plural(warnings), format_count(notes).text,
-                  plural(notes));
+    Phrase words = {""};
+    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
+        if (counts[severity])
+            words = phrase("%s%s%s %s%s", words.text, words.text[0] ? ", " : "",
+                           format_count(counts[severity]).text, severity_name((Severity)severity),
+                           plural(counts[severity]));
+    return words.text[0] ? words : phrase("no findings");
 }

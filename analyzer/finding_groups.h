@@ -26,8 +26,8 @@ const FindingGroup *finding_groups_add(FindingGroups *groups, const Finding *fin
 /* Errors first, and else in the order in which they were found. */
 void finding_groups_sort(FindingGroups *groups);
 
-/* "error sprite.bad-zlib (12 times), conn 1, frame 9, packet 2, offset 622: what is wrong". */
+/* "error sprite.bad-zlib, 12 times, first at conn 1, frame 9, packet 2, offset 622: ...". */
 void finding_group_describe(Buffer *out, const FindingGroup *group);
 
-/* "2 errors, 1 warning, 0 notes", or "no findings". Takes counts by Severity. */
+/* "2 errors, 1 warning", or "no findings". Takes counts by Severity. */
 Phrase findings_in_words(const uint64_t counts[3]);

@@ -148,6 +148,29 @@ void totals_close_connection(Totals *totals, const Connection *connection)
     table_remove(&totals->charges, &connection->id);
 }
 
+LabelFamily totals_largest_family(const Totals *totals)
+{
+    typedef struct {
+        uint64_t key;
+        LabelFamily family;
+    } Entry;
+    Table families = TABLE_OF(Entry);
+    LabelFamily largest = {0};
+    FOR_EACH (cost, totals->labels) {
+        Bytes rest = bytes_of(cost->label, cost->label_size), word = bytes_split(&rest, ' ');
+        if (cost->sprites.count == 0)
+            continue;
+        LabelFamily *family =
+            &((Entry *)table_obtain(&families, &(uint64_t){hash_bytes(word, 0)}, NULL))->family;
+        *family = (LabelFamily){word, family->labels + 1, family->sprites + cost->sprites.count,
+                                family->bytes + label_cost_bytes(cost)};
+        if (family->labels > 1 && family->bytes > largest.bytes)
+            largest = *family;
+    }
+    table_clear(&families);
+    return largest;
+}
+
 size_t totals_rank_labels(const Totals *totals, const LabelCost **ranked, size_t most)
 {
     size_t count = 0;

@@ -51,5 +51,14 @@ void totals_add_messages(Totals *totals, const Connection *connection, const Pac
                          const Message *messages, size_t count);
 void totals_close_connection(Totals *totals, const Connection *connection);
 
+/* Labels that start with the same word, such as the parts and colours of one thing. */
+typedef struct {
+    Bytes word;
+    uint64_t labels, sprites, bytes;
+} LabelFamily;
+
+/* The costliest of more than one label. Zeroed if there is none. */
+LabelFamily totals_largest_family(const Totals *totals);
+
 /* Fills `ranked` with the costliest labels and returns how many that is. */
 size_t totals_rank_labels(const Totals *totals, const LabelCost **ranked, size_t most);

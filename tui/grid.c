@@ -9,7 +9,7 @@ enum {
     MOST_COLUMNS = 16,
     GUTTER = 2,
     NARROWEST_CUT = 10,
-    BAR_CELLS = 12,
+    BAR_CELLS = 10,
 };
 
 /* GitHub links URLs, mentions and issue numbers even when they are escaped, but not when a
@@ -160,7 +160,7 @@ void add_sentence(Buffer *out, Format format, bool is_item, const char *text, ..
         markdown_escape(out, buffer_bytes(&shown));
         buffer_add_text(out, is_item ? "\n" : "  \n");
     } else {
-        buffer_add_text(out, is_item ? "  " : "");
+        buffer_add_text(out, is_item ? "- " : "");
         add_wrapped(out, buffer_bytes(&shown), is_item ? 2 : 0, PAGE_WIDTH);
     }
     buffer_free(&plain);

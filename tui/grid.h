@@ -29,7 +29,7 @@ void grid_share(Grid *grid, uint64_t part, uint64_t all);
 /* Adds an empty line and the table, unless it has no rows, and frees it. */
 void grid_finish(Grid *grid, Buffer *out, Format format);
 
-/* A paragraph. With `is_item` it is indented, or an item of a list. */
+/* A paragraph. With `is_item` it is an item of a list. */
 void add_sentence(Buffer *out, Format format, bool is_item, const char *text, ...)
     PRINTF_LIKE(4, 5);
 

@@ -10,8 +10,10 @@ enum {
     MOST_PIPELINED = 256,
     STATUS_SWITCHING = 101,
     STATUS_FINAL = 200,
+    STATUS_NO_CONTENT = 204,
     STATUS_PARTIAL = 206,
     STATUS_REDIRECT = 300,
+    STATUS_NOT_MODIFIED = 304,
     /* Answers of on_headers_complete. */
     NO_BODY = 1,
     NO_BODY_AND_UPGRADE = 2,
@@ -157,8 +159,7 @@ static int read_response_head(Half *half)
         session->selected = selected;
         return NO_BODY_AND_UPGRADE;
     }
-    if (method == HTTP_HEAD || status == HTTP_STATUS_NO_CONTENT ||
-        status == HTTP_STATUS_NOT_MODIFIED)
+    if (method == HTTP_HEAD || status == STATUS_NO_CONTENT || status == STATUS_NOT_MODIFIED)
         return NO_BODY;
     if (selected && status != STATUS_PARTIAL)
         half->body = body_begin(session, FROM_SERVER, buffer_bytes(&half->coding));

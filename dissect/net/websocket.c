@@ -345,9 +345,8 @@ void websocket_close(WebSocket *websocket, Stamp stamp)
     for (Half *half = websocket->halves; half < websocket->halves + 2; half++) {
         if (half->header_size || (half->in_packet && !half->damaged)) {
             session_report(half->session, FINDING_CAPTURE_CUT_OFF, place_at(stamp),
-                           "the stream from the %s ends %zu byte%s into a packet",
-                           direction_name(half->from), half->header_size + half->packet.size,
-                           plural(half->header_size + half->packet.size));
+                           "the stream from the %s ends inside a packet",
+                           direction_name(half->from));
             session_lose(
                 half->session,
                 (Loss){half->from, half->in_frame ? known_size(half) : SIZE_UNKNOWN, true});

@@ -93,6 +93,7 @@ void add_types_table(Buffer *out, Format format, const PathSummary *total, size_
     for (MessageType type = 0; type < MESSAGE_TYPE_COUNT; all += total->messages[type++].bytes)
         if (total->messages[type].count)
             rows[count++] = (TypeRow){type, total->messages[type]};
+    all = GREATER(all, total->traffic[FROM_SERVER].bytes + total->traffic[FROM_CLIENT].bytes);
     qsort(rows, count, sizeof *rows, by_type_bytes);
     Grid grid = grid_new("frrl", "MESSAGE TYPE|COUNT|BYTES|SHARE");
     size_t shown = rows_to_show(count, top, SCREEN_TYPES);
@@ -141,6 +142,16 @@ void add_labels_table(Buffer *out, Format format, const Totals *totals, uint64_t
     const LabelCost **ranked = memory_zeroed(most, sizeof *ranked);
     size_t count = totals_rank_labels(totals, ranked, most);
     Grid grid = grid_new("frrrl", "COSTLIEST LABELS|SPRITES|OBJECTS|BYTES|SHARE");
+    LabelFamily family = totals_largest_family(totals);
+    /* Worth a row only where no single label tells the story. */
+    if (count && family.bytes / 2 > label_cost_bytes(ranked[0]) * 3 / 4) {
+        grid_cell(&grid, "all %s labels %s", format_count(family.labels).text,
+                  text_quote(bytes_of_text(phrase("%.*s *", PRINT_BYTES(family.word)).text)).text);
+        grid_count(&grid, family.sprites);
+        grid_bytes(&grid, NO_BYTES);
+        grid_size(&grid, family.bytes);
+        grid_share(&grid, family.bytes, all_bytes);
+    }
     for (size_t i = 0; i < count; i++) {
         grid_bytes(&grid, bytes_of(ranked[i]->label, ranked[i]->label_size));
         grid_count(&grid, ranked[i]->sprites.count);
@@ -190,7 +201,7 @@ static void add_init_cells(Grid *grid, const Connection *connection)
 
 void add_connections_table(Buffer *out, Format format, const ConnectionList *shown, uint64_t all)
 {
-    Grid grid = grid_new("rfrrrrrr", "CONN|PATH|BYTES|INIT|TOOK|5 MBIT/S|PLAY|WASTE");
+    Grid grid = grid_new("rfrrrrrr", "CONN|PATH|BYTES|INIT|IT TOOK|AT 5 MBIT|PLAY|WASTE");
     FOR_EACH (item, *shown) {
         const Connection *connection = *item;
         const Waste *waste = &connection->waste;
