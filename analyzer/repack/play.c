@@ -46,7 +46,8 @@ void play_free(Play *play)
 static PlayGroup *group_of(Play *play, Bytes label)
 {
     Buffer folded = {0};
-    text_fold_digits(&folded, bytes_head(label, GROUP_LABEL_BYTES));
+    text_fold_digits(&folded, bytes_head(label, KIB));
+    folded.size = LESSER(folded.size, GROUP_LABEL_BYTES);
     uint64_t key = hash_bytes(buffer_bytes(&folded), 0) | 1;
     if (play->groups.count >= MOST_GROUPS && !table_find(&play->groups, &key))
         key = 0;
