@@ -15,8 +15,10 @@ static void merge_steps(Timeline *timeline)
 
 void timeline_add(Timeline *timeline, Nanos time, uint64_t bytes, size_t most_steps)
 {
-    if (!timeline->step)
-        *timeline = (Timeline){.start = time, .step = FIRST_STEP};
+    if (timeline->step <= 0) {
+        timeline->start = time;
+        timeline->step = FIRST_STEP;
+    }
     uint64_t since = time > timeline->start ? (uint64_t)time - (uint64_t)timeline->start : 0;
     since = LESSER(since, INT64_MAX / 4); /* so that the length fits, whatever a file claims */
     size_t index = (size_t)(since / (uint64_t)timeline->step);

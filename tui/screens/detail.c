@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "analyzer/units.h"
-#include "dissect/sprite/parse.h"
+#include "tui/screens/blame.h"
 #include "tui/screens/field_panes.h"
 #include "tui/screens/message_parts.h"
 #include "tui/screens/readable.h"
@@ -23,59 +23,12 @@ typedef struct {
     Fields fields;
     Buffer inflated;
     HexDump dump;
-    uint64_t selected, top;
+    uint64_t selected, top, blamed;
     uint64_t link_field, link_message; /* NO_KEY without a link */
     Picture picture;
     bool has_picture;
     Bytes text;
 } Detail;
-
-static uint64_t field_named(const Detail *detail, uint64_t from, const char *name)
-{
-    for (uint64_t i = from; name && i < detail->fields.list.count; i++)
-        if (bytes_is(detail->fields.list.items[i].name, name))
-            return i;
-    return NO_KEY;
-}
-
-/* The field that is most to blame for a finding, and a second choice. */
-static uint64_t faulty_field(const Detail *detail)
-{
-    static const char *const names[FINDING_COUNT][2] = {
-        [FINDING_SPRITE_TRUNCATED] = {"cut short"},
-        [FINDING_SPRITE_UNKNOWN_ENCODING] = {"encoding"},
-        [FINDING_SPRITE_ZERO_SIZE] = {"width"},
-        [FINDING_SPRITE_TOO_LARGE] = {"width"},
-        [FINDING_SPRITE_BAD_SNAPPY] = {"payload"},
-        [FINDING_SPRITE_BAD_ZLIB] = {"index plane", "payload"},
-        [FINDING_SPRITE_SIZE_MISMATCH] = {"index plane", "payload"},
-        [FINDING_SPRITE_PALETTE_TRUNCATED] = {"payload"},
-        [FINDING_SPRITE_INDEX_OUT_OF_RANGE] = {"palette"},
-        [FINDING_SPRITE_SWAP_SOURCE_MISSING] = {"source"},
-        [FINDING_SPRITE_SWAP_SOURCE_UNFIT] = {"source"},
-        [FINDING_SPRITE_SWAP_SHAPE] = {"source"},
-        [FINDING_SPRITE_ZERO_VIEWPORT] = {"width"},
-        [FINDING_SPRITE_BAD_LAYER_TYPE] = {"layer type"},
-        [FINDING_SPRITE_UNKNOWN_LAYER] = {"layer"},
-        [FINDING_SPRITE_BAD_BOOLEAN] = {"down"},
-        [FINDING_SPRITE_TRAILING_BYTES] = {"trailing bytes", "payload"},
-        [FINDING_SPRITE_LABEL_NOT_UTF8] = {"label"},
-        [FINDING_SPRITE_ID_COLLISION] = {"id"},
-        [FINDING_SPRITE_PIXELS_MISSING] = {"payload length"},
-    };
-    const Field *fields = detail->fields.list.items;
-    FindingCode code = detail->finding.code;
-    uint64_t start = 0, count = detail->fields.list.count;
-    while (start + 1 < count &&
-           fields[start].bytes.data - detail->dump.all.data < detail->finding.offset)
-        start++;
-    uint64_t found = field_named(detail, start, names[code][0]);
-    found = found == NO_KEY ? field_named(detail, start, names[code][1]) : found;
-    bool is_zero = code == FINDING_SPRITE_ZERO_SIZE || code == FINDING_SPRITE_ZERO_VIEWPORT;
-    if (is_zero && found < count - 1 && fields[found].number)
-        found++; /* the height */
-    return found == NO_KEY ? start : found;
-}
 
 /* Where framing failed, what follows the last field belongs to no message. */
 static void add_unread_field(Detail *detail, uint64_t offset, const Finding *finding)
@@ -99,7 +52,7 @@ static void find_link(Detail *detail, const Message *message)
     bool is_object = message->type == MESSAGE_DEFINE_OBJECT;
     if (!is_object && !message_defines_sprite(message))
         return;
-    uint64_t field = field_named(detail, 0, is_object ? "sprite" : "source");
+    uint64_t field = field_named(&detail->fields, 0, is_object ? "sprite" : "source");
     if (field == NO_KEY)
         return;
     uint64_t key =
@@ -154,7 +107,8 @@ static Phrase load(Detail *detail, PacketReader reader, uint64_t key, const Find
     if (finding) {
         detail->faulty = true;
         detail->finding = *finding;
-        detail->selected = faulty_field(detail);
+        detail->selected = detail->blamed =
+            field_to_blame(&detail->fields, detail->dump.all, finding);
     }
     return message ? phrase("%s", message_type_name(message->type))
                    : phrase("packet %" PRIu64, packet->number);
@@ -217,7 +171,7 @@ static void draw(View *view, void *state, Box box, Box status)
                      box_take_bottom(&box, detail->picture.image.width ? box.height * 3 / 4 : 3));
     else if (detail->text.size)
         draw_text(detail, box_take_bottom(&box, box.height * 3 / 4));
-    bool blamed = detail->faulty && detail->selected == faulty_field(detail);
+    bool blamed = detail->faulty && detail->selected == detail->blamed;
     Style mark = style_of_severity(blamed ? detail->finding.severity : SEVERITY_NOTE, STYLE_MARKED);
     detail->dump.mark = mark == STYLE_MARKED ? mark : style_when_selected(mark);
     detail->dump.marked = detail->fields.list.items[detail->selected].bytes;
@@ -236,22 +190,17 @@ static void move_selection(View *view, void *state, int64_t lines)
     detail->dump.scrolled = 0;
 }
 
+static void add_line(Buffer *out, const void *fields, uint64_t index)
+{
+    add_field_line(out, &((const Fields *)fields)->list.items[index]);
+}
+
 static void search(View *view, void *state, bool forward)
 {
     Detail *detail = state;
-    Buffer line = {0};
-    uint64_t count = detail->fields.list.count, index = detail->selected;
-    bool found = false;
-    for (uint64_t tried = 0; !found && tried < count; tried++) {
-        index = (index + (forward ? 1 : count - 1)) % count;
-        line.size = 0;
-        add_field_line(&line, &detail->fields.list.items[index]);
-        found = view_finds(view, buffer_bytes(&line));
-    }
-    move_selection(view, detail, (int64_t)(index - detail->selected));
-    if (!found)
-        view_notify_not_found(view);
-    buffer_free(&line);
+    if (view_search_lines(view, add_line, &detail->fields, detail->fields.list.count, forward,
+                          &detail->selected))
+        detail->dump.scrolled = 0;
 }
 
 static void open_part(View *view, void *state, int press)

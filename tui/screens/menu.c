@@ -35,18 +35,15 @@ static void move_selection(View *view, void *state, int64_t lines)
     menu->selected = step_within(menu->selected, lines, menu->names.count);
 }
 
+static void add_name(Buffer *out, const void *menu, uint64_t index)
+{
+    buffer_add_text(out, ((const Menu *)menu)->names.items[index]);
+}
+
 static void search(View *view, void *state, bool forward)
 {
     Menu *menu = state;
-    uint64_t count = menu->names.count, index = menu->selected;
-    for (uint64_t tried = 0; tried < count; tried++) {
-        index = (index + (forward ? 1 : count - 1)) % count;
-        if (view_finds(view, bytes_of_text(menu->names.items[index]))) {
-            menu->selected = index;
-            return;
-        }
-    }
-    view_notify_not_found(view);
+    view_search_lines(view, add_name, menu, menu->names.count, forward, &menu->selected);
 }
 
 static void accept(View *view, void *state, int press)

@@ -124,21 +124,22 @@ static void draw(View *view, void *state, Box box, Box status)
                         .text);
 }
 
+static void add_line(Buffer *out, const void *state, uint64_t index)
+{
+    const Page *page = state;
+    buffer_add_text(out, text_at(page, page->lines.items[index].text));
+}
+
 static void search(View *view, void *state, bool forward)
 {
     Page *page = state;
     scroll_page(view, page, 0);
     uint64_t count = page->lines.count;
     uint64_t index = page->found < count ? page->found : page->top + count - forward;
-    for (uint64_t tried = 0; tried < count; tried++) {
-        index = (index + (forward ? 1 : count - 1)) % count;
-        if (view_finds(view, bytes_of_text(text_at(page, page->lines.items[index].text)))) {
-            page->found = index;
-            page->top = scroll_to_show(page->top, index, count, page->shown);
-            return;
-        }
+    if (view_search_lines(view, add_line, page, count, forward, &index)) {
+        page->found = index;
+        page->top = scroll_to_show(page->top, index, count, page->shown);
     }
-    view_notify_not_found(view);
 }
 
 static void free_page(void *state)

@@ -82,6 +82,23 @@ void view_notify_not_found(View *view)
     view_notify(view, STYLE_WARNING, "Not found: %s", buffer_text(&view->needle));
 }
 
+bool view_search_lines(View *view, LineWriter *add_line, const void *state, uint64_t count,
+                       bool forward, uint64_t *index)
+{
+    Buffer line = {0};
+    bool found = false;
+    for (uint64_t tried = 0; !found && tried < count; tried++) {
+        *index = (*index + (forward ? 1 : count - 1)) % count;
+        line.size = 0;
+        add_line(&line, state, *index);
+        found = view_finds(view, buffer_bytes(&line));
+    }
+    if (!found)
+        view_notify_not_found(view);
+    buffer_free(&line);
+    return found;
+}
+
 Phrase time_in_input(const Store *store, const Packet *packet)
 {
     Buffer text = {0};

@@ -127,6 +127,12 @@ Replay *view_replay(View *view, uint32_t connection);
 bool view_finds(const View *view, Bytes text);
 void view_notify_not_found(View *view);
 
+/* Moves `*index` to the next of `count` lines that holds it, going round, or says that none does.
+ */
+typedef void LineWriter(Buffer *out, const void *state, uint64_t index);
+bool view_search_lines(View *view, LineWriter *add_line, const void *state, uint64_t count,
+                       bool forward, uint64_t *index);
+
 /* In seconds, as the lists have it. */
 Phrase time_in_input(const Store *store, const Packet *packet);
 
