@@ -1,0 +1,116 @@
+"""Makes the benchmark's inputs. Each is drawn from a seed, at a small and a large scale."""
+
+import gzip
+import os
+import random
+import ssl
+import subprocess
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from traffic import CLIENT, SERVER, Capture, frame, har, har_entry, indexed, layer, place, sprite, swap, upgrade
+
+Piece = tuple[int, bytes]
+
+
+def pixel_art(noise: random.Random, number: int, side: int) -> bytes:
+    """A sprite that no other equals: rows of runs, some of them repeated."""
+    rows: list[bytes] = []
+    while len(rows) < side:
+        row = b"".join(bytes([noise.randrange(24)]) * noise.randint(1, 6) for _ in range(side))[:side]
+        rows += [row] * noise.randint(1, 3)
+    plane, palette = b"".join(rows[:side]), noise.randbytes(4 * 24)
+    if number % 3 == 0:
+        return indexed(number % 60000, side, side, palette, plane, f"tile {number}")
+    if number % 3 == 1:
+        return swap(number % 60000, side, side, (number - 1) % 60000, palette, f"tint {number}")
+    rgba = b"".join(palette[4 * index : 4 * index + 4] for index in plane)
+    return sprite(number % 60000, f"unit {number}", side, side, rgba)
+
+
+def game(seed: int, ticks: int, objects: int = 40, sprites_a_tick: int = 0) -> Iterator[bytes]:
+    noise = random.Random(seed)
+    yield layer() + b"".join(pixel_art(noise, n, 24) for n in range(12)) + place(0, 0)
+    for tick in range(ticks):
+        art = (pixel_art(noise, 12 + tick * sprites_a_tick + n, 64) for n in range(sprites_a_tick))
+        moves = (place(n, n % 12, noise.randrange(64), (tick + n) % 64) for n in range(objects))
+        yield b"".join(art) + b"".join(moves)
+
+
+def ticks(path: Path, large: bool) -> None:
+    path.write_bytes(Capture().game(game(1, 100_000 if large else 50)).bytes())
+
+
+def gzipped(path: Path, large: bool) -> None:
+    ticks(path, large)
+    path.write_bytes(gzip.compress(path.read_bytes(), 4))
+
+
+def distinct_sprites(path: Path, large: bool) -> None:
+    path.write_bytes(Capture().game(game(2, 3000 if large else 3, objects=4, sprites_a_tick=9)).bytes())
+
+
+def short_connections(path: Path, large: bool) -> None:
+    capture, packets = Capture(), list(game(3, 3))
+    for _ in range(10_000 if large else 10):
+        capture.game(packets, step=0.001)
+    path.write_bytes(capture.bytes())
+
+
+def deflate(path: Path, large: bool) -> None:
+    packer = zlib.compressobj(wbits=-15)
+    packed = ((packer.compress(packet) + packer.flush(zlib.Z_SYNC_FLUSH))[:-4] for packet in game(4, 100_000 if large else 50))
+    handshake = upgrade("/global", "Sec-WebSocket-Extensions: permessage-deflate\r\n")
+    path.write_bytes(Capture().tcp(handshake + [(SERVER, frame(packet, first=0xC2)) for packet in packed]).bytes())
+
+
+def under_tls(path: Path, pieces: list[Piece]) -> Iterator[Piece]:
+    """What OpenSSL sends for these pieces. The key log goes beside `path`."""
+    pem = path.with_suffix(".pem")
+    make = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=bench", "-keyout", str(pem), "-out", str(pem)]
+    subprocess.run(make, check=True, capture_output=True)
+    contexts = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), ssl.create_default_context(cafile=pem)
+    contexts[SERVER].load_cert_chain(pem)
+    contexts[CLIENT].check_hostname = False
+    contexts[CLIENT].keylog_filename = os.fspath(path.with_suffix(".keys"))
+    incoming, outgoing = (ssl.MemoryBIO(), ssl.MemoryBIO()), (ssl.MemoryBIO(), ssl.MemoryBIO())
+    ends = [contexts[side].wrap_bio(incoming[side], outgoing[side], side == SERVER) for side in (SERVER, CLIENT)]
+    for side in (CLIENT, SERVER, CLIENT, SERVER):
+        try:
+            ends[side].do_handshake()
+        except ssl.SSLWantReadError:
+            pass
+        sent = outgoing[side].read()
+        incoming[1 - side].write(sent)
+        yield side, sent
+    for side, data in pieces:
+        ends[side].write(data)
+        yield side, outgoing[side].read()
+
+
+def tls(path: Path, large: bool) -> None:
+    pieces = upgrade("/global") + [(SERVER, frame(packet)) for packet in game(5, 100_000 if large else 50)]
+    path.write_bytes(Capture().tcp(under_tls(path, pieces)).bytes())
+
+
+def har_file(path: Path, large: bool) -> None:
+    path.write_text(har(har_entry(game(6, 100_000 if large else 50))))
+
+
+def raw_init(path: Path, large: bool) -> None:
+    noise = random.Random(7)
+    art = (pixel_art(noise, n, 400 if n < 90 else 32) if large else pixel_art(noise, n, 24) for n in range(2400 if large else 12))
+    path.write_bytes(layer() + b"".join(art) + place(0, 0))
+
+
+MAKERS: dict[str, Callable[[Path, bool], None]] = {
+    "ticks": ticks,
+    "gzip": gzipped,
+    "distinct": distinct_sprites,
+    "short": short_connections,
+    "deflate": deflate,
+    "tls": tls,
+    "har": har_file,
+    "packet": raw_init,
+}
