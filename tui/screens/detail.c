@@ -160,17 +160,17 @@ static void draw(View *view, void *state, Box box, Box status)
     if (detail->faulty)
         draw_finding(&detail->finding, &box);
     int hex_width = hex_dump_width(box.width - LEAST_FIELDS_WIDTH - 3);
-    Box left =
-        box_take_left(&box, LESSER(GREATER(box.width - hex_width - 3, 20), MOST_FIELDS_WIDTH));
+    int most =
+        detail->picture.image.width && !detail->text.size ? box.width * 9 / 20 : MOST_FIELDS_WIDTH;
+    Box left = box_take_left(&box, LESSER(GREATER(box.width - hex_width - 3, 20), most));
     paint_divider(&box);
     int count = (int)detail->fields.list.count;
-    if (detail->has_picture && detail->text.size)
+    if (detail->text.size)
         draw_text(detail, box_take_bottom(&left, left.height - count - 1));
     if (detail->has_picture)
         picture_draw(&detail->picture,
                      box_take_bottom(&box, detail->picture.image.width ? box.height * 3 / 4 : 3));
-    else if (detail->text.size)
-        draw_text(detail, box_take_bottom(&box, box.height * 3 / 4));
+
     bool blamed = detail->faulty && detail->selected == detail->blamed;
     Style mark = style_of_severity(blamed ? detail->finding.severity : SEVERITY_NOTE, STYLE_MARKED);
     detail->dump.mark = mark == STYLE_MARKED ? mark : style_when_selected(mark);

@@ -223,7 +223,8 @@ static int nearest_of_256(uint32_t rgb)
         cube_error += off_cube * off_cube;
         grey_error += off_grey * off_grey;
     }
-    return grey_error < cube_error ? 232 + grey : 16 + cube;
+    /* The cube has few dark colours, and a wrong shade is less wrong than no hue. */
+    return 3 * grey_error < cube_error ? 232 + grey : 16 + cube;
 }
 
 static int color_number(uint32_t rgb)
