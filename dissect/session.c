@@ -7,6 +7,7 @@
 enum {
     /* A frame this long has a 16-bit length, which chance does not get right. */
     CONVINCING_PACKET_BYTES = 126,
+    MOST_FALSE_PACKETS = 3,
 };
 
 static bool id_is_selected(const Session *session)
@@ -101,6 +102,19 @@ static bool is_believable(const Protocol *protocol, const Packet *packet)
     return at_segment || packet->bytes.size >= CONVINCING_PACKET_BYTES;
 }
 
+/* One false frame may lead to another before the true ones begin. */
+static bool passes_doubt(Session *session, const Packet *packet)
+{
+    const Protocol *protocol = session->connection->protocol;
+    uint8_t *doubts = &session->doubts[packet->from];
+    bool believed = is_believable(protocol, packet);
+    if (believed && *doubts && *doubts < MOST_FALSE_PACKETS && protocol->frames &&
+        packet_is_telling(packet))
+        believed = protocol->frames(packet);
+    *doubts = believed ? 0 : (uint8_t)LESSER(*doubts + 1, MOST_FALSE_PACKETS);
+    return believed;
+}
+
 static void count_packet(Connection *connection, const Packet *packet)
 {
     Traffic *traffic = &connection->traffic[packet->from];
@@ -115,7 +129,7 @@ void session_deliver(Session *session, Packet *packet)
 {
     Connection *connection = session->connection;
     const Sink *sink = &session->dissector->sink;
-    if (!is_believable(connection->protocol, packet))
+    if (!passes_doubt(session, packet))
         return;
     packet->number = ++session->packets;
     count_packet(connection, packet);

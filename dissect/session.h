@@ -17,9 +17,10 @@ struct Session {
     InitTracker init;
     MapAccount map_account;
     uint64_t packets;
-    bool selected;   /* by --conn and --path */
-    bool from_start; /* nothing that the client sent is missing */
-    bool closed;     /* by one of its ends, not by the end of the capture */
+    uint8_t doubts[2]; /* by Direction: packets in a row that were not believed after a search */
+    bool selected;     /* by --conn and --path */
+    bool from_start;   /* nothing that the client sent is missing */
+    bool closed;       /* by one of its ends, not by the end of the capture */
 };
 
 /* Where a finding is. */

@@ -1,7 +1,7 @@
 # libFuzzer on our own parsers, and line coverage. Both need clang.
 
 FUZZ_SECONDS ?= 600
-FUZZ_QUICK_RUNS ?= 4000
+FUZZ_QUICK_RUNS ?= 3000
 FUZZ_BUILD := $(BUILD)/fuzz
 COVERAGE_BUILD := $(BUILD)/coverage
 

@@ -278,6 +278,11 @@ bool hunt_feed(Hunt *hunt, Bytes bytes, Stamp stamp, bool is_websocket, HuntResu
 
 bool hunt_conclude(Hunt *hunt, bool is_websocket, HuntResult *found)
 {
+    /* A long false header that will never be whole may stand before a short true one. */
+    while (hunt->scanned < end_of(hunt)) {
+        hunt->scanned++;
+        scan(hunt);
+    }
     const Trail *best = best_trail(hunt);
     if (!best || (!is_websocket && (is_pattern(best, false) || !best->has_data)))
         return false;

@@ -154,7 +154,8 @@ static void finish_frame(Half *half, Bytes packet, Stamp stamp)
         session_ping(half->session, half->from, buffer_bytes(&half->control));
     else if (!frame_is_control(frame) && frame->final)
         finish_packet(half, packet, stamp);
-    if (!half->in_packet)
+    /* Two bytes of a payload make a control frame, so one vouches for nothing that follows. */
+    if (!half->in_packet && !frame_is_control(frame))
         half->boundary = BOUNDARY_KNOWN;
 }
 

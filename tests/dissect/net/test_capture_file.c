@@ -141,7 +141,19 @@ TEST(a_record_may_have_16_mib_and_no_more)
     read_file(JOIN(head, make_le(LIMIT_RECORD_BYTES + 1, 8)), 65536, CAPTURE_DAMAGED);
 }
 
-SUITE(CASE(reads_both_formats_in_both_byte_orders), CASE(reads_files_that_were_joined_with_cat),
+TEST(a_section_may_have_65536_interfaces_and_no_more)
+{
+    Bytes head =
+        JOIN(pcapng_section(false),
+             make_repeated(pcapng_interface(false, LINK_RAW, NO_BYTES), LIMIT_INTERFACES + 1));
+    read_file(JOIN(head, pcapng_packet(false, LIMIT_INTERFACES - 1, 0, NO_BYTES)), 65536,
+              CAPTURE_WHOLE);
+    read_file(JOIN(head, pcapng_packet(false, LIMIT_INTERFACES, 0, NO_BYTES)), 65536,
+              CAPTURE_DAMAGED);
+}
+
+SUITE(CASE(a_section_may_have_65536_interfaces_and_no_more),
+      CASE(reads_both_formats_in_both_byte_orders), CASE(reads_files_that_were_joined_with_cat),
       CASE(interfaces_have_their_own_link_type_and_clock),
       CASE(reads_simple_and_obsolete_packet_blocks), CASE(uses_embedded_secrets),
       CASE(says_where_a_file_is_cut_or_damaged), CASE(a_record_may_have_16_mib_and_no_more))

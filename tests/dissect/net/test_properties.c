@@ -73,7 +73,7 @@ static Talk *resegmented(const Talk *talk)
     return cut;
 }
 
-/* Segments trade places with near ones, and times stay in order. */
+/* Segments trade places with near ones. All come at once, as one that is a second late is lost. */
 static void shuffle(Talk *talk)
 {
     Segment *all = talk->segments.items;
@@ -81,12 +81,12 @@ static void shuffle(Talk *talk)
         size_t other = i + dice_below(LESSER(reach, talk->segments.count - i));
         if (dice_below(3))
             continue;
-        Segment first = all[i], second = all[other];
-        all[i] = second;
+        Segment first = all[i];
+        all[i] = all[other];
         all[other] = first;
-        all[i].stamp = first.stamp;
-        all[other].stamp = second.stamp;
     }
+    FOR_EACH (segment, talk->segments)
+        segment->stamp.time = SECOND;
 }
 
 TEST(segmentation_order_and_duplicates_change_nothing)

@@ -163,6 +163,30 @@ TEST(a_late_start_finds_the_boundary_and_the_server)
     assert_int_equal(connection->init.state, INIT_INCOMPLETE);
 }
 
+TEST(false_frames_that_lead_to_a_true_one_are_not_blamed)
+{
+    static const char *const tails[] = {"ff 8202 f4f4", "ff 8a00 8202 f4f4",
+                                        "ff 8201 f4 8202 f4f4"};
+    for (size_t i = 0; i < COUNT_OF(tails); i++) {
+        Talk *talk = talk_new();
+        talk_send(talk, FROM_SERVER, make_hex(tails[i]));
+        for (int tick = 0; tick < 12; tick++)
+            talk_packet(talk, FROM_SERVER, game_object(1, tick));
+        Trace *trace = trace_of(talk);
+        assert_codes(trace, "capture.mid-stream");
+        assert_int_equal(trace->packets.count, 12);
+    }
+}
+
+TEST(a_false_header_at_the_very_end_hides_no_frames)
+{
+    Talk *talk = talk_upgraded("/chat", NULL);
+    talk_packet(talk, FROM_SERVER, LITERAL("lost"));
+    talk_packet(talk, FROM_SERVER, LITERAL("one\x82\xff"));
+    talk_packet(talk, FROM_SERVER, LITERAL("two"));
+    assert_int_equal(trace_of(talk_without(talk, 5, 1))->packets.count, 2);
+}
+
 TEST(one_header_is_no_proof)
 {
     Talk *talk = talk_new();
@@ -177,11 +201,30 @@ TEST(a_declared_length_over_1_gib_is_refused_at_once)
     assert_codes(after_frames(NULL, "0201 00 807f 0000000040000000"), "limit.payload");
 }
 
-SUITE(CASE(reads_each_form_of_length_in_both_directions),
+static Trace *joined_before(size_t unreadable_bytes)
+{
+    Talk *talk = talk_new();
+    talk->tcp.segment_size = 64000;
+    talk_send(talk, FROM_SERVER, make_zeros(unreadable_bytes));
+    for (int i = 0; i < 10; i++)
+        talk_packet(talk, FROM_SERVER, game_object(1, i));
+    return trace_of(talk);
+}
+
+TEST(a_late_start_is_searched_for_16_mib_and_no_more)
+{
+    assert_protocol(joined_before(LIMIT_HUNT_BYTES - 10 * 14), "sprite-v1");
+    assert_protocol(joined_before(LIMIT_HUNT_BYTES), "tcp");
+}
+
+SUITE(CASE(a_late_start_is_searched_for_16_mib_and_no_more),
+      CASE(reads_each_form_of_length_in_both_directions),
       CASE(joins_fragments_around_control_frames),
       CASE(each_breach_is_one_finding_and_reading_goes_on),
       CASE(an_abnormal_close_gives_its_meaning_and_is_not_echoed),
       CASE(direction_comes_from_tcp_and_not_from_the_mask), CASE(inflates_every_form_of_block),
       CASE(after_a_gap_under_takeover_nothing_wrong_is_shown),
-      CASE(a_late_start_finds_the_boundary_and_the_server), CASE(one_header_is_no_proof),
+      CASE(a_late_start_finds_the_boundary_and_the_server),
+      CASE(false_frames_that_lead_to_a_true_one_are_not_blamed),
+      CASE(a_false_header_at_the_very_end_hides_no_frames), CASE(one_header_is_no_proof),
       CASE(a_declared_length_over_1_gib_is_refused_at_once))
