@@ -33,18 +33,21 @@ bool parse_size(Bytes text, uint64_t *size)
 
 void add_integer(Buffer *out, int64_t value)
 {
-    uint8_t digits[20];
-    size_t start = sizeof digits;
     uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    do
-        digits[--start] = (uint8_t)('0' + magnitude % 10);
-    while (magnitude /= 10);
-    if (value < 0)
-        digits[--start] = '-';
-    uint8_t *room = buffer_room(out, sizeof digits);
-    out->size += sizeof digits - start;
-    while (start < sizeof digits)
-        *room++ = digits[start++];
+    size_t size = value < 0 ? 2 : 1;
+    for (uint64_t power = 10; magnitude >= power; power *= 10) /* 10^19 fits, and is above 2^63 */
+        size++;
+    uint8_t *start = buffer_room(out, size), *at = start + size;
+    out->size += size;
+    *start = '-';
+    for (; magnitude >= 100; magnitude /= 100) {
+        uint32_t pair = (uint32_t)(magnitude % 100);
+        *--at = (uint8_t)('0' + pair % 10);
+        *--at = (uint8_t)('0' + pair / 10);
+    }
+    *--at = (uint8_t)('0' + magnitude % 10);
+    if (magnitude >= 10)
+        *--at = (uint8_t)('0' + magnitude / 10);
 }
 
 Phrase format_count(uint64_t count)

@@ -19,24 +19,39 @@ static bool would_link(Bytes text, size_t at)
     Bytes rest = bytes_skip(text, at);
     return rest.data[0] == '@' || (rest.data[0] == '#' && rest.size > 1 && isdigit(rest.data[1])) ||
            bytes_start_with(rest, LITERAL("://")) ||
-           (at >= 2 && text_equal_fold(bytes_head(bytes_skip(text, at - 2), 4), "www."));
+           (at >= 3 && rest.data[0] == '.' && text_equal_fold(bytes_of(rest.data - 3, 3), "www"));
+}
+
+static void add_special(Buffer *out, Bytes text, size_t at)
+{
+    uint8_t c = text.data[at];
+    bool inside_word = c == '_' && at > 0 && at + 1 < text.size && isalnum(text.data[at - 1]) &&
+                       isalnum(text.data[at + 1]);
+    if (c == '<' || c == '>' || c == '&')
+        buffer_add_text(out, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
+    else if ((strchr("\\`*_[]|~$", c) && !inside_word) || (at == 0 && c == '#'))
+        buffer_printf(out, "\\%c", c);
+    else
+        buffer_add_byte(out, c);
+    if (would_link(text, at))
+        buffer_add_text(out, "&#8203;");
 }
 
 void markdown_escape(Buffer *out, Bytes text)
 {
-    for (size_t i = 0; i < text.size; i++) {
-        uint8_t c = text.data[i];
-        bool inside_word = c == '_' && i > 0 && i + 1 < text.size && isalnum(text.data[i - 1]) &&
-                           isalnum(text.data[i + 1]);
-        if (c == '<' || c == '>' || c == '&')
-            buffer_add_text(out, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
-        else if ((c && strchr("\\`*_[]|~$", c) && !inside_word) || (i == 0 && c == '#'))
-            buffer_printf(out, "\\%c", c);
-        else
-            buffer_add_byte(out, c);
-        if (would_link(text, i))
-            buffer_add_text(out, "&#8203;");
+    static const bool special[256] = {
+        ['<'] = 1, ['>'] = 1, ['&'] = 1, ['\\'] = 1, ['`'] = 1, ['*'] = 1, ['_'] = 1, ['['] = 1,
+        [']'] = 1, ['|'] = 1, ['~'] = 1, ['$'] = 1,  ['#'] = 1, ['@'] = 1, [':'] = 1, ['.'] = 1,
+    };
+    size_t done = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        if (!special[text.data[at]])
+            continue;
+        buffer_add(out, bytes_of(text.data + done, at - done));
+        add_special(out, text, at);
+        done = at + 1;
     }
+    buffer_add(out, bytes_skip(text, done));
 }
 
 Grid grid_new(const char *alignments, const char *titles)

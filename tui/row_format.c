@@ -54,16 +54,18 @@ void row_add_json(Buffer *out, const RowType *type, const Row *row)
 }
 
 /* Controls are escaped as on a terminal, so a row is one line. A leading ' keeps a spreadsheet from
- * taking the text for a formula, also after the semicolon that some locales split at. */
+ * taking the text for a formula. Semicolons are quoted too, as some locales split at them. */
 static void add_csv_text(Buffer *out, Bytes text, Buffer *scratch)
 {
-    scratch->size = 0;
-    text_escape(scratch, text);
-    text = buffer_bytes(scratch);
+    if (text_plain_run(text) < text.size) {
+        scratch->size = 0;
+        text_escape(scratch, text);
+        text = buffer_bytes(scratch);
+    }
     bool quoted = false;
     for (size_t i = 0; i < text.size; i++)
         quoted |= text.data[i] == '"' || text.data[i] == ',' || text.data[i] == ';';
-    Bytes start = text_trim(text);
+    Bytes start = text.size && text.data[0] == ' ' ? text_trim(text) : text;
     buffer_add(out, quoted ? LITERAL("\"") : NO_BYTES);
     if (start.size && strchr("=+-@", start.data[0]))
         buffer_add_byte(out, '\'');
@@ -99,14 +101,14 @@ static void add_cell(Buffer *out, Format format, const Column *column, Bytes tex
 {
     if (format == FORMAT_MARKDOWN) {
         buffer_add_text(out, "| ");
-        markdown_escape(out, text);
+        (kind_is_text(column->kind) ? markdown_escape : buffer_add)(out, text);
         buffer_add_text(out, last ? " |\n" : " ");
         return;
     }
     size_t width = GREATER(column->width, strlen(column->name));
     if (!kind_is_text(column->kind))
-        add_right(out, text, width);
-    else if (last && text.size <= LAST_COLUMN_CELLS)
+        buffer_fill(out, ' ', width - LESSER(text.size, width));
+    if (!kind_is_text(column->kind) || (last && text.size <= LAST_COLUMN_CELLS))
         buffer_add(out, text);
     else
         add_left(out, text, last ? LAST_COLUMN_CELLS : width);

@@ -17,15 +17,16 @@ static size_t measure(Bytes text, size_t *width)
 
 size_t text_width(Bytes text)
 {
-    size_t total = 0;
-    for (size_t at = 0, width; at < text.size; total += width)
+    size_t total = text_plain_run(text);
+    for (size_t at = total, width; at < text.size; total += width)
         at += measure(bytes_skip(text, at), &width);
     return total;
 }
 
 Bytes text_fit(Bytes text, size_t width)
 {
-    size_t at = 0;
+    size_t at = text_plain_run(bytes_head(text, width));
+    width -= at;
     for (size_t cells; at < text.size; width -= cells) {
         size_t size = measure(bytes_skip(text, at), &cells);
         if (cells > width)

@@ -30,12 +30,6 @@ void buffer_reset(Buffer *buffer)
     buffer->size = 0;
 }
 
-void buffer_fill(Buffer *buffer, uint8_t byte, size_t count)
-{
-    memset(buffer_room(buffer, count), byte, count);
-    buffer->size += count;
-}
-
 void buffer_add_le(Buffer *buffer, uint64_t value, size_t size)
 {
     for (size_t i = 0; i < size; i++)

@@ -44,7 +44,12 @@ static inline Bytes buffer_bytes(const Buffer *buffer)
     return buffer->data ? (Bytes){buffer->data, buffer->size} : NO_BYTES;
 }
 
-void buffer_fill(Buffer *buffer, uint8_t byte, size_t count);
+static inline void buffer_fill(Buffer *buffer, uint8_t byte, size_t count)
+{
+    if (count || !buffer->data)
+        memset(buffer_room(buffer, count), byte, count);
+    buffer->size += count;
+}
 /* Add the low `size` bytes of `value`, in little- or big-endian order. */
 void buffer_add_le(Buffer *buffer, uint64_t value, size_t size);
 void buffer_add_be(Buffer *buffer, uint64_t value, size_t size);

@@ -58,8 +58,8 @@ void text_escape(Buffer *out, Bytes text)
 {
     while (text.size) {
         uint32_t character = 0;
-        size_t length = utf8_decode(text, &character);
-        if (length && !text_is_control(character))
+        size_t plain = text_plain_run(text), length = plain ? plain : utf8_decode(text, &character);
+        if (plain || (length && !text_is_control(character)))
             buffer_add(out, bytes_head(text, length));
         else if (length > 1)
             buffer_printf(out, "\\u%04x", character);

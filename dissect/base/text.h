@@ -10,6 +10,15 @@ bool utf8_is_valid(Bytes text);
 /* Whether a character can move a terminal's cursor, break a line or reorder what is around it. */
 bool text_is_control(uint32_t character);
 
+/* How many bytes from the start are printable ASCII, which most text is all of. */
+static inline size_t text_plain_run(Bytes text)
+{
+    size_t size = 0;
+    while (size < text.size && (uint8_t)(text.data[size] - ' ') < 0x7f - ' ')
+        size++;
+    return size;
+}
+
 /* Adds `text` with controls and broken UTF-8 written as \n, \x1b or \u202e. */
 void text_escape(Buffer *out, Bytes text);
 

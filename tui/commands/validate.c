@@ -47,7 +47,7 @@ static void print_groups(Validation *state)
 static void print_verdict(const Options *options, const Run *run, Exit exit)
 {
     const Outcome *outcome = run_outcome(run);
-    const char *why = outcome->saw_game ? "some game traffic is missing from the recording"
+    const char *why = outcome->saw_game ? "some game traffic was not captured, or is past a limit"
                                         : why_no_game(options);
     if (options->format == FORMAT_TEXT)
         buffer_printf(console_out(), "%s: %s%s%s\n",
