@@ -127,10 +127,17 @@ void totals_add_messages(Totals *totals, const Connection *connection, const Pac
     if (!charges->by_sprite)
         charges->by_sprite = NEW(IdTable);
     IdTable *by_sprite = charges->by_sprite;
+    uint32_t label = LABEL_OF_UNDEFINED;
+    Tally run = {0}; /* of objects with that label, kept in registers */
     for (const Message *message = messages; message < messages + count; message++) {
         if (message->type == MESSAGE_DEFINE_OBJECT || message->was_present) {
             Charge *charge = id_table_obtain(by_sprite, message->object.sprite, sizeof *charge);
-            tally_add(&totals->labels.items[charge->label].objects, (Tally){1, message->size});
+            if (charge->label != label) {
+                tally_add(&totals->labels.items[label].objects, run);
+                label = charge->label;
+                run = (Tally){0};
+            }
+            tally_add(&run, (Tally){1, message->size});
             if (charge->label == LABEL_OF_UNDEFINED)
                 tally_add(&charge->early, (Tally){1, message->size});
         } else if (message_defines_sprite(message)) {
@@ -138,6 +145,7 @@ void totals_add_messages(Totals *totals, const Connection *connection, const Pac
             note_large(totals, connection, packet, message);
         }
     }
+    tally_add(&totals->labels.items[label].objects, run);
 }
 
 void totals_close_connection(Totals *totals, const Connection *connection)

@@ -223,9 +223,14 @@ void session_messages(Session *session, const Packet *packet, const Message *mes
     if (!connection->messages)
         connection->messages = memory_zeroed(MESSAGE_TYPE_COUNT, sizeof(Tally));
     Tally *tallies = connection->messages;
-    for (size_t i = 0; i < count; i++) {
-        tallies[messages[i].type].count++;
-        tallies[messages[i].type].bytes += messages[i].size;
+    /* Runs of one type add up in registers. Adding each to memory would wait for the last. */
+    for (size_t i = 0; i < count;) {
+        MessageType type = messages[i].type;
+        size_t first = i;
+        uint64_t bytes = 0;
+        while (i < count && messages[i].type == type)
+            bytes += messages[i++].size;
+        tally_add(&tallies[type], (Tally){i - first, bytes});
     }
     if (sink->messages)
         sink->messages(sink->context, connection, packet, messages, count);

@@ -12,6 +12,9 @@
 enum {
     /* Small enough to stay in the second-level cache between the read and the parse. */
     READ_BYTES = 256 * KIB,
+    /* On AMD processors the kernel copies several times slower to just past a page boundary, which
+     * is where malloc() puts a block this large. */
+    PAGE_BYTES = 4096,
 };
 
 typedef struct {
@@ -137,7 +140,7 @@ Source *files_open(const InputOptions *options, Dissector *dissector, Error *err
     *files = (Files){.source = {.step = step, .free = free_files, .fd = -1, .progress = -1},
                      .options = options,
                      .dissector = dissector,
-                     .block = memory_resize(NULL, READ_BYTES, 1)};
+                     .block = memory_checked(aligned_alloc(PAGE_BYTES, READ_BYTES))};
     for (size_t i = 0; i < options->name_count; i++) {
         if (!measure(files, options->names[i], error)) {
             free_files(&files->source);

@@ -9,6 +9,8 @@
 enum {
     /* Closed connections whose last duplicates and acknowledgements are still recognised. */
     REMEMBERED = 8192,
+    /* Open connections that are found by their ports alone, without hashing. */
+    RECENT = 1024,
 };
 
 /* How long a segment may be late before it counts as never captured. */
@@ -41,6 +43,7 @@ struct Flows {
     struct FlowList by_use, by_deadline;
     ARRAY(FlowKey) closed; /* a ring */
     size_t oldest_closed;
+    Flow *recent[RECENT];
     bool told_of_limit;
 };
 
@@ -74,8 +77,14 @@ static void stop_waiting(Flows *flows, Flow *flow)
     flow->waiting = false;
 }
 
+static Flow **recent_slot(Flows *flows, const Socket *a, const Socket *b)
+{
+    return &flows->recent[(unsigned)(a->port + b->port) % RECENT];
+}
+
 static void close_flow(Flows *flows, Flow *flow)
 {
+    *recent_slot(flows, &flow->key.sockets[0], &flow->key.sockets[1]) = NULL;
     tcp_close(&flow->tcp, dissector_now(flows->dissector));
     Entry *entry = table_obtain(&flows->entries, &flow->key, NULL);
     entry->flow = NULL;
@@ -152,27 +161,48 @@ static bool is_leftover(const Entry *entry, Side side, const Segment *segment)
            segment->sequence - entry->first[side] <= entry->size[side];
 }
 
-void flows_add(Flows *flows, const Segment *segment)
+static bool socket_equal(const Socket *a, const Socket *b)
 {
-    Nanos now = segment->stamp.time;
-    expire(flows, now);
-    Side side = segment->source.port != segment->destination.port
-                    ? segment->source.port > segment->destination.port
-                    : memcmp(&segment->source, &segment->destination, sizeof(Socket)) > 0;
+    return a->port == b->port && memcmp(a->address, b->address, sizeof a->address) == 0;
+}
+
+static bool starts_another(const Flow *flow, Side side, const Segment *segment)
+{
+    return tcp_is_stranger(&flow->tcp, side, segment) ||
+           (flow->tcp.reset && (segment->flags & (TCP_SYN | TCP_ACK)) == TCP_SYN);
+}
+
+/* NULL for a leftover of a closed connection. */
+static Flow *find_or_open(Flows *flows, Side side, const Segment *segment)
+{
     FlowKey key;
     key.sockets[side] = segment->source;
     key.sockets[!side] = segment->destination;
     const Entry *entry = table_find(&flows->entries, &key);
-    Flow *flow = entry ? entry->flow : NULL;
-    if (entry && !flow && is_leftover(entry, side, segment))
-        return;
-    if (flow && (tcp_is_stranger(&flow->tcp, side, segment) ||
-                 (flow->tcp.reset && (segment->flags & (TCP_SYN | TCP_ACK)) == TCP_SYN))) {
-        close_flow(flows, flow);
-        flow = NULL;
-    }
+    if (entry && !entry->flow && is_leftover(entry, side, segment))
+        return NULL;
+    if (entry && entry->flow && !starts_another(entry->flow, side, segment))
+        return entry->flow;
+    if (entry && entry->flow)
+        close_flow(flows, entry->flow);
+    return open_flow(flows, &key, segment->stamp);
+}
+
+void flows_add(Flows *flows, const Segment *segment)
+{
+    Nanos now = segment->stamp.time;
+    expire(flows, now);
+    const Socket *source = &segment->source, *destination = &segment->destination;
+    Side side = source->port != destination->port ? source->port > destination->port
+                                                  : memcmp(source, destination, sizeof *source) > 0;
+    Flow **recent = recent_slot(flows, source, destination), *flow = *recent;
+    if (!flow || !socket_equal(&flow->key.sockets[side], source) ||
+        !socket_equal(&flow->key.sockets[!side], destination) ||
+        starts_another(flow, side, segment))
+        flow = find_or_open(flows, side, segment);
     if (!flow)
-        flow = open_flow(flows, &key, segment->stamp);
+        return;
+    *recent = flow;
     TAILQ_REMOVE(&flows->by_use, flow, by_use);
     TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
     tcp_add(&flow->tcp, side, segment);

@@ -38,11 +38,17 @@ bool socket_is_ipv4(const Socket *socket)
     return memcmp(socket->address, ipv4_prefix, sizeof ipv4_prefix) == 0;
 }
 
+/* In place, since copying a struct that was just written in pieces stalls the processor. */
+static void set_ipv4(Socket *socket, const uint8_t address[4])
+{
+    memcpy(socket->address, ipv4_prefix, sizeof ipv4_prefix);
+    memcpy(socket->address + sizeof ipv4_prefix, address, 4);
+}
+
 Socket socket_of_ipv4(const uint8_t address[4], uint16_t port)
 {
     Socket socket = {.port = port};
-    memcpy(socket.address, ipv4_prefix, sizeof ipv4_prefix);
-    memcpy(socket.address + sizeof ipv4_prefix, address, 4);
+    set_ipv4(&socket, address);
     return socket;
 }
 
@@ -83,8 +89,8 @@ static bool read_ipv4(Cursor cursor, size_t snapped, Datagram *datagram)
     datagram->more_fragments = fragment & 0x2000;
     datagram->is_fragment = fragment & 0x3fff;
     datagram->protocol = header.data[9];
-    datagram->source = socket_of_ipv4(header.data + 12, 0);
-    datagram->destination = socket_of_ipv4(header.data + 16, 0);
+    set_ipv4(&datagram->source, header.data + 12);
+    set_ipv4(&datagram->destination, header.data + 16);
     set_payload(datagram, cursor_rest(&cursor), total - header_size, total != 0, snapped);
     return true;
 }

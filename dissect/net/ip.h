@@ -29,7 +29,7 @@ typedef struct {
 } Socket;
 
 typedef struct {
-    Socket source, destination; /* ports are 0 */
+    Socket source, destination; /* without their ports */
     uint8_t protocol;
     Bytes payload;
     size_t missing; /* cut off the payload by the snap length */

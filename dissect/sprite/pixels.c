@@ -6,6 +6,7 @@
 
 enum {
     REMEMBERED_PAYLOADS = 16384,
+    WAYS = 4,
     INFLATE_STEP = 128 * 1024,
 };
 
@@ -136,12 +137,22 @@ static void check_indexed(PixelChecker *checker, const SpriteDefinition *sprite,
             phrase("expected indices below %zu, found %u", parts.colors, verdict->highest_index));
 }
 
+/* The slot that holds the digest, or else a free one nearby, or else any of those. */
+static Remembered *slot_for(const PixelChecker *checker, Digest digest)
+{
+    Remembered *ways = &checker->remembered[digest.low % (REMEMBERED_PAYLOADS / WAYS) * WAYS];
+    for (Remembered *slot = ways; slot < ways + WAYS; slot++)
+        if (digest_equal(slot->digest, digest) || digest_equal(slot->digest, (Digest){0}))
+            return slot;
+    return &ways[digest.high % WAYS];
+}
+
 void pixel_checker_check(PixelChecker *checker, const SpriteDefinition *sprite, Digest digest,
                          Verdict *verdict)
 {
     if (!checker->remembered)
         checker->remembered = memory_zeroed(REMEMBERED_PAYLOADS, sizeof(Remembered));
-    Remembered *slot = &checker->remembered[digest.low % REMEMBERED_PAYLOADS];
+    Remembered *slot = slot_for(checker, digest);
     bool known = digest_equal(slot->digest, digest);
     verdict->fault = FINDING_NONE;
     verdict->highest_index = known ? slot->highest_index : 0;

@@ -22,21 +22,29 @@ COLD static void report_unknown_layer(const Check *check, Message *message)
                    object->sprite, text_quote(place.label).text, object->layer);
 }
 
-ALWAYS_INLINE void place_object(const Check *check, SpriteTables *tables, Message *message,
-                                Waste *waste)
+/* Checks the objects that come next, and returns the message after them. */
+static Message *place_objects(const Check *check, Message *message, const Message *end)
 {
-    const Object *object = &message->object;
-    if (!tables->layers[object->layer] && !tables->uncertain && !tables->debug)
-        report_unknown_layer(check, message);
-    KnownObject *known = id_table_obtain(&tables->objects, object->id, sizeof *known);
-    uint64_t place = (uint64_t)(uint16_t)object->x | (uint64_t)(uint16_t)object->y << 16 |
-                     (uint64_t)(uint16_t)object->z << 32 | (uint64_t)object->sprite << 48;
-    /* Arithmetic in place of branches: whether an object moved cannot be predicted. */
-    uint64_t same =
-        (uint64_t)(known->place == place) * (known->layer == object->layer) * message->size;
-    waste->unchanged_object_bytes += same * (known->era == tables->era);
-    waste->rebuilt_object_bytes += same * (known->era + 1 == tables->era);
-    *known = (KnownObject){place, tables->era, object->layer, true};
+    SpriteTables *tables = check->tables;
+    uint32_t era = tables->era;
+    uint64_t unchanged = 0, rebuilt = 0;
+    for (; message < end && message->type == MESSAGE_DEFINE_OBJECT; message++) {
+        Object object = message->object;
+        if (!tables->layers[object.layer] && !tables->uncertain && !tables->debug)
+            report_unknown_layer(check, message);
+        KnownObject *known = id_table_obtain(&tables->objects, object.id, sizeof *known);
+        uint64_t place = (uint64_t)(uint16_t)object.x | (uint64_t)(uint16_t)object.y << 16 |
+                         (uint64_t)(uint16_t)object.z << 32 | (uint64_t)object.sprite << 48;
+        /* Arithmetic in place of branches: whether an object moved cannot be predicted. */
+        bool same = ((known->place ^ place) | (uint8_t)(known->layer ^ object.layer)) == 0;
+        unchanged += same & (known->era == era);
+        rebuilt += same & (known->era + 1 == era);
+        *known = (KnownObject){place, era, object.layer, true};
+    }
+    Waste *waste = &check->session->connection->waste;
+    waste->unchanged_object_bytes += tables->debug ? 0 : unchanged * SPRITE_OBJECT_BYTES;
+    waste->rebuilt_object_bytes += tables->debug ? 0 : rebuilt * SPRITE_OBJECT_BYTES;
+    return message;
 }
 
 static void delete_object(SpriteTables *tables, Message *message)
@@ -128,18 +136,12 @@ static void check_other(const Check *check, Message *message)
 
 void check_messages(const Check *check, Message *messages, size_t count)
 {
-    SpriteTables *tables = check->tables;
-    Waste waste = {0};
-    for (Message *message = messages; message < messages + count; message++) {
+    for (Message *message = messages; message < messages + count;) {
         if (message->type == MESSAGE_DEFINE_OBJECT)
-            place_object(check, tables, message, &waste);
+            message = place_objects(check, message, messages + count);
         else
-            check_other(check, message);
+            check_other(check, message++);
     }
-    if (tables->debug)
-        return;
-    check->session->connection->waste.unchanged_object_bytes += waste.unchanged_object_bytes;
-    check->session->connection->waste.rebuilt_object_bytes += waste.rebuilt_object_bytes;
 }
 
 void report_framing_fault(const Check *check, SpriteReader reader)
