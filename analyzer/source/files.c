@@ -5,17 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/source/block_reader.h"
 #include "analyzer/source/content.h"
 #include "analyzer/source/source.h"
-#include "dissect/limits.h"
-
-enum {
-    /* Small enough to stay in the second-level cache between the read and the parse. */
-    READ_BYTES = 256 * KIB,
-    /* On AMD processors the kernel copies several times slower to just past a page boundary, which
-     * is where malloc() puts a block this large. */
-    PAGE_BYTES = 4096,
-};
 
 typedef struct {
     Source source;
@@ -24,7 +16,7 @@ typedef struct {
     size_t next_name;
     Content *content;
     uint64_t total_bytes, read_bytes;
-    uint8_t *block;
+    BlockReader *reader;
     Bytes unread;
 } Files;
 
@@ -45,12 +37,15 @@ static bool open_next(Files *files, Error *error)
         strcmp(name, "-") == 0 ? dup(STDIN_FILENO) : open(name, O_RDONLY | O_CLOEXEC);
     if (files->source.fd < 0)
         return fail(error, "cannot read %s: %s", shown_name(name), strerror(errno));
+    files->reader = block_reader_new(files->source.fd);
     files->content = content_new(files->options, files->dissector, shown_name(name));
     return true;
 }
 
 static void close_present(Files *files)
 {
+    block_reader_free(files->reader);
+    files->reader = NULL;
     if (files->source.fd >= 0)
         close(files->source.fd);
     content_free(files->content);
@@ -77,14 +72,14 @@ static RunStatus read_block(Files *files, Error *error)
                        0); /* a pipe may carry old times, so the clock says nothing */
         return RUN_IDLE;
     }
-    ssize_t count = read(source->fd, files->block, READ_BYTES);
-    if (count < 0 && errno != EINTR && errno != EAGAIN) {
+    if (!block_reader_next(files->reader, &files->unread)) {
+        if (errno == EINTR || errno == EAGAIN)
+            return RUN_BUSY;
         fail(error, "cannot read %s: %s", present_name(files), strerror(errno));
         return RUN_FAILED;
     }
-    if (count == 0)
+    if (files->unread.size == 0)
         return end_present(files, error);
-    files->unread = bytes_of(files->block, (size_t)GREATER(count, 0));
     files->read_bytes += files->unread.size;
     if (!source->live && files->total_bytes)
         source->progress = LESSER((double)files->read_bytes / (double)files->total_bytes, 1);
@@ -112,7 +107,7 @@ static void free_files(Source *source)
 {
     Files *files = (Files *)source;
     close_present(files);
-    free(files->block);
+
     free(files);
 }
 
@@ -139,8 +134,7 @@ Source *files_open(const InputOptions *options, Dissector *dissector, Error *err
     Files *files = NEW(Files);
     *files = (Files){.source = {.step = step, .free = free_files, .fd = -1, .progress = -1},
                      .options = options,
-                     .dissector = dissector,
-                     .block = memory_checked(aligned_alloc(PAGE_BYTES, READ_BYTES))};
+                     .dissector = dissector};
     for (size_t i = 0; i < options->name_count; i++) {
         if (!measure(files, options->names[i], error)) {
             free_files(&files->source);

@@ -3,6 +3,9 @@
 #include <sys/random.h>
 
 #include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h> /* the same functions, twice as fast where there is AVX2 */
+#endif
 
 uint64_t hash_bytes(Bytes bytes, uint64_t seed)
 {

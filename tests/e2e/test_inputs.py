@@ -20,6 +20,12 @@ class Containers(Case):
             self.assertEqual(self.json("report", self.file("any.json", content)), expected)
             self.assertEqual(self.json("report", "-", stdin=content), expected)
 
+    def test_a_file_large_enough_to_be_read_ahead(self):
+        content = Capture().game([PACKET] + [place(n, 7, x=n) * 1000 for n in range(800)]).bytes()
+        self.assertGreater(len(content), 8 << 20)
+        self.assertEqual(self.json("report", self.file("large", content)), self.json("report", "-", stdin=content))
+        self.spritecap("validate", self.file("damaged", content[:24] + b"\xff" * 16 + content), exit=3)
+
     def test_rotated_files_are_one_capture(self):
         capture = Capture(segment=50).game([PACKET, place(1, 7)])
         expected = self.rows("messages", self.file("whole", capture.bytes()))
