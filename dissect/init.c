@@ -78,7 +78,9 @@ bool init_lose(Session *session, uint64_t size)
 
 void init_close(Session *session, Nanos now)
 {
-    const Connection *connection = session->connection;
+    Connection *connection = session->connection;
+    if (connection->origin == ORIGIN_FILE && connection->init.state == INIT_OPEN)
+        connection->init.state = INIT_NONE; /* the file is a client's packet */
     if (connection->init.state != INIT_OPEN)
         return;
     bool silent = now - session->init.last_heard >= SECOND && !connection->baseline;

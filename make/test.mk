@@ -6,7 +6,7 @@ SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # Other files add the programs that the end-to-end tests need.
-.PHONY: test test-unit test-e2e test-programs test-sanitized test-packages
+.PHONY: test test-unit test-e2e test-programs test-sanitized test-e2e-sanitized test-packages
 test: test-unit test-e2e
 
 test-packages:
@@ -25,7 +25,11 @@ test-unit: $(SUITES)
 
 test-programs: all
 test-e2e: test-programs | test-packages
-	SPRITECAP_BUILD=$(abspath $(BUILD)) python3 -B tests/e2e/run.py
+	SPRITECAP_BUILD=$(abspath $(BUILD)) python3 -B tests/e2e/run.py $(E2E)
+
+# Tests that cap memory or look at terminals are left out, as the sanitizers get in their way.
+test-e2e-sanitized: E2E = $(patsubst %,test_%.py,report rows gates inputs maps repack command_line)
+test-e2e-sanitized: test-e2e
 
 test-sanitized:
-	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' HARDENING= test-unit
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' HARDENING= test-unit test-e2e-sanitized

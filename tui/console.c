@@ -166,6 +166,15 @@ void warn_of_joining(const InputOptions *input)
     buffer_free(&path);
 }
 
+void warn_of_unshown(const Run *run)
+{
+    const Outcome *outcome = run_outcome(run);
+    if (outcome->missing || outcome->by_severity[SEVERITY_ERROR] ||
+        (!outcome->saw_game && outcome->by_severity[SEVERITY_NOTE]))
+        say("the input has faults or gaps, so rows may be missing; 'spritecap validate' lists "
+            "them");
+}
+
 static void show_reading(const Run *run)
 {
     if (!progress_wanted)

@@ -37,6 +37,9 @@ bool run_is_watched(const Run *run);
 /* Says so if the input is a URL on which a connection is a player. */
 void warn_of_joining(const InputOptions *input);
 
+/* For commands that show no findings: says so if there may be more than their rows show. */
+void warn_of_unshown(const Run *run);
+
 /* Reads a whole input into a sink, with progress, and stops early on a signal. `*run` is set
  * before the sink is first called, and the caller frees it. Says why on failure. */
 bool read_input(const InputOptions *input, Sink sink, Run **run);

@@ -171,7 +171,7 @@ static bool mark_codes(Options *options, const OptionSpec *spec, const char *val
 }
 
 #define ROWS "messages sprites maps validate"
-#define GATED "validate audit diff export"
+#define GATED "validate audit diff"
 #define AT(name) offsetof(Options, name)
 
 /* clang-format off */

@@ -1,6 +1,8 @@
 #include "analyzer/source/har_entry.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "analyzer/files.h"
@@ -70,8 +72,8 @@ static size_t deliver_records(void *context, Bytes bytes)
                          .text = header.text};
         if (header.unreadable) {
             session_report(session, FINDING_CAPTURE_GAP, place_at(packet.stamp),
-                           "the HAR file has no readable data for a packet from the %s",
-                           direction_name(packet.from));
+                           "a packet in the HAR file is not read: it needs a type of send or "
+                           "receive, an opcode of 1 or 2, and its data, in base64 for 2");
             session_lose(session, (Loss){packet.from, SIZE_UNKNOWN, false});
         } else {
             session_packet(session, &packet);
@@ -80,11 +82,20 @@ static size_t deliver_records(void *context, Bytes bytes)
     return bytes.size - rest.size;
 }
 
+/* Tools that rewrite JSON may turn a number into a string. Anything else gives -1. */
+static double number_of(const JsonNode *node)
+{
+    bool has_digits = (json_is(node, JSON_NUMBER) || json_is(node, JSON_STRING)) &&
+                      node->text.size && isdigit(node->text.data[0]);
+    return has_digits ? json_text_to_real(node->text) : -1;
+}
+
 static Nanos time_of(const JsonNode *message, Nanos otherwise)
 {
-    const JsonNode *time = json_member(message, "time");
-    double seconds = json_is(time, JSON_NUMBER) ? json_text_to_real(time->text) : -1;
-    return seconds >= 0 && seconds < UINT32_MAX ? (Nanos)(seconds * 1e6 + 0.5) * 1000 : otherwise;
+    double seconds = number_of(json_member(message, "time"));
+    if (seconds >= UINT32_MAX) /* past the year 2106, so milliseconds */
+        seconds /= 1000;
+    return seconds >= 0 && seconds < UINT32_MAX ? llround(seconds * 1e6) * 1000 : otherwise;
 }
 
 static void add_record(HarEntry *entry, Header header, const JsonNode *data)
@@ -94,7 +105,7 @@ static void add_record(HarEntry *entry, Header header, const JsonNode *data)
     buffer_fill(out, 0, sizeof header);
     if (header.text)
         buffer_add(out, json_string(data));
-    header.unreadable = !json_is(data, JSON_STRING) ||
+    header.unreadable = header.unreadable || !json_is(data, JSON_STRING) ||
                         (!header.text && !text_decode_base64(out, json_string(data))) ||
                         out->size - start > LIMIT_PAYLOAD_BYTES;
     header.size = out->size - start - sizeof header;
@@ -113,12 +124,13 @@ static bool spill(HarEntry *entry, Error *error)
 bool har_entry_add_message(HarEntry *entry, const JsonNode *kept, const JsonNode *message,
                            Error *error)
 {
-    Bytes type = json_string(json_member(message, "type"));
-    int64_t opcode = OPCODE_TEXT;
-    json_integer(json_member(message, "opcode"), &opcode);
-    if ((!bytes_is(type, "send") && !bytes_is(type, "receive")) ||
-        (opcode != OPCODE_TEXT && opcode != OPCODE_BINARY))
+    Bytes type = text_trim(json_string(json_member(message, "type")));
+    double opcode = number_of(json_member(message, "opcode"));
+    if (text_equal_fold(type, "error") || (opcode >= OPCODE_CLOSE && opcode <= OPCODE_PONG))
         return true;
+    bool sent = text_equal_fold(type, "send");
+    bool understood = (sent || text_equal_fold(type, "receive")) &&
+                      (opcode == OPCODE_TEXT || opcode == OPCODE_BINARY);
     Nanos time = time_of(message, entry->first_time);
     if (!entry->has_messages) {
         entry->has_messages = true;
@@ -128,8 +140,9 @@ bool har_entry_add_message(HarEntry *entry, const JsonNode *kept, const JsonNode
     }
     add_record(entry,
                (Header){.time = time,
-                        .from_client = bytes_is(type, "send"),
-                        .text = opcode == OPCODE_TEXT},
+                        .from_client = sent,
+                        .text = opcode == OPCODE_TEXT,
+                        .unreadable = !understood},
                json_member(message, "data"));
     if (!entry->session)
         return entry->waiting.size < SPILL_BYTES || spill(entry, error);

@@ -10,10 +10,14 @@ enum {
 
 static size_t read_lines(void *keylog, Bytes bytes)
 {
-    Bytes rest = bytes;
-    while (bytes_contain(rest, "\n"))
-        keylog_add_line(keylog, bytes_split(&rest, '\n'));
-    return rest.size > LONGEST_LINE ? bytes.size : bytes.size - rest.size;
+    size_t start = 0;
+    for (size_t at = 0; at < bytes.size; at++) {
+        if (bytes.data[at] == '\n' || bytes.data[at] == '\r') {
+            keylog_add_line(keylog, bytes_of(bytes.data + start, at - start));
+            start = at + 1;
+        }
+    }
+    return bytes.size - start > LONGEST_LINE ? bytes.size : start;
 }
 
 void keylog_file_refresh(KeylogFile *file)

@@ -18,6 +18,17 @@ bool pasted_probe(Bytes head)
     return head.size && head.data[0] != '{' && head.data[0] != '<';
 }
 
+/* Text copied from a spec or an issue often comes with its Markdown fence. */
+static Bytes without_fence(Bytes text)
+{
+    text = text_trim(text_skip_bom(text));
+    if (bytes_start_with(text, LITERAL("```"))) {
+        (void)bytes_split(&text, '\n');
+        text = bytes_split(&text, '`');
+    }
+    return text_trim(text);
+}
+
 static size_t count_hex_digits(Bytes text)
 {
     size_t count = 0;
@@ -73,7 +84,7 @@ static bool add_plain_hex(Buffer *digits, Bytes text)
 
 bool pasted_decode_hex(Bytes text, Buffer *out, Phrase *flaw)
 {
-    text = text_trim(text_skip_bom(text));
+    text = without_fence(text);
     Buffer digits = {0};
     bool is_hex = is_dump(text);
     if (!is_hex)
@@ -90,7 +101,7 @@ bool pasted_decode_hex(Bytes text, Buffer *out, Phrase *flaw)
 
 bool pasted_decode_base64(Bytes text, Buffer *out)
 {
-    text = text_skip_bom(text);
+    text = without_fence(text);
     Buffer plain = {0};
     for (size_t i = 0; i < text.size; i++) {
         uint8_t c = text.data[i];

@@ -30,6 +30,17 @@ static const char *meaning_of(uint16_t code)
                : NULL;
 }
 
+static void report_abnormal(Session *session, const char *sender, uint16_t code, Bytes reason,
+                            Stamp stamp)
+{
+    Buffer shown = {0};
+    text_escape(&shown, reason);
+    session_report(session, FINDING_WEBSOCKET_ABNORMAL_CLOSE, place_at(stamp),
+                   "the %s closed with code %u (%s)%s%s%s", sender, code, meaning_of(code),
+                   reason.size ? ": '" : "", buffer_text(&shown), reason.size ? "'" : "");
+    buffer_free(&shown);
+}
+
 void websocket_check_close(Session *session, Direction from, Bytes payload, Stamp stamp)
 {
     bool is_echo = session->closed;
@@ -49,7 +60,5 @@ void websocket_check_close(Session *session, Direction from, Bytes payload, Stam
         session_report(session, FINDING_WEBSOCKET_BAD_UTF8, place_at(stamp),
                        "the %s's close reason %s is not UTF-8", sender, text_quote(reason).text);
     else if (code != CLOSE_NORMAL && code != CLOSE_GOING_AWAY && !is_echo)
-        session_report(session, FINDING_WEBSOCKET_ABNORMAL_CLOSE, place_at(stamp),
-                       "the %s closed with code %u (%s)%s%s", sender, code, meaning_of(code),
-                       reason.size ? ": " : "", reason.size ? text_quote(reason).text : "");
+        report_abnormal(session, sender, code, reason, stamp);
 }

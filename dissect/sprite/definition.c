@@ -64,10 +64,11 @@ static Plane check_swap(const Check *check, Message *message)
     const KnownSprite *source = id_table_find(&tables->sprites, parts.source, sizeof *source);
     Plane plane = unknown_plane;
     if (!source || source->plane == PLANE_UNDEFINED) {
-        if (!tables->uncertain)
+        if (!tables->uncertain && !(source && source->perhaps_replaced))
             report(check, message, FINDING_SPRITE_SWAP_SOURCE_MISSING,
                    phrase("its source, sprite %u, was never defined", parts.source));
-    } else if (source->plane != PLANE_UNKNOWN && source->losses == tables->losses) {
+    } else if (source->plane != PLANE_UNKNOWN && source->losses == tables->losses &&
+               !source->perhaps_replaced) {
         plane = check_source(check, message, &parts, source);
     }
     if (parts.rest.size && !message->faulty)

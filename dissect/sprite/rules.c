@@ -144,6 +144,25 @@ void check_messages(const Check *check, Message *messages, size_t count)
     }
 }
 
+/* One fault is to give one finding, so whatever the unread bytes could have defined is not missed
+ * later. Anything else still is. */
+static void allow_for_unread(SpriteTables *tables, Bytes unread)
+{
+    uint8_t layer = sprite_type_byte(MESSAGE_DEFINE_LAYER),
+            encoded = sprite_type_byte(MESSAGE_DEFINE_ENCODED_SPRITE);
+    for (size_t at = 0; at + 1 < unread.size; at++) {
+        bool is_damaged_type =
+            at == 0 && (unread.data[0] == 0 || unread.data[0] > SPRITE_LAST_SERVER_TYPE);
+        if (unread.data[at] == layer || is_damaged_type)
+            tables->layers[unread.data[at + 1]] = true;
+        if ((unread.data[at] == encoded || is_damaged_type) && at + 2 < unread.size) {
+            KnownSprite *known =
+                id_table_obtain(&tables->sprites, load_u16le(unread.data + at + 1), sizeof *known);
+            known->perhaps_replaced = true;
+        }
+    }
+}
+
 void report_framing_fault(const Check *check, SpriteReader reader)
 {
     Bytes rest = bytes_skip(reader.packet, reader.offset);
@@ -171,6 +190,6 @@ void report_framing_fault(const Check *check, SpriteReader reader)
                        "%s: expected %zu byte%s for its %s, but the packet has %zu left",
                        subject.text, shortfall.needed, plural(shortfall.needed), shortfall.field,
                        shortfall.left);
-    /* What was left unread may have defined things, and one fault is to give one finding. */
-    check->tables->uncertain |= reader.dialect != DIALECT_CLIENT;
+    if (reader.dialect != DIALECT_CLIENT)
+        allow_for_unread(check->tables, rest);
 }

@@ -20,8 +20,9 @@ typedef struct {
     uint8_t plane; /* a PlaneState */
     uint8_t highest_index;
     bool collided;
+    bool perhaps_replaced; /* by a definition in bytes that could not be framed */
     uint8_t label_size;
-    uint8_t label[28]; /* its start, for findings */
+    uint8_t label[27]; /* its start, for findings */
 } KnownSprite;
 
 /* Clear Objects only counts up `SpriteTables.era`, so it costs nothing however many there are. */

@@ -60,10 +60,19 @@ class Har(Case):
         for content in (last, first.replace("\n", "\r\n").encode("utf-8-sig"), first.encode("utf-16"), gzip.compress(last.encode())):
             self.assertEqual(self.json("report", self.file("b", content)), expected)
 
+    def test_values_as_other_tools_write_them(self):
+        entry = har_entry([PACKET, place(1, 7)])
+        expected = self.rows("messages", self.file("a", har(entry)))
+        for message in entry["_webSocketMessages"]:
+            message.update(type="Receive ", opcode="2", time=round(message["time"] * 1000))
+        self.assertEqual(self.rows("messages", self.file("b", har(entry))), expected)
+
     def test_flaws_of_the_file_are_not_the_servers(self):
-        entry = har_entry([PACKET, place(1, 7), place(2, 7, on_layer=3)])
-        entry["_webSocketMessages"][1]["data"] = "<redacted>"
-        self.assertEqual([row["code"] for row in self.rows("validate", self.file("a", har(entry)), exit=3)], ["capture.gap"])
+        for key, value in (("data", "<redacted>"), ("type", "other"), ("opcode", None)):
+            entry = har_entry([PACKET, place(1, 7), place(2, 7, on_layer=3)])
+            entry["_webSocketMessages"][1][key] = value
+            self.assertEqual([row["code"] for row in self.rows("validate", self.file("a", har(entry)), exit=3)], ["capture.gap"])
+            self.assertIn("may be missing", self.spritecap("messages", self.scratch / "a")[1])
         cut = har(har_entry([PACKET, place(1, 7)], messages_first=False))[:-40]
         self.assertRegex(self.rows("validate", self.file("b", cut), exit=3)[-1]["text"], r"line \d+")
 
@@ -73,6 +82,7 @@ class Pasted(Case):
         rows = [PACKET[at : at + 16] for at in range(0, len(PACKET), 16)]
         forms = [
             PACKET.hex(),
+            f"```text\n{PACKET.hex(' ')}\n```\n",
             "\r\n".join(row.hex(" ").upper() for row in rows),
             "[" + ", ".join(hex(byte) for byte in PACKET) + "]",
             "".join(f"\\x{byte:02x}" for byte in PACKET),

@@ -128,9 +128,9 @@ class Pipe(Live):
 
 @unittest.skipUnless(can_capture(), "needs the right to capture")
 class Interface(Live):
-    def capture(self, *args):
+    def capture(self, *args, command="report"):
         """Returns once the program has given up its rights, which it does when the device is open."""
-        child = self.start(PROGRAM, "report", "-i", "lo", "-f", f"tcp port {self.port}", "--format", "json", "--duration", 100, *args)
+        child = self.start(PROGRAM, command, "-i", "lo", "-f", f"tcp port {self.port}", "--format", "json", "--duration", 100, *args)
         self.wait_until(lambda: "CapEff:\t0000000000000000" in Path(f"/proc/{child.pid}/status").read_text())
         return child
 
@@ -165,6 +165,20 @@ class Interface(Live):
                 log.write(written.read_bytes())
         counts = self.servers_counts()
         self.assert_counts_match(self.finish(child), counts)
+
+    def test_frames_that_the_kernel_drops_are_reported(self):
+        self.serve("--rate", 4000)
+        child = self.capture(command="validate")
+        child.send_signal(signal.SIGSTOP)
+        with socket.create_connection(("127.0.0.1", self.port), 30) as client:
+            client.sendall(b"GET /global HTTP/1.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Key: a2V5\r\n\r\n")
+            left = 100 << 20
+            while left > 0 and (more := client.recv(1 << 20)):
+                left -= len(more)
+        child.send_signal(signal.SIGCONT)
+        child.send_signal(signal.SIGINT)
+        self.assertIn("capture.dropped", [row["code"] for row in json.loads(child.stdout.read())])
+        self.assertEqual(child.wait(), 3)
 
     def test_listing_and_mistakes(self):
         self.assertRegex(self.spritecap("--list-interfaces")[0], r"(?m)^lo ")

@@ -41,6 +41,11 @@ class Report(Case):
         self.assertIn("sprite.unknown-layer, 30 times, first at conn 1, frame 5, packet 1, offset 10", out)
         self.assertEqual(len(self.rows("validate", path, exit=1)), 30)
 
+    def test_a_cut_packet_excuses_only_what_it_may_have_defined(self):
+        packets = [layer() + sprite(1), b"\x2a" + bytes(2) + layer(3), place(1, 1, on_layer=3), place(2, 1, on_layer=4)]
+        rows = self.rows("validate", self.file("a", Capture().game(packets).bytes()), exit=1)
+        self.assertEqual([(row["code"], row["packet"]) for row in rows], [("sprite.unknown-type", 2), ("sprite.unknown-layer", 4)])
+
     def test_secrets_are_hidden_unless_asked_for(self):
         path = self.file("a", Capture().game([layer()], path="/player?name=ada&token=hunter2&hunter3").bytes())
         for command in (["report"], ["report", "--format", "json"], ["audit"], ["diff", path]):

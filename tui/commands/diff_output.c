@@ -72,7 +72,7 @@ void add_endpoint_diff(Buffer *out, Format format, const EndpointDiff *diff, siz
     buffer_free(&name);
     add_sentence(out, format, true, "old: %s", side_in_words(diff->old, diff->old_bytes).text);
     add_sentence(out, format, true, "new: %s", side_in_words(diff->new, diff->new_bytes).text);
-    if (!diff->compared)
+    if (!diff->compared || !diff->new)
         return;
     if (protocol_has_sprites(diff->new->protocol) &&
         diff->added + diff->removed + diff->pixels_changed)
@@ -97,9 +97,9 @@ static void put_item(JsonWriter *json, const DiffItem *item)
     } else {
         json_put_text(json, "type", message_type_name(item->type));
     }
-    if (item->changes & CHANGE_MOVED)
+    if (item->old && item->changes & CHANGE_MOVED)
         json_put_count(json, "old_id", item->old->definition.id);
-    if (item->changes & CHANGE_RELABELLED)
+    if (item->old && item->changes & CHANGE_RELABELLED)
         json_put_bytes(json, "old_label", item->old->definition.label);
     json_put_count(json, "old_bytes", item->old_bytes);
     json_put_count(json, "new_bytes", item->new_bytes);

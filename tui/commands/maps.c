@@ -33,6 +33,8 @@ Exit command_maps(const Options *options)
     row_output_finish(state.output, read);
     if (options->format == FORMAT_TEXT && state.count == 1)
         buffer_printf(console_out(), "\n%s", buffer_text(&state.first));
+    if (read)
+        warn_of_unshown(state.run);
     run_free(state.run);
     buffer_free(&state.first);
     return read ? EXIT_FINE : EXIT_UNUSABLE;

@@ -71,6 +71,8 @@ Exit command_messages(const Options *options)
         (Sink){.context = &state, .messages = on_messages, .map = on_map, .closed = on_closed},
         &state.run);
     row_output_finish(state.output, read);
+    if (read)
+        warn_of_unshown(state.run);
     run_free(state.run);
     table_clear(&state.labels);
     return read ? EXIT_FINE : EXIT_UNUSABLE;

@@ -43,6 +43,8 @@ Exit command_sprites(const Options *options)
                            (Sink){.context = &state, .messages = on_messages, .closed = on_closed},
                            &state.run);
     row_output_finish(output, read);
+    if (read)
+        warn_of_unshown(state.run);
     run_free(state.run);
     swap_sources_free(&state.sources);
     fact_cache_free(state.facts);
