@@ -1,5 +1,6 @@
 #include "analyzer/inits.h"
 
+#include "analyzer/map_diff.h"
 #include "dissect/base/hash.h"
 #include "dissect/base/text.h"
 #include "dissect/map/map.h"
@@ -56,12 +57,26 @@ static void on_packet(void *context, Connection *connection, const Packet *packe
     LAST(open->packets).bytes.data = memory_copy(packet->bytes);
 }
 
+static bool differ(const Map *a, const Map *b)
+{
+    MapDiff diff;
+    if (!map_diff(a, b, &diff, &(Error){0}))
+        return true;
+    bool differs = map_diff_total(&diff) > 0;
+    map_diff_free(&diff);
+    return differs;
+}
+
 static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
 {
     Inits *inits = context;
     OpenInit *open = packet->init ? table_find(&inits->open, &connection->id) : NULL;
-    if (inits->map_count++ == 0)
+    /* The chunks of play are no other world, and nor is a second download of the first. */
+    bool is_play = connection->init.state != INIT_NONE && !packet->init;
+    if (!inits->map)
         inits->map = map_retain(map);
+    else if (!is_play && !inits->has_other_maps)
+        inits->has_other_maps = differ(inits->map, map);
     if (open && !open->map)
         open->map = map_retain(map);
 }

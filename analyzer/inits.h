@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     ARRAY(Endpoint) endpoints; /* in the order of their first init */
     Map *map;                  /* the first map anywhere in the input, or NULL */
-    uint64_t map_count;
+    bool has_other_maps;       /* whose content differs from that one's */
     Table open, indices;
 } Inits;
 

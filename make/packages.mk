@@ -41,4 +41,5 @@ packages:
 
 $(BUILD)/obj/llhttp/%.o: $(LLHTTP_SOURCES)/%.c
 	@mkdir -p $(@D)
-	$(CC) -fPIC $(LLHTTP_CFLAGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -w -c -o $@ $<
+	@echo "CC $<"
+	@$(CC) -fPIC $(LLHTTP_CFLAGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -w -c -o $@ $<

@@ -45,6 +45,13 @@ static const struct passwd *user_to_become(bool keep_files)
     return keep_files ? NULL : getpwnam("nobody");
 }
 
+void privileges_give_file(int fd)
+{
+    const struct passwd *user = geteuid() == 0 ? user_to_become(true) : NULL;
+    if (user && fchown(fd, user->pw_uid, user->pw_gid) != 0)
+        errno = 0; /* a file system without owners; the file is still written */
+}
+
 bool privileges_drop(bool keep_files, Error *error)
 {
     const struct passwd *user = geteuid() == 0 ? user_to_become(keep_files) : NULL;

@@ -6,6 +6,7 @@
 
 #include "analyzer/encode/wire.h"
 #include "analyzer/files.h"
+#include "analyzer/source/privileges.h"
 
 struct Recorder {
     const char *path;
@@ -24,6 +25,8 @@ Recorder *recorder_open(const char *path, Error *error)
         fail(error, "cannot write %s: %s", path, strerror(errno));
         return NULL;
     }
+    if (is_new)
+        privileges_give_file(fd);
     Recorder *recorder = NEW(Recorder);
     *recorder = (Recorder){.path = path, .fd = fd, .is_new = is_new};
     return recorder;

@@ -1,7 +1,7 @@
 import random
 
 from harness import SAMPLES, Case
-from traffic import CLIENT, Capture, layer, place, sprite
+from traffic import CLIENT, SERVER, Capture, layer, place, sprite
 
 OLD, NEW = SAMPLES / "village-0x01.pcap", SAMPLES / "village-0x08.pcap"
 
@@ -54,6 +54,22 @@ class Diff(Case):
         self.assertIn("sprites off", self.diff(one.bytes(), two.bytes(), "--max-growth", "5%", exit=3)["unseen"][0])
         self.diff(one.bytes(), Capture().game(init[:1], close=False).bytes(), exit=3)
         self.diff(one.bytes(), one.bytes(), "--same-content", exit=3)
+
+
+class DiffOfDownloads(Case):
+    def downloads(self, name, *files):
+        pieces = []
+        for file in files:
+            body = (SAMPLES / "maps" / file).read_bytes()
+            pieces += [(CLIENT, b"GET /%s HTTP/1.1\r\n\r\n" % file.encode()), (SERVER, b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))]
+        return self.file(name, Capture().tcp(pieces).bytes())
+
+    def test_a_gate_does_not_pass_over_a_second_map(self):
+        same = self.downloads("same", "island.hytchunk.bin", "island.hytchunk.bin")
+        mixed = self.downloads("mixed", "island.hytchunk.bin", "island-grown.hytchunk.bin")
+        self.spritecap("diff", same, same, "--same-content")
+        self.assertIn("different maps", self.spritecap("diff", same, mixed, "--same-content", exit=3)[0])
+        self.spritecap("diff", same, mixed, "--same-content", "--path", "/island.hytchunk.bin")
 
 
 class Audit(Case):

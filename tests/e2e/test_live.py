@@ -180,6 +180,13 @@ class Interface(Live):
         self.assertIn("capture.dropped", [row["code"] for row in json.loads(child.stdout.read())])
         self.assertEqual(child.wait(), 3)
 
+    @unittest.skipUnless(os.geteuid() == 0, "needs root")
+    def test_under_sudo_the_recording_is_the_users(self):
+        user, saved = pwd.getpwnam("daemon").pw_uid, self.scratch / "saved"
+        self.serve()
+        self.spritecap("report", "-i", "lo", "-f", f"tcp port {self.port}", "--duration", 0.1, "-w", saved, env={"SUDO_UID": str(user)})
+        self.assertEqual((saved.stat().st_uid, saved.stat().st_mode & 0o777), (user, 0o600))
+
     def test_listing_and_mistakes(self):
         self.assertRegex(self.spritecap("--list-interfaces")[0], r"(?m)^lo ")
         self.assertIn("--list-interfaces", self.spritecap("report", "-i", "no-such-one", exit=2)[1])

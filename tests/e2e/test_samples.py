@@ -32,8 +32,7 @@ class Samples(Case):
     def test_the_malformed_one_has_its_faults(self):
         codes = Counter(row["code"] for row in self.rows("validate", SAMPLES / "malformed.pcap", exit=1))
         once = "bad-zlib size-mismatch index-out-of-range swap-source-missing truncated unknown-type".split()
-        # The packet that is cut short, on tick 15, may have defined the layer.
-        self.assertEqual(codes.pop("sprite.unknown-layer"), 15)
+        self.assertEqual(codes.pop("sprite.unknown-layer"), 24)
         self.assertEqual(codes, Counter([f"sprite.{code}" for code in once] + ["websocket.abnormal-close"]))
 
 

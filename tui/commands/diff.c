@@ -104,6 +104,37 @@ static void gate_endpoint(Comparison *comparison, const EndpointDiff *diff)
     buffer_free(&culprits);
 }
 
+static void note_other_maps(Comparison *comparison, const InitInput *input)
+{
+    Buffer text = {0};
+    buffer_printf(
+        &text,
+        "%s has different maps, and only the first is compared; choose with --path or --conn",
+        run_name(input->run));
+    if (input->inits.has_other_maps && is_gated(comparison->options))
+        verdict_unseen(&comparison->verdict, "%s", buffer_text(&text));
+    else if (input->inits.has_other_maps)
+        say("%s", buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void gate_maps(Comparison *comparison)
+{
+    const MapDiff *maps = &comparison->maps;
+    uint64_t differences = map_diff_total(maps);
+    bool gated_as_init = comparison->inits.endpoints.count && maps->new->format == &format_wire;
+    if (!gated_as_init)
+        gate_growth(comparison, "the map", maps->old->wire_bytes,
+                    (int64_t)maps->new->wire_bytes - (int64_t)maps->old->wire_bytes, NULL);
+    if (comparison->options->same_content && differences)
+        verdict_fault(&comparison->verdict, "the maps break --same-content with %s difference%s",
+                      format_count(differences).text, plural(differences));
+    if (!gated_as_init || comparison->options->same_content) {
+        note_other_maps(comparison, &comparison->old);
+        note_other_maps(comparison, &comparison->new);
+    }
+}
+
 /* A gate with nothing to look at has not passed. */
 static void gate_all(Comparison *comparison)
 {
@@ -116,14 +147,9 @@ static void gate_all(Comparison *comparison)
         gate_endpoint(comparison, diff);
         has_sprites |= diff->compared && protocol_has_sprites(diff->new->protocol);
     }
-    const MapDiff *maps = &comparison->maps;
-    if (comparison->has_maps && comparison->inits.endpoints.count == 0)
-        gate_growth(comparison, "the map", maps->old->wire_bytes,
-                    (int64_t)maps->new->wire_bytes - (int64_t)maps->old->wire_bytes, NULL);
-    if (options->same_content && comparison->has_maps && map_diff_total(maps))
-        verdict_fault(verdict, "the maps break --same-content with %s difference%s",
-                      format_count(map_diff_total(maps)).text, plural(map_diff_total(maps)));
-    if (options->same_content && !comparison->has_maps)
+    if (comparison->has_maps)
+        gate_maps(comparison);
+    else if (options->same_content)
         verdict_unseen(verdict, "--same-content needs a map on both sides");
     if ((options->same_pixels || options->same_labels) && !has_sprites)
         verdict_unseen(verdict,
@@ -168,13 +194,6 @@ static void print_text(const Comparison *comparison)
         verdict_print(&comparison->verdict, options->format);
 }
 
-static void say_if_many_maps(const InitInput *input)
-{
-    if (input->inits.map_count > 1)
-        say("%s has %s maps, and only the first is compared; --path and --conn choose another",
-            run_name(input->run), format_count(input->inits.map_count).text);
-}
-
 static Exit compare(Comparison *comparison)
 {
     const Options *options = comparison->options;
@@ -183,10 +202,7 @@ static Exit compare(Comparison *comparison)
     comparison->has_maps = old->map && new->map;
     if (comparison->has_maps && !map_diff(old->map, new->map, &comparison->maps, &error))
         return refuse(&error);
-    if (comparison->has_maps) {
-        say_if_many_maps(&comparison->old);
-        say_if_many_maps(&comparison->new);
-    }
+
     if (!comparison->has_maps || (old->endpoints.count && new->endpoints.count))
         comparison->inits = diff_inits(old, new, options->ignored.items, options->ignored.count);
     gate_all(comparison);
