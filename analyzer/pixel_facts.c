@@ -9,7 +9,7 @@ enum {
     REMEMBERED_FACTS = 16384,
     REMEMBERED_PLANES = 8192,
     /* Below this, expanding a swap is cheaper than the algebra. */
-    SMALL_PLANE = 16384,
+    SMALL_PLANE = 1024,
 };
 
 #define CRC_POLYNOMIAL 0xedb88320U
@@ -176,24 +176,31 @@ static bool palette_facts(FactCache *cache, const Sprite *sprite, PixelFacts *fa
     return true;
 }
 
+static bool expanded_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
+{
+    if (!sprite_decode(sprite, &cache->pixels))
+        return false;
+    Bytes rgba = buffer_bytes(&cache->pixels);
+    *facts =
+        (PixelFacts){count_colors(rgba, cache->seed), libdeflate_crc32(0, rgba.data, rgba.size)};
+    return true;
+}
+
 bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
 {
     const SpriteDefinition *definition = &sprite->definition;
     if (!sprite->has_pixels)
         return false;
-    if ((sprite->plane || definition->encoding == ENCODING_INDEXED) &&
-        sprite_pixel_count(definition) >= SMALL_PLANE)
-        return palette_facts(cache, sprite, facts);
     Digest digest = digest_of(cache, sprite);
     if (sprite->plane)
         digest.low ^= digest_of(cache, sprite->plane).low;
     RememberedFacts *slot = &cache->facts[digest.low % REMEMBERED_FACTS];
     if (!digest_equal(slot->digest, digest)) {
-        if (!sprite_decode(sprite, &cache->pixels))
+        bool by_palette = (sprite->plane || definition->encoding == ENCODING_INDEXED) &&
+                          sprite_pixel_count(definition) >= SMALL_PLANE;
+        if (!(by_palette ? palette_facts : expanded_facts)(cache, sprite, facts))
             return false;
-        Bytes rgba = buffer_bytes(&cache->pixels);
-        *slot = (RememberedFacts){
-            digest, {count_colors(rgba, cache->seed), libdeflate_crc32(0, rgba.data, rgba.size)}};
+        *slot = (RememberedFacts){digest, *facts};
     }
     *facts = slot->facts;
     return true;

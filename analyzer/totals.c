@@ -17,15 +17,17 @@ typedef struct {
     uint32_t index;
 } LabelIndex;
 
-/* An object may come before its sprite. It is charged to the first entry until then. */
+/* Both by sprite id. The first is read for every object, so its records are kept small. */
 typedef struct {
-    uint32_t label;
-    Tally early;
+    IdTable labels; /* of uint16_t: an index of `Totals.labels` */
+    IdTable early;  /* of Tally: objects that came before their sprite */
 } Charge;
+
+_Static_assert(MOST_LABELS <= UINT16_MAX, "an index must fit a record");
 
 typedef struct {
     uint32_t key; /* the connection */
-    IdTable *by_sprite;
+    Charge *by_sprite;
 } Charges;
 
 static uint32_t add_label(Totals *totals, Bytes label)
@@ -43,7 +45,8 @@ void totals_init(Totals *totals)
 
 static void free_charges(Charges *charges)
 {
-    id_table_clear(charges->by_sprite);
+    id_table_clear(&charges->by_sprite->labels);
+    id_table_clear(&charges->by_sprite->early);
     free(charges->by_sprite);
 }
 
@@ -100,21 +103,24 @@ static void note_large(Totals *totals, const Connection *connection, const Packe
     totals->largest[at] = (LargeSprite){connection->id, packet->number, 1, message->size, sprite};
 }
 
-static void add_definition(Totals *totals, IdTable *charges, const Message *message)
+static void add_definition(Totals *totals, Charge *charges, const Message *message)
 {
     const SpriteDefinition *sprite = &message->sprite;
     EncodingTotal *encoding = &totals->encodings[sprite->encoding];
     *encoding = (EncodingTotal){encoding->count + 1, encoding->wire_bytes + message->size,
                                 encoding->raw_bytes + sprite_raw_bytes(sprite)};
-    Charge *charge = id_table_obtain(charges, sprite->id, sizeof *charge);
-    charge->label = index_of_label(totals, sprite->label);
-    LabelCost *cost = &totals->labels.items[charge->label],
+    uint16_t *label = id_table_obtain(&charges->labels, sprite->id, sizeof *label);
+    *label = (uint16_t)index_of_label(totals, sprite->label);
+    LabelCost *cost = &totals->labels.items[*label],
               *undefined = &totals->labels.items[LABEL_OF_UNDEFINED];
     tally_add(&cost->sprites, (Tally){1, message->size});
-    tally_add(&cost->objects, charge->early);
-    undefined->objects.count -= charge->early.count;
-    undefined->objects.bytes -= charge->early.bytes;
-    charge->early = (Tally){0};
+    Tally *early = id_table_find(&charges->early, sprite->id, sizeof *early);
+    if (!early)
+        return;
+    tally_add(&cost->objects, *early);
+    undefined->objects.count -= early->count;
+    undefined->objects.bytes -= early->bytes;
+    *early = (Tally){0};
 }
 
 void totals_add_messages(Totals *totals, const Connection *connection, const Packet *packet,
@@ -125,21 +131,24 @@ void totals_add_messages(Totals *totals, const Connection *connection, const Pac
         return;
     Charges *charges = table_obtain(&totals->charges, &connection->id, NULL);
     if (!charges->by_sprite)
-        charges->by_sprite = NEW(IdTable);
-    IdTable *by_sprite = charges->by_sprite;
-    uint32_t label = LABEL_OF_UNDEFINED;
+        charges->by_sprite = NEW(Charge);
+    Charge *by_sprite = charges->by_sprite;
+    uint16_t label = LABEL_OF_UNDEFINED;
     Tally run = {0}; /* of objects with that label, kept in registers */
     for (const Message *message = messages; message < messages + count; message++) {
         if (message->type == MESSAGE_DEFINE_OBJECT || message->was_present) {
-            Charge *charge = id_table_obtain(by_sprite, message->object.sprite, sizeof *charge);
-            if (charge->label != label) {
+            const uint16_t *found =
+                id_table_find(&by_sprite->labels, message->object.sprite, sizeof *found);
+            uint16_t next = found ? *found : LABEL_OF_UNDEFINED;
+            if (next != label) {
                 tally_add(&totals->labels.items[label].objects, run);
-                label = charge->label;
+                label = next;
                 run = (Tally){0};
             }
             tally_add(&run, (Tally){1, message->size});
-            if (charge->label == LABEL_OF_UNDEFINED)
-                tally_add(&charge->early, (Tally){1, message->size});
+            if (label == LABEL_OF_UNDEFINED)
+                tally_add(id_table_obtain(&by_sprite->early, message->object.sprite, sizeof(Tally)),
+                          (Tally){1, message->size});
         } else if (message_defines_sprite(message)) {
             add_definition(totals, by_sprite, message);
             note_large(totals, connection, packet, message);
