@@ -4,9 +4,10 @@ import gzip
 import json
 import resource
 import struct
+import subprocess
 import zlib
 
-from harness import Case
+from harness import BUILD, Case
 
 MIB = 1 << 20
 GIB = 1 << 30
@@ -155,3 +156,12 @@ class Limits(Case):
         debug = b"\x86\xff\xff\x00\x00" * 100_000
         capture = served(frame(LAYER)) + segment(frame(debug), len(REQUEST), from_client=True)
         self.assertIn("sprite.unknown-type", self.codes(capture, exit=1))
+
+
+class Worlds(Case):
+    def test_a_large_world_needs_little_memory(self):
+        subprocess.run([BUILD / "bench-maps", "--write", self.scratch, "500000"], check=True, capture_output=True)
+        limit = 48 << 20
+        for path in self.scratch.iterdir():
+            with self.subTest(path.name):
+                self.spritecap("validate", path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)))

@@ -3,7 +3,6 @@
 import base64
 import gzip
 import json
-import resource
 import struct
 import subprocess
 from collections import Counter
@@ -135,13 +134,6 @@ class Verdicts(Case):
         self.assertEqual((connection["protocol"], connection["init"]["bytes"]), ("hytopia", len(packet)))
         self.spritecap("audit", game, "--max-init", len(packet))
         self.spritecap("audit", game, "--max-init", len(packet) - 1, exit=1)
-
-    def test_a_large_world_needs_little_memory(self):
-        subprocess.run([BUILD / "bench-maps", "--write", self.scratch, "500000"], check=True, capture_output=True)
-        limit = 48 << 20
-        for path in self.scratch.iterdir():
-            with self.subTest(path.name):
-                self.spritecap("validate", path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)))
 
 
 class Diffs(Case):
