@@ -11,9 +11,11 @@
 
 /* One check on one connection. */
 typedef struct {
-    uint64_t worst, times; /* `times` counts what was over the limit, or matched */
-    Buffer place;          /* of the worst, in words */
-    Totals *behind;        /* what the worst is made of */
+    uint64_t worst, times;    /* `times` counts what was over the limit, or matched */
+    Buffer place;             /* of the worst, in words */
+    Totals *behind;           /* what the worst is made of */
+    MessageType largest_type; /* of those messages, for a protocol without sprites */
+    uint32_t largest_size;
     bool collecting;
 } Score;
 
@@ -46,6 +48,7 @@ static void drop_culprits(Score *score)
         totals_free(score->behind);
     free(score->behind);
     score->behind = NULL;
+    score->largest_size = 0;
 }
 
 /* Returns whether this is the worst so far and over the limit, so that its place is wanted. */
@@ -99,6 +102,20 @@ static void check_message(const Check *check, Score *score, const Row *row)
     }
 }
 
+static void collect(Score *score, const Connection *connection, const Packet *packet,
+                    const Message *messages, size_t count)
+{
+    if (!score->behind)
+        totals_init(score->behind = NEW(Totals));
+    totals_add_messages(score->behind, connection, packet, messages, count);
+    for (size_t i = 0; i < count && !protocol_has_sprites(connection->protocol); i++) {
+        if (messages[i].size > score->largest_size) {
+            score->largest_size = messages[i].size;
+            score->largest_type = messages[i].type;
+        }
+    }
+}
+
 static void on_messages(void *context, Connection *connection, const Packet *packet,
                         const Message *messages, size_t count)
 {
@@ -115,10 +132,8 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
         Score *score = &watch->scores[i];
         looks_inside |=
             audit->checks.items[i].filter || audit->checks.items[i].kind == CHECK_SPRITE;
-        if (score->collecting && !score->behind)
-            totals_init(score->behind = NEW(Totals));
         if (score->collecting)
-            totals_add_messages(score->behind, connection, packet, messages, count);
+            collect(score, connection, packet, messages, count);
     }
     for (row.message = messages; looks_inside && row.message < messages + count; row.message++) {
         row.label = labels_follow(&watch->labels, row.message);
@@ -161,47 +176,64 @@ static bool applies(const Check *check, const Watch *watch, const Connection *co
     }
 }
 
-/* Returns whether the check is broken, and then adds how. */
-static bool judge(Check *check, Score *score, const Connection *connection, Buffer *out)
+static bool is_all_seen(const Check *check, const Connection *connection)
 {
-    if (check->filter) {
-        check->worst += score->times;
-        if (check->kind == CHECK_REQUIRE)
-            buffer_printf(out, "no message matches --require %s", check->expression);
-        else
-            buffer_printf(out, "%s message%s --deny %s, first in %s",
-                          format_count(score->times).text,
-                          score->times == 1 ? " matches" : "s match", check->expression,
-                          buffer_text(&score->place));
-        return check->kind == CHECK_REQUIRE ? score->times == 0 && !connection->missing &&
-                                                  connection->init.state != INIT_INCOMPLETE
-                                            : score->times > 0;
+    return connection->init.state != INIT_INCOMPLETE &&
+           (check->kind == CHECK_INIT || !connection->missing);
+}
+
+/* These two return whether the check is broken, and then have added how. */
+static bool judge_rule(Check *check, Score *score, const Connection *connection, Buffer *out)
+{
+    check->worst += score->times;
+    if (check->kind == CHECK_REQUIRE) {
+        buffer_printf(out, "no message matches --require %s", check->expression);
+        return score->times == 0 && is_all_seen(check, connection);
     }
-    uint64_t whole = connection->origin == ORIGIN_FILE ? connection->traffic[FROM_SERVER].bytes
-                                                       : connection->init.bytes;
-    if (check->kind == CHECK_INIT && measure(check, score, whole))
+    buffer_printf(out, "%s message%s --deny %s, first in %s", format_count(score->times).text,
+                  score->times == 1 ? " matches" : "s match", check->expression,
+                  buffer_text(&score->place));
+    return score->times > 0;
+}
+
+/* What only the end of a connection can tell. */
+static void measure_at_close(const Check *check, Score *score, const Connection *connection)
+{
+    const Traffic *sent = &connection->traffic[FROM_SERVER];
+    bool is_file = connection->origin == ORIGIN_FILE;
+    if (check->kind == CHECK_INIT &&
+        measure(check, score, is_file ? sent->bytes : connection->init.bytes))
         buffer_add_text(&score->place, connection->init.state == INIT_INCOMPLETE
                                            ? "what was captured of the init"
                                            : "the init");
-    if (check->kind == CHECK_PACKET &&
-        measure(check, &(Score){.worst = score->worst}, connection->traffic[FROM_SERVER].largest)) {
-        measure(check, score, connection->traffic[FROM_SERVER].largest);
-        buffer_add_text(&score->place, connection->origin == ORIGIN_FILE
-                                           ? "the file"
-                                           : "a packet that was not captured whole");
+    if (check->kind == CHECK_PACKET && sent->largest > score->worst &&
+        measure(check, score, sent->largest)) {
+        buffer_add_text(&score->place,
+                        is_file ? "the file" : "a packet that was not captured whole");
         drop_culprits(score);
     }
+}
+
+static bool judge_budget(Check *check, Score *score, const Connection *connection, Buffer *out)
+{
+    measure_at_close(check, score, connection);
     check->worst = GREATER(check->worst, score->worst);
+    if (score->times == 0)
+        return false;
     buffer_printf(out, "%s is %s bytes, over %s %s", buffer_text(&score->place),
                   format_count(score->worst).text, check_name(check->kind),
                   format_count(check->limit).text);
     if (score->times > 1 && check->kind != CHECK_RATE)
         buffer_printf(out, " (as %s %s more)", score->times == 2 ? "is" : "are",
                       format_count(score->times - 1).text);
-    if (score->behind && score->times)
+    if (score->behind && protocol_has_sprites(connection->protocol))
         name_culprits(out, score->behind,
                       check->kind == CHECK_RATE ? "; play goes to " : "; it goes to ");
-    return score->times > 0;
+    else if (score->behind)
+        buffer_printf(out, "; the largest message is %s (%s uncompressed)",
+                      message_type_name(score->largest_type),
+                      format_size(score->largest_size).text);
+    return true;
 }
 
 static void start_sentence(Buffer *out, const Connection *connection)
@@ -223,8 +255,10 @@ static void on_closed(void *context, Connection *connection)
         Check *check = &audit->checks.items[i];
         start_sentence(&sentence, connection);
         check->connections += applies(check, watch, connection);
+        check->partly_seen += applies(check, watch, connection) && !is_all_seen(check, connection);
         if (applies(check, watch, connection) &&
-            judge(check, &watch->scores[i], connection, &sentence)) {
+            (check->filter ? judge_rule : judge_budget)(check, &watch->scores[i], connection,
+                                                        &sentence)) {
             check->breaches++;
             audit->breach(audit->context, buffer_text(&sentence));
         }

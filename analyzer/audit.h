@@ -22,6 +22,7 @@ typedef struct {
     Filter *filter;
     /* What was seen. */
     uint64_t connections, breaches; /* that it applied to, and that broke it */
+    uint64_t partly_seen;           /* of those, not all captured */
     uint64_t worst;                 /* bytes, or matching messages */
 } Check;
 

@@ -102,8 +102,12 @@ class Audit(Case):
         del self.capture.records[6]
         path = self.file("gap", self.capture.bytes())
         self.assertEqual(self.json("audit", path, "--require", "label == hero", exit=3)["result"], "incomplete")
+        self.assertRegex(self.spritecap("audit", path, "--max-init", "1MB", exit=3)[0], "max-init .* not all seen")
         self.spritecap("export", path, "--init", self.scratch / "baseline", exit=3)
         self.assertFalse((self.scratch / "baseline").exists())
+
+    def test_a_hytopia_init_names_its_largest_message(self):
+        self.assertIn("largest message is chunks", self.json("audit", SAMPLES / "maps/island.packet.bin", "--max-init", "1kB", exit=1)["faults"][0])
 
     def test_a_rate_needs_play(self):
         self.spritecap("audit", self.file("raw", self.init), "--max-rate", "1MB", exit=3)

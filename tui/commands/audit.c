@@ -83,7 +83,10 @@ static void finish_verdict(Auditing *auditing, const Options *options)
 
 static const char *result_of(const Check *check)
 {
-    return check->breaches ? "fail" : check->connections ? "ok" : "not seen";
+    return check->breaches       ? "fail"
+           : !check->connections ? "not seen"
+           : check->partly_seen  ? "not all seen"
+                                 : "ok";
 }
 
 static void print_text(const Auditing *auditing, Format format)
@@ -122,6 +125,7 @@ static void print_json(const Auditing *auditing)
         json_put_count(&json, check->filter ? "matches" : "worst", check->worst);
         json_put_count(&json, "connections", check->connections);
         json_put_count(&json, "breaches", check->breaches);
+        json_put_count(&json, "partly_seen", check->partly_seen);
         json_close(&json, '}');
     }
     json_close(&json, ']');

@@ -199,6 +199,17 @@ static void add_init_cells(Grid *grid, const Connection *connection)
               whole ? format_size(connection->traffic[FROM_SERVER].bytes - init->bytes).text : "");
 }
 
+static const char *place_of(const Connection *connection)
+{
+    if (connection->path)
+        return connection->path;
+    if (connection->guessed)
+        return "late start";
+    return connection->server_name ? connection->server_name
+           : connection->server    ? connection->server
+                                   : "(file)";
+}
+
 void add_connections_table(Buffer *out, Format format, const ConnectionList *shown, uint64_t all)
 {
     Grid grid = grid_new("rfrrrrrr", "CONN|PATH|BYTES|INIT|IT TOOK|AT 5 MBIT|PLAY|WASTE");
@@ -207,12 +218,8 @@ void add_connections_table(Buffer *out, Format format, const ConnectionList *sho
         const Waste *waste = &connection->waste;
         uint64_t wasted = waste->resent_sprite_bytes + waste->unchanged_object_bytes +
                           waste->rebuilt_object_bytes;
-        const char *place = connection->server_name ? connection->server_name
-                            : connection->server    ? connection->server
-                                                    : "(file)";
         grid_cell(&grid, "%u", connection->id);
-        grid_cell(&grid, "%s%s", connection->path ? connection->path : place,
-                  connection->guessed ? " (guessed)" : "");
+        grid_cell(&grid, "%s%s", place_of(connection), connection->guessed ? " (guessed)" : "");
         grid_size(&grid, connection_bytes(connection));
         add_init_cells(&grid, connection);
         grid_cell(&grid, "%s",

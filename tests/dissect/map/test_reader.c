@@ -83,9 +83,9 @@ TEST(layers_are_found_by_magic_and_by_trial)
     Bytes brotli = maps_compress(small_map(), CODEC_BROTLI), zstd = make_zstd(brotli);
     Bytes gzip = make_deflated(zstd, 31);
     assert_string_equal(maps_summary(maps_traffic(gzip)),
-                        make_text("hytopia-map, 2 blocks, gzip %zu, zstd %zu, Brotli %zu, JSON %zu",
-                                  gzip.size, zstd.size, brotli.size, small_map().size)
-                            .data);
+                        phrase("hytopia-map, 2 blocks, gzip %zu, zstd %zu, Brotli %zu, JSON %zu",
+                               gzip.size, zstd.size, brotli.size, small_map().size)
+                            .text);
 }
 
 TEST(utf16_and_a_byte_order_mark_are_read)
