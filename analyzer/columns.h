@@ -38,8 +38,7 @@ typedef struct {
     FactCache *facts;
     Bytes label;      /* of an object's sprite, where known; else zeroed */
     Buffer *scratch;  /* each computed text replaces the last */
-    const void *own;  /* for a table that is private to one command or screen */
-    const void *item; /* what the view's own tables read */
+    const void *item; /* for a table that is private to one command or screen */
 } Row;
 
 typedef struct {

@@ -94,6 +94,4 @@ typedef struct {
 
 extern const FindingKind finding_kinds[FINDING_COUNT];
 
-/* FINDING_NONE if there is none of that name. */
-FindingCode finding_by_name(Bytes name);
 const char *severity_name(Severity severity);

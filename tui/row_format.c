@@ -15,7 +15,7 @@ enum {
 
 static Value value_of(const RowType *type, const Column *column, const Row *row)
 {
-    return column->get ? column->get(row) : ((const Value *)row->own)[column - type->columns];
+    return column->get ? column->get(row) : ((const Value *)row->item)[column - type->columns];
 }
 
 static void add_number(Buffer *out, Kind kind, Value value)

@@ -1,4 +1,4 @@
-/* One row of any table in any format. A column without a getter reads `own` as an array of Values.
+/* One row of any table in any format. A column without a getter reads `item` as an array of Values.
  */
 #pragma once
 

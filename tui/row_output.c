@@ -114,7 +114,7 @@ static void hold(RowOutput *output, const Row *row)
 {
     const Column *column = output->sort_key;
     HeldRow held = {.key = column->get ? column->get(row)
-                                       : ((const Value *)row->own)[column - output->type->columns],
+                                       : ((const Value *)row->item)[column - output->type->columns],
                     .order = output->added++,
                     .kind = (uint8_t)column->kind,
                     .downward = output->downward};
@@ -166,7 +166,7 @@ void row_output_add(RowOutput *output, Row *row)
 void row_output_finish(RowOutput *output, bool read)
 {
     for (size_t i = 0; output->groups && i < row_groups_count(output->groups); i++)
-        print_or_hold(output, &(Row){.own = row_groups_at(output->groups, i)});
+        print_or_hold(output, &(Row){.item = row_groups_at(output->groups, i)});
     cut_to_top(output);
     FOR_EACH (row, output->held) {
         begin_line(output);

@@ -20,6 +20,17 @@ static size_t rows_to_show(size_t count, size_t top, size_t otherwise)
     return count == most + 1 && !top ? count : LESSER(count, most);
 }
 
+void add_headline(Buffer *out, Format format, const char *name, Phrase span, const Summary *summary)
+{
+    PathSummary total = summary_total(summary);
+    uint64_t bytes = 0;
+    FOR_EACH (path, summary->paths)
+        bytes += path_bytes(path);
+    add_sentence(out, format, false, "%s: %s%s on %s connection%s; %s", name,
+                 format_size(bytes).text, span.text, format_count(total.connections).text,
+                 plural(total.connections), findings_in_words(summary->findings).text);
+}
+
 static Phrase init_range(const PathSummary *path)
 {
     Phrase smallest = format_size(path->smallest_init), largest = format_size(path->largest_init);
@@ -144,7 +155,7 @@ void add_labels_table(Buffer *out, Format format, const Totals *totals, uint64_t
     Grid grid = grid_new("frrrl", "COSTLIEST LABELS|SPRITES|OBJECTS|BYTES|SHARE");
     LabelFamily family = totals_largest_family(totals);
     /* Worth a row only where no single label tells the story. */
-    if (count && family.bytes / 2 > label_cost_bytes(ranked[0]) * 3 / 4) {
+    if (count && family.bytes > label_cost_bytes(ranked[0]) * 3 / 2) {
         grid_cell(&grid, "all %s labels %s", format_count(family.labels).text,
                   text_quote(bytes_of_text(phrase("%.*s *", PRINT_BYTES(family.word)).text)).text);
         grid_count(&grid, family.sprites);

@@ -7,6 +7,10 @@
 
 typedef ARRAY(Connection *) ConnectionList;
 
+/* `span` follows the size, as in " in 3.00 s". */
+void add_headline(Buffer *out, Format format, const char *name, Phrase span,
+                  const Summary *summary);
+
 /* Each adds one table. `top` is how many rows, or 0 for what fits a screen. */
 void add_paths_table(Buffer *out, Format format, const Summary *summary, size_t top);
 void add_types_table(Buffer *out, Format format, const PathSummary *total, size_t top);

@@ -24,22 +24,22 @@ static const char *verdict_choice(size_t index)
 
 static Value file(const Row *row)
 {
-    return text_value(((const Verdict *)row->own)->file);
+    return text_value(((const Verdict *)row->item)->file);
 }
 
 static Value verdict(const Row *row)
 {
-    return text_value(verdict_choice(((const Verdict *)row->own)->exit));
+    return text_value(verdict_choice(((const Verdict *)row->item)->exit));
 }
 
 static Value valid(const Row *row)
 {
-    return integer_value(((const Verdict *)row->own)->exit == EXIT_FINE);
+    return integer_value(((const Verdict *)row->item)->exit == EXIT_FINE);
 }
 
 static Value codes(const Row *row)
 {
-    const Verdict *own = row->own;
+    const Verdict *own = row->item;
     row->scratch->size = 0;
     buffer_add_byte(row->scratch, '[');
     for (size_t code = 0; code < FINDING_COUNT; code++)
@@ -52,7 +52,7 @@ static Value codes(const Row *row)
 
 static Value text(const Row *row)
 {
-    return text_value(((const Verdict *)row->own)->first.text);
+    return text_value(((const Verdict *)row->item)->first.text);
 }
 
 static const Column columns[] = {
@@ -124,7 +124,7 @@ static void judge_all(const Options *options, const char *folder, RowOutput *out
             else
                 judge(&own, entry->fts_path);
             counts[own.exit]++;
-            row_output_add(output, &(Row){.own = &own});
+            row_output_add(output, &(Row){.item = &own});
             progress_show(own.file[0] ? text_quote(bytes_of_text(own.file)).text : "", -1);
         }
     }

@@ -232,11 +232,11 @@ TEST(a_json_tree_is_read_in_any_order)
     json_tree_clear(&tree);
 }
 
-TEST(every_finding_is_found_by_its_name)
+TEST(no_two_findings_share_a_code)
 {
     for (FindingCode code = 0; code < FINDING_COUNT; code++)
-        assert_int_equal(finding_by_name(bytes_of_text(finding_kinds[code].code)), code);
-    assert_int_equal(finding_by_name(LITERAL("sprite")), FINDING_NONE);
+        for (FindingCode other = 0; other < code; other++)
+            assert_string_not_equal(finding_kinds[code].code, finding_kinds[other].code);
 }
 
 SUITE(CASE(a_cursor_yields_zeros_past_the_end), CASE(records_survive_any_cuts),
@@ -244,4 +244,4 @@ SUITE(CASE(a_cursor_yields_zeros_past_the_end), CASE(records_survive_any_cuts),
       CASE(each_codec_streams_stops_at_a_limit_and_refuses_junk), CASE(reads_utf16_by_its_mark),
       CASE(text_from_the_wire_cannot_drive_a_terminal), CASE(hides_secrets_in_urls),
       CASE(reads_numbers_and_base64), CASE(json_errors_give_their_place_and_nesting_stops_at_64),
-      CASE(a_json_tree_is_read_in_any_order), CASE(every_finding_is_found_by_its_name))
+      CASE(a_json_tree_is_read_in_any_order), CASE(no_two_findings_share_a_code))

@@ -1,0 +1,60 @@
+#include "tui/commands/report_merge.h"
+
+#include "analyzer/files.h"
+#include "analyzer/report_json.h"
+#include "analyzer/units.h"
+#include "dissect/limits.h"
+#include "tui/commands/report_text.h"
+#include "tui/console.h"
+
+static void print_merged(const Summary *summary, const Options *options)
+{
+    Buffer *out = console_out();
+    if (options->format == FORMAT_JSON) {
+        JsonWriter json = {.out = out, .indented_depth = 3};
+        json_open(&json, NULL, '{');
+        json_put_count(&json, "schema", REPORT_SCHEMA);
+        json_put_count(&json, "reports", summary->reports);
+        json_put_paths(&json, summary);
+        json.indented_depth = 2;
+        json_put_totals(&json, summary);
+        json_close(&json, '}');
+        buffer_add_byte(out, '\n');
+        return;
+    }
+    PathSummary total = summary_total(summary);
+    size_t top = options->top ? options->top : summary->paths.count + MESSAGE_TYPE_COUNT;
+    add_headline(
+        out, options->format,
+        phrase("%s report%s", format_count(summary->reports).text, plural(summary->reports)).text,
+        phrase("%s", ""), summary);
+    add_paths_table(out, options->format, summary, top);
+    add_types_table(out, options->format, &total, top);
+    add_encodings_table(out, options->format, summary);
+    add_waste_table(out, options->format, &total);
+}
+
+Exit merge_reports(const Options *options)
+{
+    if (options->input.interface || options->input.dissect.path ||
+        options->input.dissect.connection)
+        return refuse(
+            &(Error){"--merge adds up whole reports; give -i, --path and --conn when making them"});
+    Summary summary;
+    summary_init(&summary);
+    Buffer text = {0};
+    Error error;
+    bool merged = true;
+    for (size_t i = 0; merged && i < options->operands.count; i++, text.size = 0) {
+        const char *path = options->operands.items[i];
+        merged = file_read(path, LIMIT_PAYLOAD_BYTES, &text, &error) &&
+                 (summary_add_report(&summary, buffer_bytes(&text), &error) ||
+                  fail(&error, "%s %s", path, error.text));
+    }
+    summary_sort(&summary);
+    if (merged)
+        print_merged(&summary, options);
+    summary_free(&summary);
+    buffer_free(&text);
+    return merged ? EXIT_FINE : refuse(&error);
+}
