@@ -294,7 +294,7 @@ class Terminal(ViewCase):
             self.see_exit(0 if number in (signal.SIGTERM, signal.SIGHUP) else 128 + number)
 
     def test_suspending(self):
-        self.shell("PS1='ready> ' TERM=screen-256color bash --norc")
+        self.shell("HISTFILE= PS1='ready> ' TERM=screen-256color bash --norc")
         self.see("ready>")
         self.press(f"{PROGRAM} {VILLAGE}", "Enter")
         self.see("q quit")
