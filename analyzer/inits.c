@@ -9,7 +9,6 @@
 typedef struct {
     uint32_t key; /* the connection */
     PacketList packets;
-    Map *map;
 } OpenInit;
 
 typedef struct {
@@ -22,13 +21,11 @@ void inits_init(Inits *inits)
     *inits = (Inits){.open = TABLE_OF(OpenInit), .indices = TABLE_OF(EndpointIndex)};
 }
 
-static void discard(PacketList *packets, Map *map)
+static void discard(PacketList *packets)
 {
     FOR_EACH (packet, *packets)
         free((void *)packet->bytes.data);
     free(packets->items);
-    if (map)
-        map_release(map);
 }
 
 void inits_free(Inits *inits)
@@ -36,13 +33,12 @@ void inits_free(Inits *inits)
     FOR_EACH (endpoint, inits->endpoints) {
         free(endpoint->path);
         connection_release(endpoint->connection);
-        discard(&endpoint->packets, endpoint->map);
+        discard(&endpoint->packets);
     }
-    for (size_t i = 0; i < inits->open.count; i++) {
-        OpenInit *open = table_at(&inits->open, i);
-        discard(&open->packets, open->map);
-    }
-    discard(&(PacketList){0}, inits->map);
+    for (size_t i = 0; i < inits->open.count; i++)
+        discard(&((OpenInit *)table_at(&inits->open, i))->packets);
+    if (inits->map)
+        map_release(inits->map);
     free(inits->endpoints.items);
     table_clear(&inits->open);
     table_clear(&inits->indices);
@@ -70,15 +66,12 @@ static bool differ(const Map *a, const Map *b)
 static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
 {
     Inits *inits = context;
-    OpenInit *open = packet->init ? table_find(&inits->open, &connection->id) : NULL;
     /* The chunks of play are no other world, and nor is a second download of the first. */
     bool is_play = connection->init.state != INIT_NONE && !packet->init;
     if (!inits->map)
         inits->map = map_retain(map);
     else if (!is_play && !inits->has_other_maps)
         inits->has_other_maps = differ(inits->map, map);
-    if (open && !open->map)
-        open->map = map_retain(map);
 }
 
 const Endpoint *inits_find(const Inits *inits, const Endpoint *like)
@@ -111,22 +104,20 @@ static void on_init_ended(void *context, Connection *connection)
     table_remove(&inits->open, &connection->id);
     Endpoint *endpoint = endpoint_of(inits, connection);
     bool complete = connection->init.state == INIT_COMPLETE;
-    endpoint->incomplete += !complete;
     if (complete) {
         endpoint->complete++;
         endpoint->smallest = LESSER(endpoint->smallest, connection->init.bytes);
         endpoint->largest = GREATER(endpoint->largest, connection->init.bytes);
     }
     if (!complete || (endpoint->connection && endpoint->connection->id < connection->id)) {
-        discard(&ended.packets, ended.map);
+        discard(&ended.packets);
         return;
     }
-    discard(&endpoint->packets, endpoint->map);
+    discard(&endpoint->packets);
     connection_release(endpoint->connection);
     endpoint->connection = connection_retain(connection);
     endpoint->protocol = connection->protocol;
     endpoint->packets = ended.packets;
-    endpoint->map = ended.map;
 }
 
 Sink inits_sink(Inits *inits)

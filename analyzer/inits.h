@@ -10,11 +10,10 @@ typedef struct {
     char *path; /* without its query; NULL where unknown */
     bool sprites_off;
     const Protocol *protocol;
-    Connection *connection;        /* the first whose init is complete, or NULL if none is */
-    PacketList packets;            /* that init */
-    Map *map;                      /* the first map in it, or NULL */
-    uint64_t complete, incomplete; /* connections */
-    uint64_t smallest, largest;    /* over the complete inits */
+    Connection *connection;     /* the first whose init is complete, or NULL if none is */
+    PacketList packets;         /* that init */
+    uint64_t complete;          /* connections with a complete init */
+    uint64_t smallest, largest; /* over the complete inits */
 } Endpoint;
 
 typedef struct {

@@ -35,8 +35,9 @@ const Command *command_by_name(const char *name)
 
 Exit outcome_exit(const Options *options, const Outcome *outcome)
 {
-    if (outcome_fails(options, outcome))
-        return EXIT_FAULT;
+    for (size_t code = 0; code < FINDING_COUNT; code++)
+        if (options->fails[code] && outcome->by_code[code])
+            return EXIT_FAULT;
     return outcome->missing || !outcome->saw_game ? EXIT_INCOMPLETE : EXIT_FINE;
 }
 
@@ -46,12 +47,4 @@ const char *why_no_game(const Options *options)
         return "no game connection matches --path or --conn; 'spritecap report' lists those there "
                "are";
     return "no readable game traffic was found";
-}
-
-bool outcome_fails(const Options *options, const Outcome *outcome)
-{
-    for (size_t code = 0; code < FINDING_COUNT; code++)
-        if (options->fails[code] && outcome->by_code[code])
-            return true;
-    return false;
 }

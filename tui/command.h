@@ -24,9 +24,6 @@ extern const Command commands[];
 /* NULL if there is none. */
 const Command *command_by_name(const char *name);
 
-/* Whether a finding was seen that the options fail on. */
-bool outcome_fails(const Options *options, const Outcome *outcome);
-
 /* What `validate` makes of it. */
 Exit outcome_exit(const Options *options, const Outcome *outcome);
 
