@@ -22,7 +22,7 @@ Bytes labels_follow(Labels *labels, const Message *message)
 void labels_clear(Labels *labels)
 {
     const Bytes *label;
-    for (uint32_t id = 0; (label = id_table_next(&labels->by_sprite, &id, sizeof *label));)
+    for (uint32_t at = 0; (label = id_table_next(&labels->by_sprite, &at, sizeof *label));)
         free((void *)label->data);
     id_table_clear(&labels->by_sprite);
 }

@@ -126,7 +126,7 @@ static int by_depth(const void *left, const void *right)
 static void list_objects(const Scene *scene, ObjectList by_layer[LAYER_COUNT])
 {
     const PlacedObject *placed;
-    for (uint32_t id = 0; (placed = id_table_next(&scene->objects, &id, sizeof *placed));)
+    for (uint32_t at = 0; (placed = id_table_next(&scene->objects, &at, sizeof *placed));)
         if (placed->era == scene->era)
             PUSH(by_layer[placed->object.layer], placed->object);
     for (size_t layer = 0; layer < LAYER_COUNT; layer++)
@@ -136,7 +136,7 @@ static void list_objects(const Scene *scene, ObjectList by_layer[LAYER_COUNT])
 static void forget_decoded(Painter *painter)
 {
     Buffer *rgba;
-    for (uint32_t id = 0; (rgba = id_table_next(&painter->decoded, &id, sizeof *rgba));)
+    for (uint32_t at = 0; (rgba = id_table_next(&painter->decoded, &at, sizeof *rgba));)
         buffer_free(rgba);
     id_table_clear(&painter->decoded);
     painter->decoded_bytes = 0;

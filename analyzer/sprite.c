@@ -97,7 +97,7 @@ void sprite_set_forget(SpriteSet *set, uint16_t id)
 SpriteSet sprite_set_copy(const SpriteSet *set)
 {
     Sprite **slot;
-    for (uint32_t id = 0; (slot = id_table_next(&set->by_id, &id, sizeof *slot));)
+    for (uint32_t at = 0; (slot = id_table_next(&set->by_id, &at, sizeof *slot));)
         sprite_retain(*slot);
     return (SpriteSet){id_table_copy(&set->by_id, sizeof *slot)};
 }
@@ -105,7 +105,7 @@ SpriteSet sprite_set_copy(const SpriteSet *set)
 void sprite_set_clear(SpriteSet *set)
 {
     Sprite **slot;
-    for (uint32_t id = 0; (slot = id_table_next(&set->by_id, &id, sizeof *slot));)
+    for (uint32_t at = 0; (slot = id_table_next(&set->by_id, &at, sizeof *slot));)
         sprite_release(*slot);
     id_table_clear(&set->by_id);
 }

@@ -65,7 +65,7 @@ void definitions_forget(StoredConnection *stored)
     if (!stored->definitions)
         return;
     Queue *uses;
-    for (uint32_t id = 0; (uses = id_table_next(stored->definitions, &id, sizeof *uses));)
+    for (uint32_t at = 0; (uses = id_table_next(stored->definitions, &at, sizeof *uses));)
         queue_free(uses);
     id_table_clear(stored->definitions);
     free(stored->definitions);

@@ -1,46 +1,73 @@
 #include "dissect/base/id_table.h"
 
-void *id_table_add(IdTable *table, uint16_t id, size_t record_size)
+enum {
+    FIRST_SLOTS = 8,
+    MANY_SLOTS = 1024,
+};
+
+/* Each id has a stride of its own, so that no choice of ids makes one long queue. */
+uint32_t id_table_probe(const IdTable *table, uint16_t id)
 {
-    IdBranch **branch = &table->branches[id / ID_BRANCH_RECORDS];
-    if (!*branch)
-        *branch = NEW(IdBranch);
-    uint8_t **leaf = &(*branch)->leaves[id / ID_LEAF_RECORDS % ID_BRANCH_LEAVES];
-    if (!*leaf)
-        *leaf = memory_zeroed(ID_LEAF_RECORDS, record_size);
-    return *leaf + id % ID_LEAF_RECORDS * record_size;
+    uint32_t slot = id_table_home(table, id), stride = 2U * id + 1;
+    while (table->keys[slot] && table->keys[slot] != id + 1U)
+        slot = (slot + stride) & (table->slot_count - 1);
+    return slot;
 }
 
-void *id_table_next(const IdTable *table, uint32_t *id, size_t record_size)
+static void *insert(IdTable *table, uint16_t id, size_t record_size)
 {
-    while (*id < ID_COUNT) {
-        void *record = id_table_find(table, (uint16_t)*id, record_size);
-        if (record) {
-            (*id)++;
-            return record;
-        }
-        uint32_t step =
-            table->branches[*id / ID_BRANCH_RECORDS] ? ID_LEAF_RECORDS : ID_BRANCH_RECORDS;
-        *id = (*id / step + 1) * step;
+    uint32_t slot = id_table_probe(table, id);
+    table->keys[slot] = id + 1U;
+    table->count++;
+    return table->records + slot * record_size;
+}
+
+static IdTable copy_with_slots(const IdTable *table, uint32_t slot_count, size_t record_size)
+{
+    IdTable copy = {.keys = memory_zeroed(slot_count, sizeof *copy.keys),
+                    .records = memory_zeroed(slot_count, record_size),
+                    .slot_count = slot_count};
+    for (uint32_t slot = 0; slot < table->slot_count; slot++)
+        if (table->keys[slot])
+            memcpy(insert(&copy, (uint16_t)(table->keys[slot] - 1), record_size),
+                   table->records + slot * record_size, record_size);
+    return copy;
+}
+
+/* A small table is kept half empty for speed, and a large one fuller for memory. */
+static bool is_crowded(const IdTable *table)
+{
+    uint32_t quarters = table->slot_count < MANY_SLOTS ? 2 : 3;
+    return table->slot_count < ID_COUNT && table->count >= table->slot_count / 4 * quarters;
+}
+
+void *id_table_add(IdTable *table, uint16_t id, size_t record_size)
+{
+    if (is_crowded(table)) {
+        IdTable larger =
+            copy_with_slots(table, GREATER(2 * table->slot_count, FIRST_SLOTS), record_size);
+        id_table_clear(table);
+        *table = larger;
     }
+    return insert(table, id, record_size);
+}
+
+void *id_table_next(const IdTable *table, uint32_t *slot, size_t record_size)
+{
+    while (*slot < table->slot_count)
+        if (table->keys[(*slot)++])
+            return table->records + (*slot - 1) * record_size;
     return NULL;
 }
 
 IdTable id_table_copy(const IdTable *table, size_t record_size)
 {
-    IdTable copy = {0};
-    const void *record;
-    for (uint32_t id = 0; (record = id_table_next(table, &id, record_size));)
-        memcpy(id_table_obtain(&copy, (uint16_t)(id - 1), record_size), record, record_size);
-    return copy;
+    return table->count ? copy_with_slots(table, table->slot_count, record_size) : (IdTable){0};
 }
 
 void id_table_clear(IdTable *table)
 {
-    for (size_t b = 0; b < COUNT_OF(table->branches); b++) {
-        for (size_t leaf = 0; table->branches[b] && leaf < ID_BRANCH_LEAVES; leaf++)
-            free(table->branches[b]->leaves[leaf]);
-        free(table->branches[b]);
-        table->branches[b] = NULL;
-    }
+    free(table->keys);
+    free(table->records);
+    *table = (IdTable){0};
 }

@@ -1,36 +1,48 @@
-/* Records by 16-bit id, in a radix tree.
+/* Records by 16-bit id, in memory that grows with the ids in use.
  *
- * Games scatter their ids, so a flat array would cost a megabyte a connection, and a hash table
- * would cost a mispredicted branch a message. A zeroed IdTable is empty, and a record that was
- * never written is zero. Every call on one table must give the same record size.
+ * Games scatter their ids, so a flat array would cost a megabyte a connection. This is a hash table
+ * whose first probe is inlined, because every message makes a lookup. A zeroed IdTable is empty.
+ * Every call on one table must give the same record size, and a pointer to a record lasts until the
+ * next is added.
  */
 #pragma once
 
 #include "dissect/base/memory.h"
 
 enum {
-    ID_LEAF_RECORDS = 32,
-    ID_BRANCH_LEAVES = 64,
-    ID_BRANCH_RECORDS = ID_LEAF_RECORDS * ID_BRANCH_LEAVES,
     ID_COUNT = 65536,
 };
 
 typedef struct {
-    uint8_t *leaves[ID_BRANCH_LEAVES];
-} IdBranch;
-
-typedef struct {
-    IdBranch *branches[ID_COUNT / ID_BRANCH_RECORDS];
+    uint32_t *keys;   /* by slot: an id + 1, or 0 for none */
+    uint8_t *records; /* by slot */
+    uint32_t count, slot_count;
 } IdTable;
 
-/* Returns NULL or a zeroed record for an id that was never written. */
-ALWAYS_INLINE void *id_table_find(const IdTable *table, uint16_t id, size_t record_size)
+/* Fibonacci hashing, under which a run of ids has no collisions, nor has a table of ID_COUNT. */
+ALWAYS_INLINE uint32_t id_table_home(const IdTable *table, uint16_t id)
 {
-    const IdBranch *branch = table->branches[id / ID_BRANCH_RECORDS];
-    uint8_t *leaf = branch ? branch->leaves[id / ID_LEAF_RECORDS % ID_BRANCH_LEAVES] : NULL;
-    return leaf ? leaf + id % ID_LEAF_RECORDS * record_size : NULL;
+    return (uint16_t)(id * 40503U) * table->slot_count / ID_COUNT;
 }
 
+/* The slot that holds `id`, or the empty one where it belongs. The table must have slots. */
+uint32_t id_table_probe(const IdTable *table, uint16_t id) __attribute__((pure));
+
+/* NULL for an id that has no record. */
+ALWAYS_INLINE void *id_table_find(const IdTable *table, uint16_t id, size_t record_size)
+{
+    if (!table->keys)
+        return NULL;
+    uint32_t slot = id_table_home(table, id);
+    if (__builtin_expect(table->keys[slot] != id + 1U, 0)) {
+        slot = id_table_probe(table, id);
+        if (!table->keys[slot])
+            return NULL;
+    }
+    return table->records + slot * record_size;
+}
+
+/* Adds a zeroed record for an id that has none. */
 void *id_table_add(IdTable *table, uint16_t id, size_t record_size)
     __attribute__((returns_nonnull));
 
@@ -40,8 +52,8 @@ ALWAYS_INLINE void *id_table_obtain(IdTable *table, uint16_t id, size_t record_s
     return __builtin_expect(record != NULL, 1) ? record : id_table_add(table, id, record_size);
 }
 
-/* The first allocated record from `*id` on, or NULL. Leaves `*id` just past it. */
-void *id_table_next(const IdTable *table, uint32_t *id, size_t record_size);
+/* Visits the records in no particular order, and then returns NULL. `*slot` starts at 0. */
+void *id_table_next(const IdTable *table, uint32_t *slot, size_t record_size);
 
 IdTable id_table_copy(const IdTable *table, size_t record_size);
 void id_table_clear(IdTable *table);

@@ -63,12 +63,12 @@ static Plane check_swap(const Check *check, Message *message)
     const SpriteTables *tables = check->tables;
     const KnownSprite *source = id_table_find(&tables->sprites, parts.source, sizeof *source);
     Plane plane = unknown_plane;
-    if (!source || source->plane == PLANE_UNDEFINED) {
-        if (!tables->uncertain && !(source && source->perhaps_replaced))
+    bool in_doubt = is_perhaps_defined(tables, parts.source);
+    if (!source) {
+        if (!tables->uncertain && !in_doubt)
             report(check, message, FINDING_SPRITE_SWAP_SOURCE_MISSING,
                    phrase("its source, sprite %u, was never defined", parts.source));
-    } else if (source->plane != PLANE_UNKNOWN && source->losses == tables->losses &&
-               !source->perhaps_replaced) {
+    } else if (source->plane != PLANE_UNKNOWN && source->losses == tables->losses && !in_doubt) {
         plane = check_source(check, message, &parts, source);
     }
     if (parts.rest.size && !message->faulty)
@@ -169,4 +169,6 @@ void check_definition(const Check *check, Message *message)
     new.label_size = (uint8_t)label.size;
     compare_with_previous(check, message, old, &new);
     *old = new;
+    if (is_perhaps_defined(check->tables, sprite->id))
+        check->tables->perhaps_defined[sprite->id / 8] ^= (uint8_t)(1U << sprite->id % 8);
 }

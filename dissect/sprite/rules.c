@@ -156,9 +156,10 @@ static void allow_for_unread(SpriteTables *tables, Bytes unread)
         if (unread.data[at] == layer || is_damaged_type)
             tables->layers[unread.data[at + 1]] = true;
         if ((unread.data[at] == encoded || is_damaged_type) && at + 2 < unread.size) {
-            KnownSprite *known =
-                id_table_obtain(&tables->sprites, load_u16le(unread.data + at + 1), sizeof *known);
-            known->perhaps_replaced = true;
+            uint16_t id = load_u16le(unread.data + at + 1);
+            if (!tables->perhaps_defined)
+                tables->perhaps_defined = memory_zeroed(ID_COUNT / 8, 1);
+            tables->perhaps_defined[id / 8] |= (uint8_t)(1U << id % 8);
         }
     }
 }

@@ -109,6 +109,7 @@ static void clear_tables(SpriteTables *tables)
 {
     id_table_clear(&tables->sprites);
     id_table_clear(&tables->objects);
+    free(tables->perhaps_defined);
 }
 
 static void close_session(Session *session)

@@ -20,9 +20,9 @@ typedef struct {
     uint8_t plane; /* a PlaneState */
     uint8_t highest_index;
     bool collided;
-    bool perhaps_replaced; /* by a definition in bytes that could not be framed */
+
     uint8_t label_size;
-    uint8_t label[27]; /* its start, for findings */
+    uint8_t label[28]; /* its start, for findings */
 } KnownSprite;
 
 /* Clear Objects only counts up `SpriteTables.era`, so it costs nothing however many there are. */
@@ -39,6 +39,8 @@ enum {
 
 typedef struct {
     IdTable sprites, objects;
+    uint8_t
+        *perhaps_defined; /* a bit for each id that bytes past a fault may have defined; or NULL */
     bool layers[LAYER_COUNT];
     uint32_t era, losses;
     bool uncertain; /* definitions may have gone by unseen */
@@ -65,6 +67,11 @@ static inline Place place_of_sprite(const Check *check, const Message *message)
     place.sprite = message->sprite.id;
     place.label = message->sprite.label;
     return place;
+}
+
+static inline bool is_perhaps_defined(const SpriteTables *tables, uint16_t id)
+{
+    return tables->perhaps_defined && tables->perhaps_defined[id / 8] >> id % 8 & 1;
 }
 
 /* Validates a sprite definition and records it. */

@@ -89,11 +89,28 @@ TEST(an_id_table_copies_and_lists_its_records)
     assert_null(id_table_find(&table, 3000, sizeof(int)));
     IdTable copy = id_table_copy(&table, sizeof(int));
     id_table_clear(&table);
-    uint32_t id = 0, sum = 0;
-    for (const int *record; (record = id_table_next(&copy, &id, sizeof(int)));)
-        sum += (uint32_t)*record * (id - 1);
-    assert_int_equal(sum, 7 + 2 * 65535);
+    int sum = 0;
+    const int *record;
+    for (uint32_t at = 0; (record = id_table_next(&copy, &at, sizeof(int)));)
+        sum += *record;
+    assert_int_equal(sum, 3);
+    assert_int_equal(*(int *)id_table_find(&copy, 65535, sizeof(int)), 2);
     id_table_clear(&copy);
+}
+
+TEST(an_id_table_grows_with_the_ids_in_use)
+{
+    for (uint32_t step = 1; step <= 4096; step *= 8) {
+        IdTable table = {0};
+        for (uint32_t id = 0; id < ID_COUNT; id += step)
+            *(uint32_t *)id_table_obtain(&table, (uint16_t)id, sizeof id) = id;
+        assert_in_range(table.slot_count, ID_COUNT / step, 2 * ID_COUNT / step);
+        for (uint32_t id = 0; id < ID_COUNT; id++) {
+            const uint32_t *record = id_table_find(&table, (uint16_t)id, sizeof id);
+            assert_true(id % step ? !record : record && *record == id);
+        }
+        id_table_clear(&table);
+    }
 }
 
 static Bytes compressed_by(Codec codec, Bytes plain)
@@ -241,6 +258,7 @@ TEST(no_two_findings_share_a_code)
 
 SUITE(CASE(a_cursor_yields_zeros_past_the_end), CASE(records_survive_any_cuts),
       CASE(a_table_agrees_with_an_array), CASE(an_id_table_copies_and_lists_its_records),
+      CASE(an_id_table_grows_with_the_ids_in_use),
       CASE(each_codec_streams_stops_at_a_limit_and_refuses_junk), CASE(reads_utf16_by_its_mark),
       CASE(text_from_the_wire_cannot_drive_a_terminal), CASE(hides_secrets_in_urls),
       CASE(reads_numbers_and_base64), CASE(json_errors_give_their_place_and_nesting_stops_at_64),
