@@ -3,18 +3,14 @@
 #include "analyzer/filter.h"
 #include "analyzer/init_content.h"
 #include "analyzer/pixel_facts.h"
+#include "analyzer/pixel_match.h"
 #include "dissect/base/text.h"
-
-/* Pixels are compared byte for byte until this many have been expanded, and then by CRC-32 and
- * colour count. Only thousands of swaps of a huge sprite get there. */
-#define EXACT_PIXEL_BUDGET ((uint64_t)1 << 31)
 
 typedef struct {
     const char *const *ignored;
     size_t ignored_count;
     FactCache *facts;
-    Buffer pixels[2];
-    uint64_t expanded;
+    PixelMatcher matcher;
     /* Of the endpoint in hand. */
     EndpointDiff *diff;
     InitContent *old, *new;
@@ -32,25 +28,12 @@ static bool same_size(const SpriteDefinition *a, const SpriteDefinition *b)
     return a->width == b->width && a->height == b->height;
 }
 
-static bool same_payload(const Sprite *a, const Sprite *b)
-{
-    return a->definition.encoding == b->definition.encoding &&
-           bytes_equal(a->definition.payload, b->definition.payload) &&
-           (a->plane && b->plane ? same_payload(a->plane, b->plane) : a->plane == b->plane);
-}
-
+/* A pair that could not be compared is counted, and not held against either side. */
 static bool same_pixels(Differ *differ, const Sprite *a, const Sprite *b)
 {
-    PixelFacts left, right;
-    if (!same_size(&a->definition, &b->definition) || same_payload(a, b))
-        return same_size(&a->definition, &b->definition);
-    if (!pixel_facts(differ->facts, a, &left) || !pixel_facts(differ->facts, b, &right) ||
-        left.crc32 != right.crc32 || left.colors != right.colors)
-        return false;
-    if ((differ->expanded += sprite_pixel_count(&a->definition)) > EXACT_PIXEL_BUDGET)
-        return true;
-    return sprite_decode(a, &differ->pixels[0]) && sprite_decode(b, &differ->pixels[1]) &&
-           bytes_equal(buffer_bytes(&differ->pixels[0]), buffer_bytes(&differ->pixels[1]));
+    PixelMatch match = pixel_match(&differ->matcher, a, b);
+    differ->diff->unproven += match == PIXELS_UNKNOWN;
+    return match != PIXELS_DIFFER;
 }
 
 static bool is_ignored(const Differ *differ, const DefinedSprite *defined)
@@ -279,11 +262,24 @@ static void add_endpoint(Diff *result, Differ *differ, const Endpoint *old, cons
     PUSH(result->endpoints, diff);
 }
 
+static void earn_from(Allowance *allowance, const Inits *inits)
+{
+    FOR_EACH (endpoint, inits->endpoints)
+        FOR_EACH (packet, endpoint->packets)
+            allowance_earn(allowance, packet->wire_bytes ? packet->wire_bytes : packet->bytes.size);
+}
+
 Diff diff_inits(const Inits *old, const Inits *new, const char *const *ignored,
-                size_t ignored_count)
+                size_t ignored_count, Brake brake)
 {
     Diff result = {0};
-    Differ differ = {.ignored = ignored, .ignored_count = ignored_count, .facts = fact_cache_new()};
+    Allowance allowance = allowance_new(brake);
+    earn_from(&allowance, old);
+    earn_from(&allowance, new);
+    Differ differ = {.ignored = ignored,
+                     .ignored_count = ignored_count,
+                     .facts = fact_cache_new(brake),
+                     .matcher = pixel_matcher_new(&allowance)};
     bool one_each = old->endpoints.count == 1 && new->endpoints.count == 1;
     FOR_EACH (endpoint, old->endpoints)
         add_endpoint(&result, &differ, endpoint,
@@ -292,8 +288,7 @@ Diff diff_inits(const Inits *old, const Inits *new, const char *const *ignored,
         if (!one_each && !inits_find(old, endpoint))
             add_endpoint(&result, &differ, NULL, endpoint);
     fact_cache_free(differ.facts);
-    buffer_free(&differ.pixels[0]);
-    buffer_free(&differ.pixels[1]);
+    pixel_matcher_free(&differ.matcher);
     return result;
 }
 

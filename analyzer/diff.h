@@ -3,6 +3,7 @@
 
 #include "analyzer/inits.h"
 #include "analyzer/sprite.h"
+#include "dissect/base/allowance.h"
 
 typedef enum {
     CHANGE_ADDED = 1 << 0,
@@ -33,7 +34,8 @@ typedef struct {
     int64_t ignored_growth;
     ARRAY(DiffItem) items; /* those that changed, largest change first */
     uint64_t added, removed, pixels_changed, relabelled; /* sprite ids, without the ignored */
-    ARRAY(char *) layer_changes;                         /* sentences */
+    uint64_t unproven; /* pairs whose pixels were not compared, past the allowance or the brake */
+    ARRAY(char *) layer_changes; /* sentences */
 } EndpointDiff;
 
 typedef struct {
@@ -42,7 +44,7 @@ typedef struct {
 
 /* `ignored` are globs of labels. The inits must outlast the result. */
 Diff diff_inits(const Inits *old, const Inits *new, const char *const *ignored,
-                size_t ignored_count);
+                size_t ignored_count, Brake brake);
 void diff_free(Diff *diff);
 
 static inline int64_t diff_item_growth(const DiffItem *item)

@@ -2,6 +2,7 @@
 
 #include <libdeflate.h>
 
+#include "analyzer/pixel_reader.h"
 #include "dissect/base/table.h"
 #include "dissect/sprite/pixels.h"
 
@@ -35,7 +36,7 @@ struct FactCache {
     RememberedFacts *facts;
     Table planes; /* two that shared a slot could be made to push each other out on every swap */
     uint32_t shift_tables[4][256];
-    Buffer pixels;
+    Allowance allowance; /* for its brake: validation has paid for each distinct payload */
 };
 
 static uint32_t times_x(uint32_t a)
@@ -51,10 +52,11 @@ static uint32_t multiply(uint32_t a, uint32_t b)
     return product;
 }
 
-FactCache *fact_cache_new(void)
+FactCache *fact_cache_new(Brake brake)
 {
     FactCache *cache = NEW(FactCache);
     cache->seed = hash_random_seed();
+    cache->allowance = (Allowance){.left = UINT64_MAX, .brake = brake};
     cache->facts = memory_zeroed(REMEMBERED_FACTS, sizeof *cache->facts);
     cache->planes = TABLE_OF(PlaneWeights);
     for (uint32_t byte = 0; byte < 4; byte++)
@@ -70,7 +72,7 @@ void fact_cache_free(FactCache *cache)
         return;
     free(cache->facts);
     table_clear(&cache->planes);
-    buffer_free(&cache->pixels);
+
     free(cache);
 }
 
@@ -105,22 +107,32 @@ static void grow_colors(ColorSet *set)
     free(old.slots);
 }
 
-static uint32_t count_colors(Bytes rgba, uint64_t seed)
+static ColorSet color_set_new(uint64_t seed)
 {
     ColorSet set = {.multiplier = seed | 1};
     grow_colors(&set);
+    return set;
+}
+
+static void add_colors(ColorSet *set, Bytes rgba)
+{
     for (size_t at = 0; at < rgba.size; at += 4) {
         uint32_t color = load_u32le(rgba.data + at);
         if (at && color == load_u32le(rgba.data + at - 4))
             continue;
-        set.has_zero |= color == 0;
+        set->has_zero |= color == 0;
         if (color)
-            insert_color(&set, color);
-        if (set.count > 1U << (set.bits - 1))
-            grow_colors(&set);
+            insert_color(set, color);
+        if (set->count > 1U << (set->bits - 1))
+            grow_colors(set);
     }
-    free(set.slots);
-    return set.count + set.has_zero;
+}
+
+/* Frees the set. */
+static uint32_t count_colors(ColorSet *set)
+{
+    free(set->slots);
+    return set->count + set->has_zero;
 }
 
 static Digest digest_of(const FactCache *cache, const Sprite *sprite)
@@ -133,57 +145,73 @@ static Digest digest_of(const FactCache *cache, const Sprite *sprite)
     return digest;
 }
 
-static const PlaneWeights *weights_of(FactCache *cache, const Sprite *indexed)
+/* Returns x to the power of the piece's length in bits of RGBA. */
+static uint32_t weigh_piece(const FactCache *cache, PlaneWeights *plane, Bytes indices)
 {
-    Digest digest = digest_of(cache, indexed);
-    PlaneWeights *plane = table_find(&cache->planes, &digest);
-    if (plane)
-        return plane;
-    if (!pixels_decode_plane(&indexed->definition, &cache->pixels))
-        return NULL;
-    if (cache->planes.count == REMEMBERED_PLANES)
-        table_clear(&cache->planes);
-    plane = table_obtain(&cache->planes, &digest, NULL);
-    uint32_t(*tables)[256] = cache->shift_tables;
-    uint32_t power = CRC_ONE;
-    for (size_t i = cache->pixels.size; i-- > 0;) {
+    const uint32_t(*tables)[256] = cache->shift_tables;
+    uint32_t weights[256] = {0}, power = CRC_ONE;
+    for (size_t i = indices.size; i-- > 0;) {
         power = tables[0][power & 0xff] ^ tables[1][power >> 8 & 0xff] ^
                 tables[2][power >> 16 & 0xff] ^ tables[3][power >> 24];
-        plane->weights[cache->pixels.data[i]] ^= power;
-        plane->used[cache->pixels.data[i]] = true;
+        weights[indices.data[i]] ^= power;
+        plane->used[indices.data[i]] = true;
     }
-    plane->crc_of_zeros = ~multiply(UINT32_MAX, power);
-    return plane;
+    for (size_t index = 0; index < 256; index++)
+        plane->weights[index] = multiply(plane->weights[index], power) ^ weights[index];
+    return power;
+}
+
+static const PlaneWeights *weights_of(FactCache *cache, const Sprite *indexed)
+{
+    PlaneWeights plane = {.key = digest_of(cache, indexed)};
+    PlaneWeights *known = table_find(&cache->planes, &plane.key);
+    if (known)
+        return known;
+    PixelReader reader = pixel_reader_open(indexed, READ_INDICES, &cache->allowance);
+    uint32_t power = CRC_ONE;
+    for (Bytes piece; (piece = pixel_reader_next(&reader)).size;)
+        power = multiply(power, weigh_piece(cache, &plane, piece));
+    pixel_reader_close(&reader);
+    if (reader.left)
+        return NULL;
+    plane.crc_of_zeros = ~multiply(UINT32_MAX, power);
+    if (cache->planes.count == REMEMBERED_PLANES)
+        table_clear(&cache->planes);
+    known = table_obtain(&cache->planes, &plane.key, NULL);
+    *known = plane;
+    return known;
 }
 
 static bool palette_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
 {
     PalettePayload parts;
-    const PlaneWeights *plane = weights_of(cache, sprite->plane ? sprite->plane : sprite);
+    const PlaneWeights *plane = weights_of(cache, sprite_plane(sprite));
     if (!plane || !sprite_read_palette(&sprite->definition, &parts))
         return false;
-    uint8_t used[256 * 4];
-    size_t used_size = 0;
+    ColorSet colors = color_set_new(cache->seed);
     facts->crc32 = plane->crc_of_zeros;
     for (size_t index = 0; index < parts.colors; index++) {
         if (!plane->used[index])
             continue;
         facts->crc32 ^= multiply(load_u32le(parts.palette.data + index * 4), plane->weights[index]);
-        memcpy(used + used_size, parts.palette.data + index * 4, 4);
-        used_size += 4;
+        add_colors(&colors, bytes_of(parts.palette.data + index * 4, 4));
     }
-    facts->colors = count_colors(bytes_of(used, used_size), cache->seed);
+    facts->colors = count_colors(&colors);
     return true;
 }
 
 static bool expanded_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
 {
-    if (!sprite_decode(sprite, &cache->pixels))
-        return false;
-    Bytes rgba = buffer_bytes(&cache->pixels);
-    *facts =
-        (PixelFacts){count_colors(rgba, cache->seed), libdeflate_crc32(0, rgba.data, rgba.size)};
-    return true;
+    PixelReader reader = pixel_reader_open(sprite, READ_RGBA, &cache->allowance);
+    ColorSet colors = color_set_new(cache->seed);
+    uint32_t crc = 0;
+    for (Bytes rgba; (rgba = pixel_reader_next(&reader)).size;) {
+        add_colors(&colors, rgba);
+        crc = libdeflate_crc32(crc, rgba.data, rgba.size);
+    }
+    pixel_reader_close(&reader);
+    *facts = (PixelFacts){count_colors(&colors), crc};
+    return reader.left == 0;
 }
 
 bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
@@ -196,8 +224,7 @@ bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
         digest.low ^= digest_of(cache, sprite->plane).low;
     RememberedFacts *slot = &cache->facts[digest.low % REMEMBERED_FACTS];
     if (!digest_equal(slot->digest, digest)) {
-        bool by_palette = (sprite->plane || definition->encoding == ENCODING_INDEXED) &&
-                          sprite_pixel_count(definition) >= SMALL_PLANE;
+        bool by_palette = sprite_plane(sprite) && sprite_pixel_count(definition) >= SMALL_PLANE;
         if (!(by_palette ? palette_facts : expanded_facts)(cache, sprite, facts))
             return false;
         *slot = (RememberedFacts){digest, *facts};

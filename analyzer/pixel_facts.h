@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/sprite.h"
+#include "dissect/base/allowance.h"
 
 typedef struct {
     uint32_t colors;
@@ -10,8 +11,8 @@ typedef struct {
 
 typedef struct FactCache FactCache;
 
-FactCache *fact_cache_new(void);
+FactCache *fact_cache_new(Brake brake);
 void fact_cache_free(FactCache *cache);
 
-/* False for a sprite without pixels. */
+/* False for a sprite without pixels, and once the brake is pulled. */
 bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts);

@@ -104,7 +104,7 @@ static bool add_document(Summary *summary, const JsonNode *root, Error *error)
 bool summary_add_report(Summary *summary, Bytes text, Error *error)
 {
     Buffer plain = {0};
-    decode_whole(codec_by_magic(text), &text, &plain, LIMIT_PAYLOAD_BYTES);
+    decode_whole(codec_by_magic(text), &text, &plain, LIMIT_PAYLOAD_BYTES, NULL);
     JsonTree tree = {0};
     Phrase why;
     bool added = json_tree_parse(&tree, buffer_bytes(&plain), &why)

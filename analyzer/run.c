@@ -16,6 +16,9 @@
 #define WAIT_WHEN_WHOLE (1100 * MILLISECOND)
 #define WAIT_WHEN_UNFINISHED (10 * SECOND)
 
+/* A step that ends sooner loses nothing to a stop. */
+#define LONG_STEP (40 * MILLISECOND)
+
 struct Run {
     Referee referee; /* first, so that its sink's context is also the run */
     const InputOptions *options;
@@ -25,8 +28,8 @@ struct Run {
     Recorder *recorder;
     KeylogFile keylog;
     Buffer name;
-    Nanos opened;     /* by clock_steady() */
-    RunStatus ending; /* RUN_BUSY until it has ended */
+    Nanos opened, step_began; /* by clock_steady() */
+    RunStatus ending;         /* RUN_BUSY until it has ended */
 };
 
 bool input_is_url(const InputOptions *options)
@@ -55,6 +58,18 @@ static void on_close_frame(void *context, Direction from)
 {
     Source *source = ((Run *)context)->source;
     source->stopping |= source->ping && from == FROM_SERVER;
+}
+
+static bool is_braking(void *context)
+{
+    const Run *run = context;
+    return clock_steady() - run->step_began > LONG_STEP &&
+           brake_is_pulled(&run->options->stop_request);
+}
+
+Brake run_brake(Run *run)
+{
+    return (Brake){is_braking, run};
 }
 
 static void set_name(Run *run)
@@ -107,6 +122,7 @@ static bool open_parts(Run *run, Error *error)
 {
     const InputOptions *options = run->options;
     DissectOptions dissect = options->dissect;
+    dissect.brake = run_brake(run);
     dissect.keys_may_arrive = is_live(options) && (options->keylog_path || getenv("SSLKEYLOGFILE"));
     Sink sink = referee_sink(&run->referee);
     sink.frame = options->capture_filter || options->write_path ? on_frame : NULL;
@@ -183,6 +199,7 @@ RunStatus run_step(Run *run, Error *error)
 {
     if (run->ending != RUN_BUSY)
         return run->ending;
+    run->step_began = clock_steady();
     if (run->source->live) {
         keylog_file_refresh(&run->keylog);
         run->source->stopping |= is_time_to_stop(run);
@@ -252,6 +269,7 @@ bool run_bytes(const InputOptions *options, Bytes content, Sink sink, Outcome *o
     Referee referee = {.sink = sink};
     Dissector *dissector = dissector_new(&options->dissect, referee_sink(&referee));
     Content *reader = content_new(options, dissector, "the input");
+    allowance_earn(dissector_allowance(dissector), content.size);
     while (content.size && content_feed(reader, &content))
         continue;
     bool read = content_finish(reader, false, error);

@@ -18,6 +18,9 @@ typedef struct {
     bool stop_after_init; /* for a URL without a duration */
     bool writes_files;    /* so live capture must keep the right to */
     DissectOptions dissect;
+    /* Whether the user wants a stop. It is asked only during a step that takes too long, which is
+     * then cut short. */
+    Brake stop_request;
 } InputOptions;
 
 /* What a pass has seen, as far as the exit code depends on it. */
@@ -49,6 +52,9 @@ RunStatus run_step(Run *run, Error *error);
 
 /* Ends the input here. Later steps deliver what is left and come to RUN_DONE. */
 void run_stop(Run *run);
+
+/* For a sink's own long work during a step. */
+Brake run_brake(Run *run);
 
 int run_fd(const Run *run);
 

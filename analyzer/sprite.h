@@ -23,6 +23,12 @@ Sprite *sprite_new(const Message *message, Sprite *source);
 Sprite *sprite_retain(Sprite *sprite);
 void sprite_release(Sprite *sprite);
 
+/* The indexed sprite whose plane it has, or NULL. */
+static inline const Sprite *sprite_plane(const Sprite *sprite)
+{
+    return sprite->definition.encoding == ENCODING_INDEXED ? sprite : sprite->plane;
+}
+
 /* Replaces the content of `rgba`. False for a sprite without pixels, or a faulty one. */
 bool sprite_decode(const Sprite *sprite, Buffer *rgba);
 

@@ -12,9 +12,10 @@ Dissector *dissector_new(const DissectOptions *options, Sink sink)
     Dissector *dissector = NEW(Dissector);
     dissector->options = *options;
     dissector->sink = sink;
+    dissector->allowance = allowance_new(options->brake);
     dissector->flows = flows_new(dissector);
     dissector->fragments = fragments_new();
-    dissector->pixel_checker = pixel_checker_new();
+    dissector->pixel_checker = pixel_checker_new(&dissector->allowance);
     dissector->keylog = keylog_new();
     return dissector;
 }
@@ -104,6 +105,11 @@ void dissector_tick(Dissector *dissector, Nanos now)
 void dissector_finish(Dissector *dissector)
 {
     flows_close_all(dissector->flows);
+}
+
+Allowance *dissector_allowance(Dissector *dissector)
+{
+    return &dissector->allowance;
 }
 
 Keylog *dissector_keylog(Dissector *dissector)

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "dissect/base/allowance.h"
 #include "dissect/records.h"
 
 typedef struct Keylog Keylog;
@@ -18,6 +19,7 @@ typedef struct {
     const TileCodes *tile_codes; /* what a tile map's client knows */
     bool show_secrets;
     bool keys_may_arrive; /* the key log is still being written */
+    Brake brake;          /* once it is pulled, what is left to inflate is passed over */
 } DissectOptions;
 
 typedef struct Dissector Dissector;
@@ -39,6 +41,9 @@ void dissector_finish(Dissector *dissector);
 /* A finding about the capture as a whole. */
 void dissector_note(Dissector *dissector, FindingCode code, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+/* Whoever reads the input fills it. */
+Allowance *dissector_allowance(Dissector *dissector);
 
 /* Where to add TLS secrets. */
 Keylog *dissector_keylog(Dissector *dissector);

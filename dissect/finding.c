@@ -11,3 +11,8 @@ const char *severity_name(Severity severity)
     static const char *const names[] = {"note", "warning", "error"};
     return names[severity];
 }
+
+bool finding_is_limit(FindingCode code)
+{
+    return bytes_start_with(bytes_of_text(finding_kinds[code].code), LITERAL("limit."));
+}

@@ -17,7 +17,7 @@ typedef enum {
     X(SPRITE_ZERO_SIZE, "sprite.zero-size", ERROR, "A sprite is 0 pixels wide or high") \
     X(SPRITE_TOO_LARGE, "sprite.too-large", ERROR, "A sprite has more than 2^26 pixels") \
     X(SPRITE_BAD_SNAPPY, "sprite.bad-snappy", ERROR, "The Snappy block is corrupt") \
-    X(SPRITE_BAD_ZLIB, "sprite.bad-zlib", ERROR, "zlib refuses the stream: its header, data or Adler-32") \
+    X(SPRITE_BAD_ZLIB, "sprite.bad-zlib", ERROR, "zlib refuses the stream's header, data or Adler-32, or bytes follow it") \
     X(SPRITE_SIZE_MISMATCH, "sprite.size-mismatch", ERROR, "The payload's length does not fit the width and height") \
     X(SPRITE_PALETTE_TRUNCATED, "sprite.palette-truncated", ERROR, "The payload ends before its palette does") \
     X(SPRITE_INDEX_OUT_OF_RANGE, "sprite.index-out-of-range", ERROR, "A pixel's index has no palette entry") \
@@ -28,7 +28,7 @@ typedef enum {
     X(SPRITE_UNKNOWN_LAYER, "sprite.unknown-layer", ERROR, "An object is on a layer that was never defined") \
     X(SPRITE_BAD_BOOLEAN, "sprite.bad-boolean", ERROR, "A mouse button's state is neither 0 nor 1") \
     X(SPRITE_STRAY_SCREEN_FRAME, "sprite.stray-screen-frame", ERROR, "A Bitscreen frame arrived on a Sprite v1 connection") \
-    X(SPRITE_TRAILING_BYTES, "sprite.trailing-bytes", WARNING, "Bytes follow the zlib stream or the swap's palette") \
+    X(SPRITE_TRAILING_BYTES, "sprite.trailing-bytes", WARNING, "Bytes follow a swap's palette") \
     X(SPRITE_LABEL_NOT_UTF8, "sprite.label-not-utf8", WARNING, "A label is not UTF-8") \
     X(SPRITE_SWAP_SHAPE, "sprite.swap-shape", WARNING, "A swap's source has as many pixels but another width") \
     X(SPRITE_ID_COLLISION, "sprite.id-collision", WARNING, "The init, or one packet, gives an id two different labels") \
@@ -73,6 +73,7 @@ typedef enum {
     X(CAPTURE_UNREAD, "capture.unread", NOTE, "HTTP/2, QUIC or a link type that is recognised but not read") \
     X(CAPTURE_DROPPED, "capture.dropped", NOTE, "The kernel dropped frames during a live capture") \
     X(LIMIT_PAYLOAD, "limit.payload", NOTE, "A packet, body or inflated map is over 1 GiB") \
+    X(LIMIT_INFLATION, "limit.inflation", NOTE, "The input inflates to more than its size allows, or was interrupted") \
     X(LIMIT_DEPTH, "limit.nesting", NOTE, "Values, debug messages or compression are nested too deep") \
     X(LIMIT_CONNECTIONS, "limit.connections", NOTE, "Over 100,000 connections were open, and the longest idle was let go") \
     X(LIMIT_MAP, "limit.map", NOTE, "A map has too many chunks, tiles, codes or JSON values")
@@ -95,3 +96,6 @@ typedef struct {
 extern const FindingKind finding_kinds[FINDING_COUNT];
 
 const char *severity_name(Severity severity);
+
+/* Whether it says that something was not read because it is past a limit. */
+bool finding_is_limit(FindingCode code);

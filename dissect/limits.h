@@ -8,7 +8,9 @@ enum {
 
     LIMIT_PAYLOAD_BYTES = GIB, /* one packet, HTTP body or inflated map */
     LIMIT_SPRITE_PIXELS = 1 << 26,
-    LIMIT_HELD_BYTES = 32 * MIB, /* out of order, per direction */
+    LIMIT_INFLATED_BYTES = 512 * MIB, /* by one run, in all layers together */
+    LIMIT_INFLATION = 1024,           /* and this much more for each byte of its input */
+    LIMIT_HELD_BYTES = 32 * MIB,      /* out of order, per direction */
     LIMIT_NESTING = 64,
     LIMIT_OPEN_CONNECTIONS = 100000,
     LIMIT_RECORD_BYTES = 16 * MIB, /* one record of a capture file */
@@ -20,8 +22,8 @@ enum {
     LIMIT_MAP_CHUNKS = 262144,
     LIMIT_MAP_LAYERS = 4,       /* of compression around one map */
     LIMIT_MAP_SLICES = 1 << 19, /* of 16 x 16 cells, in one voxel map */
-    LIMIT_MAP_INFLATION = 1024, /* times their size, past the first GiB of a connection's maps */
-    LIMIT_MAP_PARSED_BYTES = 32 * MIB, /* of JSON or MessagePack, past that many times its size */
+
+    LIMIT_MAP_PARSED_BYTES = 32 * MIB, /* of JSON or MessagePack, plus LIMIT_INFLATION */
     LIMIT_INDEX_BYTES = MIB,           /* one table of type codes as text */
     LIMIT_MAP_TILES = 1 << 20,         /* in one tile map */
     LIMIT_TILE_CODES = 4096,           /* different type codes in one tile map */

@@ -8,6 +8,8 @@ enum {
     /* A frame this long has a 16-bit length, which chance does not get right. */
     CONVINCING_PACKET_BYTES = 126,
     MOST_FALSE_PACKETS = 3,
+    /* A few bytes may inflate to millions of faults, and each takes as long as inflating this. */
+    FINDING_COST = 512,
 };
 
 static bool id_is_selected(const Session *session)
@@ -187,6 +189,7 @@ void session_tick(Session *session, Nanos now)
 void session_deliver_finding(Session *session, const Finding *finding)
 {
     const Sink *sink = &session->dissector->sink;
+    session->connection->missing |= finding_is_limit(finding->code);
     if (sink->finding)
         sink->finding(sink->context, finding);
 }
@@ -195,6 +198,7 @@ void session_report(Session *session, FindingCode code, Place place, const char 
 {
     if (!session->selected)
         return;
+    allowance_spend(session_allowance(session), FINDING_COST);
     Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -214,6 +218,17 @@ void session_report(Session *session, FindingCode code, Place place, const char 
     else
         session_deliver_finding(session, &finding);
     buffer_free(&text);
+}
+
+Allowance *session_allowance(const Session *session)
+{
+    return &session->dissector->allowance;
+}
+
+void session_report_refusal(Session *session, Place place, const char *what)
+{
+    session_report(session, FINDING_LIMIT_INFLATION, place, "%s is not checked: %s", what,
+                   allowance_refusal(session_allowance(session)));
 }
 
 void session_messages(Session *session, const Packet *packet, const Message *messages, size_t count)
@@ -255,7 +270,8 @@ MapOptions session_map_options(Session *session)
 {
     const DissectOptions *options = &session->dissector->options;
     return (MapOptions){options->map_format, options->tile_codes,
-                        session->connection->origin == ORIGIN_FILE, &session->map_account};
+                        session->connection->origin == ORIGIN_FILE, &session->map_trials,
+                        session_allowance(session)};
 }
 
 void session_map(Session *session, const Packet *packet, Map *map)
@@ -263,7 +279,7 @@ void session_map(Session *session, const Packet *packet, Map *map)
     Connection *connection = session->connection;
     const Sink *sink = &session->dissector->sink;
     connection->game = true;
-    connection->missing |= map->over_limit;
+
     connection->maps++;
     if (connection->path && !map->path)
         map->path = memory_copy(bytes_of_text(connection->path));

@@ -15,7 +15,7 @@ struct Session {
     void *state;       /* the protocol's */
     EarlyQueue *early; /* what waits for the protocol to be known; NULL once it is */
     InitTracker init;
-    MapAccount map_account;
+    MapTrials map_trials;
     uint64_t packets;
     uint8_t doubts[2]; /* by Direction: packets in a row that were not believed after a search */
     bool selected;     /* by --conn and --path */
@@ -67,6 +67,11 @@ void session_tick(Session *session, Nanos now);
 
 void session_report(Session *session, FindingCode code, Place place, const char *format, ...)
     PRINTF_LIKE(4, 5);
+Allowance *session_allowance(const Session *session);
+
+/* Reports that the allowance did not cover `what`, such as "a packet". */
+void session_report_refusal(Session *session, Place place, const char *what);
+
 void session_messages(Session *session, const Packet *packet, const Message *messages,
                       size_t count);
 void session_ping(Session *session, Direction from, Bytes payload);

@@ -10,6 +10,7 @@ typedef struct PixelChecker PixelChecker;
 struct Dissector {
     DissectOptions options;
     Sink sink;
+    Allowance allowance;
     Flows *flows;
     Fragments *fragments;
     PixelChecker *pixel_checker;

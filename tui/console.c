@@ -62,6 +62,17 @@ int console_interrupted(void)
     return interrupt;
 }
 
+static bool is_interrupted(void *unused)
+{
+    (void)unused;
+    return interrupt;
+}
+
+Brake console_brake(void)
+{
+    return (Brake){is_interrupted, NULL};
+}
+
 void console_on_forced_exit(void (*before_exit)(void))
 {
     forced_exit_hook = before_exit;

@@ -12,6 +12,9 @@ void console_start(void);
 int console_interrupted(void);
 void console_on_forced_exit(void (*before_exit)(void));
 
+/* Pulled by such a signal. */
+Brake console_brake(void);
+
 /* What is added here goes to standard output. A failed write exits with 2. */
 Buffer *console_out(void);
 void console_flush(void);

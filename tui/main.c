@@ -16,6 +16,7 @@ static Exit run_with_types(Options *options)
         fail(&error, "--types %s: %s", options->types_path, why.text);
     buffer_free(&text);
     options->input.dissect.tile_codes = codes;
+    options->input.stop_request = console_brake();
     Exit exit = options->types_path && !codes ? refuse(&error) : options->command->run(options);
     tile_codes_free(codes);
     return exit;

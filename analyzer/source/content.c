@@ -64,7 +64,7 @@ static void try_to_tell(Content *content, bool at_end)
     Codec codec = codec_by_magic(head);
     Buffer peek = {0};
     if (codec != CODEC_NONE) {
-        decode_whole(codec, &inside, &peek, TELLING_BYTES);
+        decode_whole(codec, &inside, &peek, TELLING_BYTES, NULL);
         inside = buffer_bytes(&peek);
     }
     if (capture_file_probe(inside))
@@ -74,7 +74,8 @@ static void try_to_tell(Content *content, bool at_end)
     else if (at_end || inside.size >= TELLING_BYTES || head.size >= TELLING_WRAPPED_BYTES)
         content->payload = payload_new(content->options, content->dissector, head);
     if ((content->capture || content->har) && codec != CODEC_NONE)
-        content->decoder = decoder_new(content->codec = codec);
+        content->decoder =
+            decoder_new(content->codec = codec, dissector_allowance(content->dissector));
     buffer_free(&peek);
 }
 
@@ -92,7 +93,7 @@ static bool unwrap_step(Content *content, Bytes *bytes)
     content->unwrapped.size = 0;
     content->decoded = decoder_run(content->decoder, bytes, &content->unwrapped, UNWRAP_STEP);
     return pass_on(content, buffer_bytes(&content->unwrapped)) &&
-           content->decoded != DECODE_CORRUPT;
+           (content->decoded == DECODE_MORE || content->decoded == DECODE_END);
 }
 
 static bool has_more_to_unwrap(const Content *content)
@@ -136,6 +137,10 @@ static void note_wrapping(Content *content, bool told_of_cut)
                        "%s is not read to its end: its %s data is corrupt (%s)",
                        text_quote(bytes_of_text(content->name)).text, codec_name(content->codec),
                        decoder_error(content->decoder));
+    else if (content->decoded == DECODE_REFUSED)
+        dissector_note(content->dissector, FINDING_LIMIT_INFLATION, "%s is not read to its end: %s",
+                       text_quote(bytes_of_text(content->name)).text,
+                       allowance_refusal(dissector_allowance(content->dissector)));
     else if (content->decoded == DECODE_MORE && content->codec != CODEC_UTF16 && !told_of_cut)
         dissector_note(content->dissector, FINDING_CAPTURE_CUT_OFF,
                        "%s is cut off inside its %s data",

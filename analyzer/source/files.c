@@ -81,6 +81,7 @@ static RunStatus read_block(Files *files, Error *error)
     if (files->unread.size == 0)
         return end_present(files, error);
     files->read_bytes += files->unread.size;
+    allowance_earn(dissector_allowance(files->dissector), files->unread.size);
     if (!source->live && files->total_bytes)
         source->progress = LESSER((double)files->read_bytes / (double)files->total_bytes, 1);
     return RUN_BUSY;

@@ -25,7 +25,7 @@ struct Payload {
 static MapOptions map_options(const Payload *payload)
 {
     return (MapOptions){payload->options->dissect.map_format, payload->options->dissect.tile_codes,
-                        true};
+                        true, NULL, dissector_allowance(payload->dissector)};
 }
 
 static bool is_client_packet(Bytes bytes)
@@ -165,16 +165,19 @@ static bool read_wrapped(const Payload *payload, Bytes bytes, Codec codec, Error
         return true; /* Hytopia gzips its packets */
     Buffer inside = {0};
     Bytes rest = bytes;
-    decode_whole(codec, &rest, &inside, HEAD_BYTES);
+    decode_whole(codec, &rest, &inside, HEAD_BYTES, NULL);
     bool read = false;
     if (inside.size && !forced && !may_be_packet(buffer_bytes(&inside))) {
         fail(error, "is %s; what it holds %s", codec_name(codec),
              describe_stranger(buffer_bytes(&inside)));
     } else {
         inside.size = 0;
-        DecodeStatus status = decode_whole(codec, &bytes, &inside, LIMIT_PAYLOAD_BYTES);
+        Allowance *allowance = dissector_allowance(payload->dissector);
+        DecodeStatus status = decode_whole(codec, &bytes, &inside, LIMIT_PAYLOAD_BYTES, allowance);
         if (status == DECODE_END || (codec == CODEC_UTF16 && status == DECODE_MORE))
             read = read_plain(payload, buffer_bytes(&inside), error);
+        else if (status == DECODE_REFUSED)
+            fail(error, "is not read: %s", allowance_refusal(allowance));
         else
             fail(error, "is %s that is corrupt, cut off, or over 1 GiB inside", codec_name(codec));
     }

@@ -40,6 +40,7 @@ static void emit(void *context, const Segment *segment)
     Url *url = context;
     url->frame.size = 0;
     encode_segment(&url->frame, segment);
+    allowance_earn(dissector_allowance(url->dissector), segment->payload.size);
     dissector_frame(url->dissector, &(Frame){{++url->frames, segment->stamp.time},
                                              LINK_RAW,
                                              buffer_bytes(&url->frame),

@@ -189,7 +189,7 @@ static bool sprite_load(RowReader *reader, uint64_t key, Row *row)
     if (!reader->sprite)
         return false;
     if (!reader->facts)
-        reader->facts = fact_cache_new();
+        reader->facts = fact_cache_new((Brake){0});
     const Definition *definition = store_definition(store_of(reader), key);
     row->item = definition;
     row->sprite = reader->sprite;

@@ -10,13 +10,14 @@
 #include <zstd_errors.h>
 
 enum {
-
     FIRST_DRAIN_STEP = 4096,
+    LONGEST_DRAIN_STEP = 1 << 20, /* between two looks at the allowance */
     UTF16_STEP = 16384,
 };
 
 struct Decoder {
     Codec codec;
+    Allowance *allowance;
     const char *error;
     z_stream zlib;
     BrotliDecoderState *brotli;
@@ -41,7 +42,9 @@ Codec codec_by_magic(Bytes head)
 {
     if (bytes_start_with(head, LITERAL("\x1f\x8b")))
         return CODEC_GZIP;
-    if (bytes_start_with(head, LITERAL("\x28\xb5\x2f\xfd")))
+    uint32_t magic = head.size >= 4 ? load_u32le(head.data) : 0;
+    if (magic == ZSTD_MAGICNUMBER ||
+        (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START)
         return CODEC_ZSTD;
     bool marked =
         bytes_start_with(head, LITERAL("\xff\xfe")) || bytes_start_with(head, LITERAL("\xfe\xff"));
@@ -54,10 +57,11 @@ static bool uses_zlib(Codec codec)
     return codec == CODEC_GZIP || codec == CODEC_ZLIB || codec == CODEC_DEFLATE;
 }
 
-Decoder *decoder_new(Codec codec)
+Decoder *decoder_new(Codec codec, Allowance *allowance)
 {
     Decoder *decoder = NEW(Decoder);
     decoder->codec = codec;
+    decoder->allowance = allowance;
     int window = codec == CODEC_GZIP   ? MAX_WBITS + 16
                  : codec == CODEC_ZLIB ? MAX_WBITS
                                        : -MAX_WBITS;
@@ -158,7 +162,10 @@ static DecodeStatus run_zstd(Decoder *decoder, Bytes *input, Room *room)
 {
     ZSTD_inBuffer in = {input->data, input->size, 0};
     ZSTD_outBuffer out = {room->at, room->left, 0};
-    size_t result = ZSTD_decompressStream(decoder->zstd, &out, &in);
+    size_t result;
+    do /* past skippable frames, which pzstd starts with */
+        result = ZSTD_decompressStream(decoder->zstd, &out, &in);
+    while (result == 0 && out.pos == 0 && in.pos < in.size);
     *input = bytes_skip(*input, in.pos);
     advance(room, out.pos);
     if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
@@ -188,15 +195,30 @@ static DecodeStatus run_utf16(Decoder *decoder, Bytes *input, Room *room)
     }
 }
 
+static DecodeStatus run_codec(Decoder *decoder, Bytes *input, Room *room)
+{
+    switch (decoder->codec) {
+    case CODEC_NONE:
+        return run_copy(input, room);
+    case CODEC_BROTLI:
+        return run_brotli(decoder, input, room);
+    case CODEC_ZSTD:
+        return run_zstd(decoder, input, room);
+    case CODEC_UTF16:
+        return run_utf16(decoder, input, room);
+    default:
+        return run_zlib(decoder, input, room);
+    }
+}
+
 DecodeStatus decoder_run(Decoder *decoder, Bytes *input, Buffer *out, size_t most)
 {
+    if (!allowance_is_open(decoder->allowance))
+        return DECODE_REFUSED;
     Room room = {buffer_room(out, most), most};
-    DecodeStatus status = uses_zlib(decoder->codec)        ? run_zlib(decoder, input, &room)
-                          : decoder->codec == CODEC_BROTLI ? run_brotli(decoder, input, &room)
-                          : decoder->codec == CODEC_ZSTD   ? run_zstd(decoder, input, &room)
-                          : decoder->codec == CODEC_UTF16  ? run_utf16(decoder, input, &room)
-                                                           : run_copy(input, &room);
+    DecodeStatus status = run_codec(decoder, input, &room);
     out->size += most - room.left;
+    allowance_spend(decoder->allowance, most - room.left);
     return status;
 }
 
@@ -204,16 +226,18 @@ DecodeStatus decoder_drain(Decoder *decoder, Bytes *input, Buffer *out, size_t l
 {
     for (;;) {
         size_t before = out->size;
-        size_t most = LESSER(before / 2 + FIRST_DRAIN_STEP, limit - before);
+        size_t step = LESSER(before / 2 + FIRST_DRAIN_STEP, (size_t)LONGEST_DRAIN_STEP);
+        size_t most = LESSER(step, limit - before);
         DecodeStatus status = decoder_run(decoder, input, out, most);
         if (status != DECODE_MORE || out->size - before < most || out->size == limit)
             return status;
     }
 }
 
-DecodeStatus decode_whole(Codec codec, Bytes *input, Buffer *out, size_t limit)
+DecodeStatus decode_whole(Codec codec, Bytes *input, Buffer *out, size_t limit,
+                          Allowance *allowance)
 {
-    Decoder *decoder = decoder_new(codec);
+    Decoder *decoder = decoder_new(codec, allowance);
     DecodeStatus status = decoder_drain(decoder, input, out, limit);
     decoder_free(decoder);
     return status;

@@ -1,6 +1,7 @@
 /* One streaming interface to every decompressor. */
 #pragma once
 
+#include "dissect/base/allowance.h"
 #include "dissect/base/buffer.h"
 
 typedef enum {
@@ -17,6 +18,7 @@ typedef enum {
     DECODE_MORE,
     DECODE_END,
     DECODE_CORRUPT,
+    DECODE_REFUSED, /* the allowance is not open, and nothing was done */
 } DecodeStatus;
 
 typedef struct Decoder Decoder;
@@ -26,7 +28,8 @@ const char *codec_name(Codec codec);
 /* The codec whose magic number begins `head`, or CODEC_NONE. */
 Codec codec_by_magic(Bytes head);
 
-Decoder *decoder_new(Codec codec);
+/* What it gives out is taken from `allowance`, which may be NULL. */
+Decoder *decoder_new(Codec codec, Allowance *allowance);
 void decoder_free(Decoder *decoder);
 
 /* Starts a new stream. With `keep_window`, CODEC_DEFLATE may still refer to the last one. */
@@ -40,7 +43,8 @@ DecodeStatus decoder_run(Decoder *decoder, Bytes *input, Buffer *out, size_t mos
 DecodeStatus decoder_drain(Decoder *decoder, Bytes *input, Buffer *out, size_t limit);
 
 /* The same for a stream that is all at hand. */
-DecodeStatus decode_whole(Codec codec, Bytes *input, Buffer *out, size_t limit);
+DecodeStatus decode_whole(Codec codec, Bytes *input, Buffer *out, size_t limit,
+                          Allowance *allowance);
 
 /* The library's words for DECODE_CORRUPT. */
 const char *decoder_error(const Decoder *decoder);

@@ -9,6 +9,7 @@
 enum {
     PROBED_BYTES = 64 * KIB,
     PROBED_MESSAGES = 16,
+    FRAMED_BYTES = 8 * MIB, /* chance makes no gzip stream this long */
     /* A few bytes of gzip can hold millions of faulty messages. */
     MOST_FAULTY_MESSAGES = 16,
 };
@@ -16,7 +17,7 @@ enum {
 /* A packet's MessagePack. */
 typedef struct {
     Bytes bytes;
-    bool gzipped, too_large;
+    bool gzipped, too_large, refused;
     const char *error; /* of gzip */
 } Content;
 
@@ -29,13 +30,14 @@ typedef struct {
     Buffer inflated;
 } Hytopia;
 
-static Content content_of(Bytes packet, Buffer *scratch, size_t limit)
+static Content content_of(Bytes packet, Buffer *scratch, size_t limit, Allowance *allowance)
 {
     if (codec_by_magic(packet) != CODEC_GZIP)
         return (Content){packet};
     scratch->size = 0;
-    DecodeStatus status = decode_whole(CODEC_GZIP, &packet, scratch, limit + 1);
-    Content content = {buffer_bytes(scratch), .gzipped = true, .too_large = scratch->size > limit};
+    DecodeStatus status = decode_whole(CODEC_GZIP, &packet, scratch, limit + 1, allowance);
+    Content content = {buffer_bytes(scratch), .gzipped = true, .too_large = scratch->size > limit,
+                       .refused = status == DECODE_REFUSED};
     if (status != DECODE_END || packet.size)
         content.error = status == DECODE_CORRUPT ? "is corrupt"
                         : status == DECODE_MORE  ? "is cut short"
@@ -56,7 +58,8 @@ static Content session_content(Session *session, const Packet *packet)
 {
     Hytopia *state = state_of(session);
     if (state->packet != packet->number)
-        state->content = content_of(packet->bytes, &state->inflated, LIMIT_PAYLOAD_BYTES);
+        state->content = content_of(packet->bytes, &state->inflated, LIMIT_PAYLOAD_BYTES,
+                                    session_allowance(session));
     state->packet = packet->number;
     return state->content;
 }
@@ -94,7 +97,7 @@ static Look look_at(const Packet *packet)
 {
     Buffer scratch = {0};
     EngineReader reader = {0};
-    engine_open(&reader, content_of(packet->bytes, &scratch, PROBED_BYTES).bytes);
+    engine_open(&reader, content_of(packet->bytes, &scratch, PROBED_BYTES, NULL).bytes);
     Look look = look_at_messages(&reader, packet);
     buffer_free(&scratch);
     return look;
@@ -124,19 +127,20 @@ static bool probe(const Evidence *evidence)
 static bool frames(const Packet *packet)
 {
     Buffer scratch = {0};
-    Content content = content_of(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES);
+    Content content = content_of(packet->bytes, &scratch, FRAMED_BYTES, NULL);
     EngineReader reader;
     engine_open(&reader, content.bytes);
     while (engine_next(&reader))
         continue;
     buffer_free(&scratch);
-    return !content.error && !reader.unpacker.error;
+    return content.too_large || (!content.error && !reader.unpacker.error);
 }
 
 static InitRole init_role(Session *session, const Packet *packet)
 {
     EngineReader reader;
     engine_open(&reader, session_content(session, packet).bytes);
+    reader.unpacker.allowance = session_allowance(session);
     while (reader.message.type != MESSAGE_CHUNKS && engine_next(&reader))
         continue;
     return reader.message.type == MESSAGE_CHUNKS ? ROLE_LAST : ROLE_PART;
@@ -156,7 +160,7 @@ typedef struct {
 static void report_faults(Pass *pass, const Map *faults)
 {
     Place place = place_in(pass->packet, pass->reader.message.offset);
-    pass->session->connection->missing |= faults->over_limit;
+
     FOR_EACH (fault, faults->faults)
         session_report(pass->session, fault->code, place, "%s%s", fault->text,
                        fault->count > 1 ? phrase(" (and %" PRIu64 " more)", fault->count - 1).text
@@ -229,6 +233,7 @@ static void read_messages(Session *session, const Packet *packet, const Content 
 {
     Pass pass = {session, packet};
     engine_open(&pass.reader, content->bytes);
+    pass.reader.unpacker.allowance = session_allowance(session);
     for (PackValue payload; engine_begin(&pass.reader, &payload);) {
         bool has_cells = read_payload(&pass, payload);
         if (engine_end(&pass.reader))
@@ -255,9 +260,11 @@ static void dissect(Session *session, const Packet *packet)
         return;
     Content content = session_content(session, packet);
     Hytopia *state = state_of(session);
-    session->connection->missing |= content.too_large;
+
     state->lost_names |= content.too_large || content.error;
-    if (content.too_large)
+    if (content.refused)
+        session_report_refusal(session, place_in(packet, 0), "the gzipped packet");
+    else if (content.too_large)
         session_report(session, FINDING_LIMIT_PAYLOAD, place_in(packet, 0),
                        "the packet inflates to over 1 GiB, and is not read");
     else if (content.error)
@@ -288,7 +295,7 @@ static void walk(const Packet *packet, MessageVisitor *visit, void *context)
         return;
     }
     Buffer scratch = {0};
-    Content content = content_of(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES);
+    Content content = content_of(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, NULL);
     EngineReader reader;
     engine_open(&reader, content.bytes);
     while (!content.error && !content.too_large && engine_next(&reader))
@@ -298,7 +305,7 @@ static void walk(const Packet *packet, MessageVisitor *visit, void *context)
 
 static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch)
 {
-    Content content = content_of(packet->bytes, scratch, LIMIT_PAYLOAD_BYTES);
+    Content content = content_of(packet->bytes, scratch, LIMIT_PAYLOAD_BYTES, NULL);
     if (packet->text || content.error || content.too_large)
         return protocol_websocket.describe(packet, offset, fields, scratch);
     engine_list_fields(content.bytes, offset, fields);

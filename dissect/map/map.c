@@ -78,7 +78,7 @@ static MapFault *fault_of(Map *map, FindingCode code)
     FOR_EACH (fault, map->faults)
         if (fault->code == code)
             return fault;
-    map->over_limit |= bytes_start_with(bytes_of_text(finding_kinds[code].code), LITERAL("limit."));
+    map->over_limit |= finding_is_limit(code);
     PUSH(map->faults, (MapFault){.code = code});
     return &LAST(map->faults);
 }

@@ -10,17 +10,18 @@ typedef enum {
     MAP_TILES,
 } MapKind;
 
-/* What the payloads of one connection have cost, so that many small ones cannot buy much work. */
+/* How one connection has fared with Brotli, so that many small payloads cannot buy many trials. */
 typedef struct {
-    uint64_t fed, inflated; /* bytes */
-    uint64_t misses;        /* payloads that were tried as Brotli in vain */
-} MapAccount;
+    uint64_t fed;    /* bytes */
+    uint64_t misses; /* payloads that were tried as Brotli in vain */
+} MapTrials;
 
 typedef struct {
     const MapFormat *format;     /* skips detection */
     const TileCodes *tile_codes; /* NULL for the game's own */
     bool is_file;                /* worth a closer look than a passing body or packet */
-    MapAccount *account;         /* may be NULL */
+    MapTrials *trials;           /* may be NULL */
+    Allowance *allowance;        /* likewise */
 } MapOptions;
 
 typedef struct Stage Stage;

@@ -4,6 +4,8 @@
 
 enum {
     RECORD_EXTENSION = 0x72,
+    PAID_BYTES = 256 * KIB,
+    PARSING_COST = 8, /* of a byte, in bytes that could be inflated meanwhile */
 };
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
@@ -14,7 +16,9 @@ void unpack_open(Unpacker *unpacker, Bytes bytes)
     unpacker->cursor = cursor_of(bytes);
     unpacker->error = NULL;
     unpacker->error_offset = 0;
-    unpacker->too_deep = false;
+    unpacker->fault = FINDING_HYTOPIA_BAD_PACKET;
+    unpacker->allowance = NULL;
+    unpacker->next_payment = bytes_skip(bytes, PAID_BYTES).size;
     unpacker->defined = 0;
 }
 
@@ -178,8 +182,20 @@ static PackValue read_value(Unpacker *unpacker)
     return first < 0xe0 ? read_tagged(unpacker, first) : integer_of(first - 0x100);
 }
 
+COLD static void pay(Unpacker *unpacker)
+{
+    unpacker->next_payment = bytes_skip(cursor_rest(&unpacker->cursor), PAID_BYTES).size;
+    allowance_spend(unpacker->allowance, PAID_BYTES * PARSING_COST);
+    if (!unpacker->error && !allowance_is_open(unpacker->allowance)) {
+        unpacker->fault = FINDING_LIMIT_INFLATION;
+        unpack_fail(unpacker, allowance_refusal(unpacker->allowance));
+    }
+}
+
 PackValue unpack_value(Unpacker *unpacker)
 {
+    if (unpacker->cursor.left < unpacker->next_payment)
+        pay(unpacker);
     PackValue value = read_value(unpacker);
     if (unpacker->cursor.overrun)
         unpack_fail(unpacker, "it ends inside a value");
@@ -220,8 +236,8 @@ void unpack_skip(Unpacker *unpacker, PackValue value, unsigned depth)
 {
     if (value.type != PACK_ARRAY && value.type != PACK_OBJECT)
         return;
-    if (depth >= LIMIT_NESTING) {
-        unpacker->too_deep = !unpacker->error;
+    if (depth >= LIMIT_NESTING && !unpacker->error) {
+        unpacker->fault = FINDING_LIMIT_DEPTH;
         unpack_fail(unpacker, "values are nested more than 64 deep");
     }
     for (uint32_t left = value.count; left > 0 && !unpacker->error; left--) {

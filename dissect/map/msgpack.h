@@ -2,7 +2,9 @@
  * byte ID then starts an object that has only values. */
 #pragma once
 
+#include "dissect/base/allowance.h"
 #include "dissect/base/cursor.h"
+#include "dissect/finding.h"
 
 enum {
     FIRST_RECORD_ID = 0x40,
@@ -41,8 +43,10 @@ typedef struct {
     Cursor cursor;
     const char *error; /* once set, every read gives nil */
     size_t error_offset;
-    bool too_deep;
-    uint64_t defined; /* a bit for each record id */
+    FindingCode fault;    /* what kind of thing `error` says */
+    Allowance *allowance; /* NULL, unless it is set after opening */
+    size_t next_payment;  /* by `cursor.left` */
+    uint64_t defined;     /* a bit for each record id */
     RecordShape shapes[RECORD_IDS];
 } Unpacker;
 

@@ -43,7 +43,7 @@ static uint8_t with_small_window(uint8_t first)
 
 static void decode_brotli_head(Bytes bytes, Buffer *head)
 {
-    Decoder *decoder = decoder_new(CODEC_BROTLI);
+    Decoder *decoder = decoder_new(CODEC_BROTLI, NULL);
     uint8_t first = with_small_window(bytes.data[0]);
     DecodeStatus status = decoder_drain(decoder, &(Bytes){&first, 1}, head, MAP_HEAD_BYTES);
     bytes = bytes_skip(bytes, 1);
@@ -59,17 +59,17 @@ static void decode_brotli_head(Bytes bytes, Buffer *head)
 
 static bool passes_brotli_trial(Reading *reading, Bytes bytes)
 {
-    MapAccount *account = reading->options.account;
+    MapTrials *trials = reading->options.trials;
     if (bytes.size < SHORTEST_TRIAL ||
-        (account && account->misses >= FREE_MISSES + account->fed / KIB))
+        (trials && trials->misses >= FREE_MISSES + trials->fed / KIB))
         return false;
     Buffer head = {0};
     decode_brotli_head(bytes, &head);
     bool passes = head.size && recognise(buffer_bytes(&head), &reading->options);
     buffer_free(&head);
     reading->passed_trial |= passes;
-    if (account)
-        account->misses += !passes;
+    if (trials)
+        trials->misses += !passes;
     return passes;
 }
 
@@ -155,8 +155,8 @@ MapReader *map_reader_new(MapOptions options, Codec outer)
 bool map_reader_feed(MapReader *reader, Bytes piece)
 {
     Map *map = reader->reading.map;
-    if (reader->reading.options.account)
-        reader->reading.options.account->fed += piece.size;
+    if (reader->reading.options.trials)
+        reader->reading.options.trials->fed += piece.size;
     uint64_t before = map->wire_bytes;
     map->wire_bytes += piece.size;
     if (!reader->over_limit)
@@ -172,8 +172,8 @@ Map *map_reader_finish(MapReader *reader)
     stage_finish(&reader->stage, !reader->over_limit);
     if (reader->over_limit)
         map_fault(map, FINDING_LIMIT_PAYLOAD, "over 1 GiB; the rest is not read");
-    if (!map->format && reading->passed_trial && reading->options.account)
-        reading->options.account->misses += MISSES_PER_FALSE_START;
+    if (!map->format && reading->passed_trial && reading->options.trials)
+        reading->options.trials->misses += MISSES_PER_FALSE_START;
     free(reader);
     if (!map->format || !map->wire_bytes) {
         map_release(map);

@@ -37,7 +37,7 @@ void stage_finish(Stage *stage, bool whole)
 
 uint64_t parse_allowance(const Map *map)
 {
-    return LIMIT_MAP_PARSED_BYTES + map->wire_bytes * LIMIT_MAP_INFLATION;
+    return LIMIT_MAP_PARSED_BYTES + map->wire_bytes * LIMIT_INFLATION;
 }
 
 void fault_parse_allowance(Map *map)
@@ -45,7 +45,7 @@ void fault_parse_allowance(Map *map)
     map_fault(map, FINDING_LIMIT_MAP,
               "it inflates to over %d MiB and %d times its size; the rest is not read, so "
               "decompress it first",
-              LIMIT_MAP_PARSED_BYTES / MIB, LIMIT_MAP_INFLATION);
+              LIMIT_MAP_PARSED_BYTES / MIB, LIMIT_INFLATION);
 }
 
 void fault_trailing_bytes(Map *map, uint64_t count, const char *after)
@@ -65,29 +65,23 @@ typedef struct {
     bool ended, failed;
 } Unwrap;
 
-static bool is_within_limits(Unwrap *unwrap)
+static bool is_within_limits(Unwrap *unwrap, DecodeStatus status)
 {
     Map *map = unwrap->reading->map;
-    MapAccount *account = unwrap->reading->options.account;
-    if (unwrap->written > LIMIT_PAYLOAD_BYTES) {
+    if (status == DECODE_REFUSED)
+        map_fault(map, FINDING_LIMIT_INFLATION, "the rest is not checked: %s",
+                  allowance_refusal(unwrap->reading->options.allowance));
+    else if (unwrap->written > LIMIT_PAYLOAD_BYTES)
         map_fault(map, FINDING_LIMIT_PAYLOAD, "%s inflates to over 1 GiB; the rest is not read",
                   codec_name(unwrap->codec));
-        return false;
-    }
-    if (account && account->inflated > LIMIT_PAYLOAD_BYTES + account->fed * LIMIT_MAP_INFLATION) {
-        map_fault(map, FINDING_LIMIT_PAYLOAD,
-                  "the maps of this connection inflate to over 1 GiB and %d times their size; the "
-                  "rest is not read",
-                  LIMIT_MAP_INFLATION);
-        return false;
-    }
-    return true;
+    else
+        return true;
+    return false;
 }
 
 /* Decodes until `input` is used up or the stream ends. */
 static bool decode_step(Unwrap *unwrap, Bytes *input)
 {
-    MapAccount *account = unwrap->reading->options.account;
     DecodeStatus status;
     do {
         size_t offered = input->size;
@@ -95,9 +89,9 @@ static bool decode_step(Unwrap *unwrap, Bytes *input)
         status = decoder_run(unwrap->decoder, input, &unwrap->out, OUTPUT_STEP);
         unwrap->read += offered - input->size;
         unwrap->written += unwrap->out.size;
-        if (account)
-            account->inflated += unwrap->out.size;
-        if (!stage_feed(&unwrap->inner, buffer_bytes(&unwrap->out)) || !is_within_limits(unwrap))
+
+        if (!stage_feed(&unwrap->inner, buffer_bytes(&unwrap->out)) ||
+            !is_within_limits(unwrap, status))
             return false;
     } while (status == DECODE_MORE && unwrap->out.size == OUTPUT_STEP);
     unwrap->ended = status == DECODE_END;
@@ -108,11 +102,12 @@ static bool decode_step(Unwrap *unwrap, Bytes *input)
     return status != DECODE_CORRUPT;
 }
 
-/* gzip and zstd streams may be joined end to end. */
+/* gzip and zstd streams may be joined end to end, and zstd's with skippable frames. */
 static bool starts_another_member(const Unwrap *unwrap, uint8_t first)
 {
-    return !unwrap->trailing && ((unwrap->codec == CODEC_GZIP && first == 0x1f) ||
-                                 (unwrap->codec == CODEC_ZSTD && first == 0x28));
+    return !unwrap->trailing &&
+           ((unwrap->codec == CODEC_GZIP && first == 0x1f) ||
+            (unwrap->codec == CODEC_ZSTD && (first == 0x28 || first >> 4 == 5)));
 }
 
 /* Brotli hands over nothing of a call that fails, so the first steps are small: what precedes the
@@ -164,7 +159,8 @@ Stage unwrap_stage(Reading *reading, Codec codec, StageMaker *make, const void *
     }
     Unwrap *unwrap = NEW(Unwrap);
     Stage stage = stage_new(reading->map, codec_name(codec), &type, unwrap);
-    *unwrap = (Unwrap){reading, codec, decoder_new(codec), make(reading, argument)};
+    *unwrap = (Unwrap){reading, codec, decoder_new(codec, reading->options.allowance),
+                       make(reading, argument)};
     return stage;
 }
 

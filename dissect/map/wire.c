@@ -282,9 +282,8 @@ void wire_read_block_types(Unpacker *unpacker, PackValue payload, unsigned depth
 
 void wire_fault_syntax(const Unpacker *unpacker, Map *map)
 {
-    map_fault(map, unpacker->too_deep ? FINDING_LIMIT_DEPTH : FINDING_HYTOPIA_BAD_PACKET,
-              "at byte %zu of the %zu of its MessagePack, %s", unpacker->error_offset,
-              unpacker->all.size, unpacker->error);
+    map_fault(map, unpacker->fault, "at byte %zu of the %zu of its MessagePack, %s",
+              unpacker->error_offset, unpacker->all.size, unpacker->error);
 }
 
 /* Keys of one letter that the first object of a payload has. */
@@ -384,11 +383,13 @@ static void read_map(Reading *reading, Bytes bytes, bool whole)
     Unpacker *unpacker = &reader.unpacker;
     if (is_bare_payload(bytes)) {
         unpack_open(unpacker, bytes);
+        unpacker->allowance = reading->options.allowance;
         wire_read_chunks(unpacker, unpack_value(unpacker), 0, reading->map);
         if (unpacker->cursor.left)
             unpack_fail(unpacker, "bytes follow the value");
     } else {
         engine_open(&reader, bytes);
+        unpacker->allowance = reading->options.allowance;
         read_packet(&reader, reading->map);
     }
     if (unpacker->error && whole)

@@ -230,7 +230,7 @@ static void enter_tunnel(Stream *stream, Stamp stamp)
     if (too_deep)
         session_report(stream->session, FINDING_LIMIT_DEPTH, place_at(stamp),
                        "tunnels are nested more than %d deep; the rest is not read", LIMIT_NESTING);
-    stream->session->connection->missing |= too_deep;
+
     for (Side side = 0; side < 2; side++)
         enter(&stream->lanes[side], too_deep ? LANE_IGNORED : LANE_NEW);
 }

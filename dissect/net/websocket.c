@@ -95,7 +95,7 @@ static void refuse_packet(Half *half, Stamp stamp)
 static bool inflate_packet(Half *half, Bytes bytes, Stamp stamp)
 {
     if (!half->inflater)
-        half->inflater = decoder_new(CODEC_DEFLATE);
+        half->inflater = decoder_new(CODEC_DEFLATE, session_allowance(half->session));
     Bytes tail = LITERAL("\0\0\xff\xff");
     size_t limit = (size_t)LIMIT_PAYLOAD_BYTES + 1;
     DecodeStatus status =
@@ -109,6 +109,9 @@ static bool inflate_packet(Half *half, Bytes bytes, Stamp stamp)
         status = decoder_drain(half->inflater, &tail, &half->inflated, limit);
     if (half->inflated.size == limit) {
         refuse_packet(half, stamp);
+    } else if (status == DECODE_REFUSED) {
+        session_report_refusal(half->session, place_at(stamp), "a compressed packet");
+        lose_packet(half);
     } else if (status == DECODE_CORRUPT) {
         if (!half->context_lost && !half->unproven_frames)
             session_report(half->session, FINDING_WEBSOCKET_BAD_DEFLATE, place_at(stamp),

@@ -22,8 +22,7 @@ static void on_finding(void *context, const Finding *finding)
     const char *code = finding_kinds[finding->code].code;
     if (finding->severity == SEVERITY_ERROR)
         validator->verdict = SPRITECAP_INVALID;
-    else if (validator->verdict == SPRITECAP_VALID &&
-             bytes_start_with(bytes_of_text(code), LITERAL("limit.")))
+    else if (validator->verdict == SPRITECAP_VALID && finding_is_limit(finding->code))
         validator->verdict = SPRITECAP_UNCHECKED;
     if (validator->report)
         validator->report(validator->context,
@@ -62,6 +61,7 @@ spritecap_verdict spritecap_validate_packet(spritecap_validator *validator, spri
         return SPRITECAP_UNCHECKED;
     }
     validator->verdict = SPRITECAP_VALID;
+    allowance_earn(dissector_allowance(validator->dissector), size);
     session_packet(validator->session,
                    &(Packet){.bytes = size ? bytes_of(data, size) : NO_BYTES, .from = from});
     return validator->verdict;
@@ -80,6 +80,7 @@ spritecap_verdict spritecap_validate_map(const void *data, size_t size, spriteca
                                          void *context)
 {
     spritecap_validator *validator = validator_new(ORIGIN_FILE, report, context);
+    allowance_earn(dissector_allowance(validator->dissector), size);
     Map *map =
         size ? map_read(bytes_of(data, size), session_map_options(validator->session)) : NULL;
     if (map)

@@ -95,9 +95,7 @@ static Plane check_pixels(const Check *check, Message *message, Digest digest)
     Verdict verdict;
     pixel_checker_check(check->session->dissector->pixel_checker, sprite, digest, &verdict);
     if (verdict.fault != FINDING_NONE)
-        report(check, message, verdict.fault, verdict.why);
-    if (message->faulty)
-        return unknown_plane;
+        return report(check, message, verdict.fault, verdict.why);
     return (Plane){sprite->encoding == ENCODING_INDEXED ? PLANE_PRESENT : PLANE_ABSENT,
                    verdict.highest_index};
 }

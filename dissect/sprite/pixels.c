@@ -17,15 +17,17 @@ typedef struct {
 
 struct PixelChecker {
     uint64_t seed;
+    Allowance *allowance;
     Remembered *remembered;
     Decoder *zlib;
     Buffer scratch;
 };
 
-PixelChecker *pixel_checker_new(void)
+PixelChecker *pixel_checker_new(Allowance *allowance)
 {
     PixelChecker *checker = NEW(PixelChecker);
     checker->seed = hash_random_seed();
+    checker->allowance = allowance;
     return checker;
 }
 
@@ -89,7 +91,7 @@ static void check_zlib(PixelChecker *checker, Bytes stream, size_t expected, boo
                        Verdict *verdict)
 {
     if (!checker->zlib)
-        checker->zlib = decoder_new(CODEC_ZLIB);
+        checker->zlib = decoder_new(CODEC_ZLIB, checker->allowance);
     decoder_restart(checker->zlib, false);
     Bytes rest = stream;
     size_t total = 0, step;
@@ -105,7 +107,10 @@ static void check_zlib(PixelChecker *checker, Bytes stream, size_t expected, boo
     } while (status == DECODE_MORE && checker->scratch.size == step && total <= expected);
 
     const char *unit = is_plane ? "indices" : "bytes of RGBA";
-    if (total > expected)
+    if (status == DECODE_REFUSED)
+        condemn(verdict, FINDING_LIMIT_INFLATION,
+                phrase("it is not checked: %s", allowance_refusal(checker->allowance)));
+    else if (total > expected)
         condemn(verdict, FINDING_SPRITE_SIZE_MISMATCH,
                 phrase("expected %zu %s, but the stream holds more", expected, unit));
     else if (status != DECODE_END)
@@ -114,9 +119,10 @@ static void check_zlib(PixelChecker *checker, Bytes stream, size_t expected, boo
         condemn(verdict, FINDING_SPRITE_SIZE_MISMATCH,
                 phrase("expected %zu %s, but the stream holds %zu", expected, unit, total));
     else if (rest.size)
-        condemn(verdict, FINDING_SPRITE_TRAILING_BYTES,
-                phrase("the payload goes on for %zu byte%s after the zlib stream", rest.size,
-                       plural(rest.size)));
+        condemn(
+            verdict, FINDING_SPRITE_BAD_ZLIB,
+            phrase("expected the payload to end with the Adler-32, but it goes on for %zu byte%s",
+                   rest.size, plural(rest.size)));
 }
 
 static void check_indexed(PixelChecker *checker, const SpriteDefinition *sprite, Verdict *verdict)
@@ -129,9 +135,7 @@ static void check_indexed(PixelChecker *checker, const SpriteDefinition *sprite,
         return;
     }
     check_zlib(checker, parts.rest, (size_t)sprite_pixel_count(sprite), true, verdict);
-    bool inflated =
-        verdict->fault == FINDING_NONE || verdict->fault == FINDING_SPRITE_TRAILING_BYTES;
-    if (inflated && verdict->highest_index >= parts.colors)
+    if (verdict->fault == FINDING_NONE && verdict->highest_index >= parts.colors)
         condemn(
             verdict, FINDING_SPRITE_INDEX_OUT_OF_RANGE,
             phrase("expected indices below %zu, found %u", parts.colors, verdict->highest_index));
@@ -171,7 +175,8 @@ void pixel_checker_check(PixelChecker *checker, const SpriteDefinition *sprite, 
 static bool inflate_exactly(Bytes stream, size_t size, Buffer *out)
 {
     out->size = 0;
-    return decode_whole(CODEC_ZLIB, &stream, out, size + 1) == DECODE_END && out->size == size;
+    return decode_whole(CODEC_ZLIB, &stream, out, size + 1, NULL) == DECODE_END &&
+           out->size == size;
 }
 
 /* Transparent, then the 16 colours of PICO-8 in the engine's order, which is not PICO-8's own. */

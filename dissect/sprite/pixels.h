@@ -1,12 +1,13 @@
 /* Sprite payloads: checking them without expanding them, and expanding them on request. */
 #pragma once
 
+#include "dissect/base/allowance.h"
 #include "dissect/base/hash.h"
 #include "dissect/base/text.h"
 #include "dissect/sprite/parse.h"
 
 typedef struct {
-    FindingCode fault; /* an error, the trailing-bytes warning, or FINDING_NONE */
+    FindingCode fault; /* an error, FINDING_LIMIT_INFLATION, or FINDING_NONE */
     uint8_t highest_index;
     Phrase why; /* set with `fault` */
 } Verdict;
@@ -14,7 +15,7 @@ typedef struct {
 /* Remembers sound payloads, since every viewer of a game is sent the same ones. */
 typedef struct PixelChecker PixelChecker;
 
-PixelChecker *pixel_checker_new(void);
+PixelChecker *pixel_checker_new(Allowance *allowance);
 void pixel_checker_free(PixelChecker *checker);
 
 /* Tells payloads apart, along with their size and encoding. */

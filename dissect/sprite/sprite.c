@@ -9,6 +9,8 @@
 enum {
     /* Messages are parsed, checked and passed on in runs that stay in the first-level cache. */
     BATCH = 128,
+    /* What a batch takes, in bytes that could be inflated meanwhile. */
+    BATCH_COST = 16 * BATCH,
 };
 
 static Dialect dialect_of(const Packet *packet, Dialect server)
@@ -69,6 +71,28 @@ static InitRole init_role(Session *session, const Packet *packet)
     return !places_again && new_sprite_bytes >= INIT_CONTINUATION_BYTES ? ROLE_WHOLE : ROLE_PLAY;
 }
 
+static void forget(Session *session, Direction from)
+{
+    SpriteState *state = state_of(session);
+    SpriteTables *tables = from == FROM_SERVER ? &state->tables : state->debug_tables;
+    if (!tables)
+        return;
+    tables->uncertain = true;
+    tables->losses++;
+    tables->era += 2; /* no object is current, and none is the last one cleared */
+}
+
+/* A packet may hold a billion messages, so it is paid for as it goes. */
+static bool may_read_on(Session *session, const Packet *packet, size_t offset)
+{
+    allowance_spend(session_allowance(session), BATCH_COST);
+    if (allowance_is_open(session_allowance(session)))
+        return true;
+    session_report_refusal(session, place_in(packet, (int64_t)offset), "the rest of the packet");
+    forget(session, packet->from);
+    return false;
+}
+
 static void dissect(Session *session, const Packet *packet)
 {
     if (!packet_is_telling(packet))
@@ -85,24 +109,14 @@ static void dissect(Session *session, const Packet *packet)
                        packet->bytes.size, PROXY_PACKET_BYTES);
     Check check = {session, packet, &state_of(session)->tables};
     Message batch[BATCH];
-    for (size_t count = BATCH; count == BATCH;) {
+    size_t count;
+    do {
         count = sprite_read(&reader, batch, BATCH);
         check_messages(&check, batch, count);
         session_messages(session, packet, batch, count);
-    }
+    } while (count == BATCH && may_read_on(session, packet, reader.offset));
     if (reader.fault != FINDING_NONE)
         report_framing_fault(&check, reader);
-}
-
-static void forget(Session *session, Direction from)
-{
-    SpriteState *state = state_of(session);
-    SpriteTables *tables = from == FROM_SERVER ? &state->tables : state->debug_tables;
-    if (!tables)
-        return;
-    tables->uncertain = true;
-    tables->losses++;
-    tables->era += 2; /* no object is current, and none is the last one cleared */
 }
 
 static void clear_tables(SpriteTables *tables)

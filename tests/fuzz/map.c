@@ -32,7 +32,7 @@ static void seed_sample(Bytes content)
         add_seed(content);
         Buffer *plain = arena_buffer();
         Codec codec = codec_by_magic(content) ? codec_by_magic(content) : CODEC_BROTLI;
-        if (decode_whole(codec, &content, plain, 1 << 20) == DECODE_END)
+        if (decode_whole(codec, &content, plain, 1 << 20, NULL) == DECODE_END)
             add_seed(buffer_bytes(plain));
     }
     map_release(map);

@@ -3,6 +3,7 @@
 #include "analyzer/units.h"
 #include "tui/commands/diff_output.h"
 #include "tui/commands/init_input.h"
+#include "tui/commands/long_work.h"
 #include "tui/commands/map_diff_output.h"
 #include "tui/console.h"
 
@@ -94,6 +95,11 @@ static void gate_endpoint(Comparison *comparison, const EndpointDiff *diff)
         gate_growth(comparison, name, diff->old_bytes,
                     (int64_t)diff->new_bytes - (int64_t)diff->old_bytes - diff->ignored_growth,
                     diff);
+    if (diff->unproven)
+        verdict_unseen(verdict,
+                       "%s has %s sprite%s whose pixels were not compared: there are too many for "
+                       "the size of the inputs, or it was interrupted",
+                       name, format_count(diff->unproven).text, plural(diff->unproven));
     if (options->same_pixels && diff->added + diff->removed + diff->pixels_changed)
         verdict_fault(verdict, "%s breaks --same-pixels%s", name,
                       name_culprits(&culprits, diff, changes_pixels));
@@ -203,8 +209,10 @@ static Exit compare(Comparison *comparison)
     if (comparison->has_maps && !map_diff(old->map, new->map, &comparison->maps, &error))
         return refuse(&error);
 
+    LongWork work = long_work_after(comparison->new.run, "Comparing");
     if (!comparison->has_maps || (old->endpoints.count && new->endpoints.count))
-        comparison->inits = diff_inits(old, new, options->ignored.items, options->ignored.count);
+        comparison->inits = diff_inits(old, new, options->ignored.items, options->ignored.count,
+                                       long_work_brake(&work));
     gate_all(comparison);
     (options->format == FORMAT_JSON ? print_json : print_text)(comparison);
     diff_free(&comparison->inits);

@@ -73,6 +73,8 @@ static void export_sprite(Export *export, const Connection *connection, const Pa
     Image image = {.width = definition->width, .height = definition->height};
     PixelFacts facts;
     bool is_new = false;
+    if (!export->facts)
+        export->facts = fact_cache_new(run_brake(export->input.run));
     if (pixel_facts(export->facts, sprite, &facts)) {
         uint64_t look =
             (uint64_t)facts.crc32 << 32 | (uint64_t)definition->width << 16 | definition->id;
@@ -242,7 +244,7 @@ Exit command_export(const Options *options)
     Export export = {.input = {.options = options->input},
                      .options = options,
                      .sources = swap_sources_new(),
-                     .facts = fact_cache_new(),
+
                      .written_sprites = TABLE_OF(Written),
                      .scene = scene_new()};
     inits_init(&export.input.inits);

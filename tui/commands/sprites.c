@@ -13,6 +13,8 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
                         const Message *messages, size_t count)
 {
     Sprites *state = context;
+    if (!state->facts)
+        state->facts = fact_cache_new(run_brake(state->run));
     for (const Message *message = messages; message < messages + count; message++) {
         if (!message_defines_sprite(message))
             continue;
@@ -38,7 +40,7 @@ Exit command_sprites(const Options *options)
     RowOutput *output = row_output_new(options, &sprite_rows, &error);
     if (!output)
         return refuse(&error);
-    Sprites state = {.output = output, .sources = swap_sources_new(), .facts = fact_cache_new()};
+    Sprites state = {.output = output, .sources = swap_sources_new()};
     bool read = read_input(&options->input,
                            (Sink){.context = &state, .messages = on_messages, .closed = on_closed},
                            &state.run);

@@ -9,6 +9,9 @@
 #define FIRST_SLICE (20 * MILLISECOND)
 #define REDRAW_INTERVAL (100 * MILLISECOND)
 
+/* After one of these, `q` is a letter of the answer. */
+#define KEYS_THAT_ASK "/fwW"
+
 typedef struct {
     View view;
     ViewInput input;
@@ -92,6 +95,14 @@ static void answer_keys(Loop *loop)
     }
 }
 
+/* Looks for `q` among the keys that wait for a long piece of work. */
+static bool wants_to_leave(void *context)
+{
+    const View *view = context;
+    return view->quit || console_interrupted() ||
+           (!view->prompt.handler && terminal_has_key('q', KEYS_THAT_ASK));
+}
+
 static void run_loop(Loop *loop)
 {
     View *view = &loop->view;
@@ -132,7 +143,9 @@ Exit command_view(const Options *options)
     if (!terminal_check(&error))
         return refuse(&error);
     Loop *loop = NEW(Loop);
-    bool shown = view_input_open(&loop->input, options, &error) && show(loop, &error);
+    bool shown =
+        view_input_open(&loop->input, options, (Brake){wants_to_leave, &loop->view}, &error) &&
+        show(loop, &error);
     if (shown && console_interrupted()) {
         report_print(loop->input.report, loop->input.run, FORMAT_TEXT);
         console_flush();

@@ -53,20 +53,18 @@ static void on_closed(void *context, Connection *connection)
 static bool open_against(ViewInput *input, Error *error)
 {
     const Options *options = input->options;
-    input->against = (InputOptions){.names = &options->against,
-                                    .name_count = 1,
-                                    .keylog_path = options->input.keylog_path,
-                                    .ca_path = options->input.ca_path,
-                                    .from_client = options->input.from_client,
-                                    .sprites_off = options->input.sprites_off,
-                                    .stop_after_init = true,
-                                    .dissect = options->input.dissect};
+    input->against = input->first;
+    input->against.names = &options->against;
+    input->against.name_count = 1;
+    input->against.interface = input->against.capture_filter = input->against.write_path = NULL;
+    input->against.duration = 0;
+    input->against.stop_after_init = true;
     input->sinks[input->sink_count++] = inits_sink(&input->old);
     input->against_run = run_open(&input->against, inits_sink(&input->new), error);
     return input->against_run != NULL;
 }
 
-bool view_input_open(ViewInput *input, const Options *options, Error *error)
+bool view_input_open(ViewInput *input, const Options *options, Brake stop_request, Error *error)
 {
     *input = (ViewInput){options, store_new(error), report_new(), .first = options->input};
     inits_init(&input->old);
@@ -84,6 +82,7 @@ bool view_input_open(ViewInput *input, const Options *options, Error *error)
                  .init_ended = on_init_ended,
                  .closed = on_closed};
     input->first.writes_files = true; /* the save key does */
+    input->first.stop_request = stop_request;
     input->first.stop_after_init = options->against && !options->input.duration;
     input->reading = input->run = run_open(&input->first, sink, error);
     if (!input->run)
@@ -110,7 +109,8 @@ void view_input_free(ViewInput *input)
 static void compare(ViewInput *input)
 {
     const Strings *ignored = &input->options->ignored;
-    input->diff = diff_inits(&input->old, &input->new, ignored->items, ignored->count);
+    input->diff = diff_inits(&input->old, &input->new, ignored->items, ignored->count,
+                             input->first.stop_request);
     input->diff_rows = diff_rows_of(&input->diff);
     input->compared = true;
 }

@@ -26,7 +26,7 @@ typedef struct {
 } ViewInput;
 
 /* `input` must stay where it is, and be freed even after a failure. */
-bool view_input_open(ViewInput *input, const Options *options, Error *error);
+bool view_input_open(ViewInput *input, const Options *options, Brake stop_request, Error *error);
 void view_input_free(ViewInput *input);
 
 /* Reads until the steady clock reaches `deadline`, or there is nothing to read. */

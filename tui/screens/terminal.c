@@ -26,6 +26,8 @@ static struct {
     char undo[512]; /* what endwin() would send */
     size_t undo_size;
     volatile sig_atomic_t taken;
+    int ahead[64]; /* keys that terminal_has_key() has read */
+    size_t ahead_count;
 } terminal;
 
 static void restore_at_once(void)
@@ -165,7 +167,7 @@ static int wheel_key(void)
     return SPECIAL(KEY_MOUSE);
 }
 
-int terminal_key(void)
+static int read_key(void)
 {
     wint_t key;
     int status = get_wch(&key);
@@ -178,9 +180,33 @@ int terminal_key(void)
     return key == KEY_ENTER ? PRESS_ENTER : SPECIAL((int)key);
 }
 
+int terminal_key(void)
+{
+    if (terminal.ahead_count == 0)
+        return read_key();
+    int press = terminal.ahead[0];
+    memmove(terminal.ahead, terminal.ahead + 1, --terminal.ahead_count * sizeof press);
+    return press;
+}
+
+bool terminal_has_key(int wanted, const char *unless_after)
+{
+    for (int press; terminal.taken && terminal.ahead_count < COUNT_OF(terminal.ahead) &&
+                    (press = read_key()) != NO_PRESS;)
+        terminal.ahead[terminal.ahead_count++] = press;
+    for (size_t i = 0; i < terminal.ahead_count; i++) {
+        int press = terminal.ahead[i];
+        if (press == wanted || (press > 0 && press < 0x80 && strchr(unless_after, press)))
+            return press == wanted;
+    }
+    return false;
+}
+
 bool terminal_wait(int fd, Nanos most)
 {
     struct pollfd watched[] = {{terminal.fd, POLLIN}, {fd, POLLIN}};
+    if (terminal.ahead_count)
+        most = 0;
     poll(watched, COUNT_OF(watched), (int)((most + MILLISECOND - 1) / MILLISECOND));
     return !(watched[0].revents & (POLLHUP | POLLERR | POLLNVAL));
 }

@@ -132,10 +132,10 @@ TEST(each_codec_streams_stops_at_a_limit_and_refuses_junk)
     for (Codec codec = CODEC_GZIP; codec <= CODEC_ZSTD; codec++) {
         Bytes packed = compressed_by(codec, plain), rest = JOIN(packed, LITERAL("tail"));
         Buffer *out = arena_buffer();
-        assert_int_equal(decode_whole(codec, &rest, out, MIB), DECODE_END);
+        assert_int_equal(decode_whole(codec, &rest, out, MIB, NULL), DECODE_END);
         assert_true(bytes_equal(buffer_bytes(out), plain) && bytes_is(rest, "tail"));
 
-        Decoder *decoder = decoder_new(codec);
+        Decoder *decoder = decoder_new(codec, NULL);
         out->size = 0;
         for (size_t i = 0; i < packed.size; i++)
             assert_int_equal(decoder_drain(decoder, &(Bytes){packed.data + i, 1}, out, MIB),
@@ -144,10 +144,10 @@ TEST(each_codec_streams_stops_at_a_limit_and_refuses_junk)
         decoder_free(decoder);
 
         out->size = 0;
-        assert_int_equal(decode_whole(codec, &packed, out, 1000), DECODE_MORE);
+        assert_int_equal(decode_whole(codec, &packed, out, 1000, NULL), DECODE_MORE);
         assert_int_equal(out->size, 1000);
         Bytes junk = make_repeated(LITERAL("\xff"), 40);
-        assert_int_equal(decode_whole(codec, &junk, out, MIB), DECODE_CORRUPT);
+        assert_int_equal(decode_whole(codec, &junk, out, MIB, NULL), DECODE_CORRUPT);
     }
 }
 
@@ -156,9 +156,9 @@ TEST(reads_utf16_by_its_mark)
     Bytes text = make_hex("fffe 6100 e900 3dd8 00de"), broken = make_hex("feff 0061 d83d 0061");
     Buffer *out = arena_buffer();
     assert_int_equal(codec_by_magic(text), CODEC_UTF16);
-    decode_whole(CODEC_UTF16, &text, out, MIB);
+    decode_whole(CODEC_UTF16, &text, out, MIB, NULL);
     assert_string_equal(buffer_text(out), "a\u00e9\U0001f600");
-    assert_int_equal(decode_whole(CODEC_UTF16, &broken, out, MIB), DECODE_CORRUPT);
+    assert_int_equal(decode_whole(CODEC_UTF16, &broken, out, MIB, NULL), DECODE_CORRUPT);
 }
 
 static const char *through(void (*add)(Buffer *out, Bytes text), const char *text)

@@ -152,17 +152,15 @@ TEST(payload_bytes)
     assert_limit(gibibyte(0, CODEC_GZIP), gibibyte(1, CODEC_GZIP), "limit.payload");
 }
 
-static Map *after_inflating(uint64_t more)
+static Map *with_allowance(uint64_t left)
 {
-    Bytes bytes = make_deflated(empty_mcb1(), 31);
-    MapAccount account = {.inflated =
-                              LIMIT_PAYLOAD_BYTES + bytes.size * LIMIT_MAP_INFLATION - 8 + more};
-    return maps_keep(map_read(bytes, (MapOptions){.account = &account}));
+    Bytes bytes = make_deflated(JOIN(empty_mcb1(), make_zeros(MIB)), 31);
+    return maps_keep(map_read(bytes, (MapOptions){.allowance = &(Allowance){.left = left}}));
 }
 
-TEST(inflation_of_a_connection)
+TEST(inflation_of_a_run)
 {
-    assert_limit(after_inflating(0), after_inflating(1), "limit.payload");
+    assert_limit(with_allowance(2 * MIB), with_allowance(MIB / 2), "limit.inflation");
 }
 
 /* `start` and `end` with `filler` between them, as 1000 bytes that inflate to the limit and `more`.
@@ -173,7 +171,7 @@ static Map *bomb(Bytes start, uint8_t filler, Bytes end, size_t more, const MapF
     Buffer *content = arena_buffer();
     buffer_add(content, start);
     buffer_fill(content, filler,
-                LIMIT_MAP_PARSED_BYTES + size * LIMIT_MAP_INFLATION + more - start.size - end.size);
+                LIMIT_MAP_PARSED_BYTES + size * LIMIT_INFLATION + more - start.size - end.size);
     buffer_add(content, end);
     Bytes packed = maps_compress(buffer_bytes(content), CODEC_BROTLI);
     assert_in_range(packed.size, 1, size);
@@ -194,17 +192,16 @@ TEST(parsed_bytes)
 TEST(tiny_packets_buy_few_trials_of_brotli)
 {
     Bytes tiny = maps_compress(make_zeros(4 * MIB), CODEC_BROTLI);
-    MapAccount account = {0};
-    MapOptions options = {.account = &account};
+    MapTrials trials = {0};
+    MapOptions options = {.trials = &trials};
     for (int i = 0; i < 2000; i++)
         assert_null(map_read(tiny, options));
-    assert_in_range(account.misses, 1, 8 + 2000 * tiny.size / KIB);
-    assert_int_equal(account.inflated, 0);
+    assert_in_range(trials.misses, 1, 8 + 2000 * tiny.size / KIB);
     Bytes real =
         maps_encode(maps_world(2000, false), &format_chunks_json, (MapStyle){CODEC_BROTLI});
     assert_map_codes(maps_keep(map_read(real, options)), "");
 }
 
 SUITE(CASE(chunks), CASE(slices), CASE(layers), CASE(nesting), CASE(json_values), CASE(tiles),
-      CASE(type_codes), CASE(index_bytes), CASE(payload_bytes), CASE(inflation_of_a_connection),
+      CASE(type_codes), CASE(index_bytes), CASE(payload_bytes), CASE(inflation_of_a_run),
       CASE(parsed_bytes), CASE(tiny_packets_buy_few_trials_of_brotli))

@@ -1,0 +1,35 @@
+#include "dissect/base/allowance.h"
+
+#include "dissect/limits.h"
+
+Allowance allowance_new(Brake brake)
+{
+    return (Allowance){.left = LIMIT_INFLATED_BYTES, .brake = brake};
+}
+
+void allowance_earn(Allowance *allowance, uint64_t input_bytes)
+{
+    allowance->left += input_bytes * LIMIT_INFLATION;
+}
+
+void allowance_spend(Allowance *allowance, uint64_t bytes)
+{
+    if (allowance)
+        allowance->left -= LESSER(bytes, allowance->left);
+}
+
+bool allowance_is_open(Allowance *allowance)
+{
+    if (!allowance)
+        return true;
+    if (!allowance->halted)
+        allowance->halted = brake_is_pulled(&allowance->brake);
+    return allowance->left > 0 && !allowance->halted;
+}
+
+const char *allowance_refusal(const Allowance *allowance)
+{
+    if (allowance->halted)
+        return "the reading was interrupted";
+    return "the input inflates to over 512 MiB plus 1,024 times its size";
+}
