@@ -9,11 +9,15 @@
 #include "analyzer/rate.h"
 #include "analyzer/units.h"
 
+#define LONGEST_INIT_REST (5 * SECOND)
+
 /* One check on one connection. */
 typedef struct {
     uint64_t worst, times;    /* `times` counts what was over the limit, or matched */
     Buffer place;             /* of the worst, in words */
-    Totals *behind;           /* what the worst is made of */
+    Totals *behind;           /* what the init, the packet or the second is made of */
+    Buffer culprits;          /* of the worst, in words */
+    bool is_worst;            /* `behind` is of the worst, and not yet put into words */
     MessageType largest_type; /* of those messages, for a protocol without sprites */
     uint32_t largest_size;
     bool collecting;
@@ -24,6 +28,7 @@ typedef struct {
     Score *scores;
     Rate rate;
     Labels labels;
+    Nanos init_lost_time;
     bool saw_play;
 } Watch;
 
@@ -42,13 +47,37 @@ static Watch *watch_of(Audit *audit, const Connection *connection)
     return watch;
 }
 
-static void drop_culprits(Score *score)
+static Totals *totals_behind(const Check *check, Score *score)
+{
+    if (!score->behind) {
+        totals_init(score->behind = NEW(Totals));
+        score->behind->is_window = check->kind != CHECK_INIT;
+    }
+    return score->behind;
+}
+
+static void free_score(Score *score)
 {
     if (score->behind)
         totals_free(score->behind);
     free(score->behind);
-    score->behind = NULL;
-    score->largest_size = 0;
+    buffer_free(&score->place);
+    buffer_free(&score->culprits);
+}
+
+/* Called before the window moves on from the worst. */
+static void describe_worst(Score *score, const Connection *connection)
+{
+    if (!score->is_worst || !score->behind)
+        return;
+    score->is_worst = false;
+    score->culprits.size = 0;
+    if (protocol_has_sprites(connection->protocol))
+        name_culprits(&score->culprits, score->behind, "; it goes to ");
+    else if (score->largest_size)
+        buffer_printf(&score->culprits, "; the largest message is %s (%s uncompressed)",
+                      message_type_name(score->largest_type),
+                      format_size(score->largest_size).text);
 }
 
 /* Returns whether this is the worst so far and over the limit, so that its place is wanted. */
@@ -62,27 +91,60 @@ static bool measure(const Check *check, Score *score, uint64_t bytes)
     return worst;
 }
 
+static void measure_packet(const Check *check, Score *score, const Packet *packet)
+{
+    score->collecting = measure(check, score, packet->bytes.size);
+    if (!score->collecting)
+        return;
+    buffer_printf(&score->place, "packet %" PRIu64, packet->number);
+    totals_slide(totals_behind(check, score), packet->number);
+    score->largest_size = 0;
+    score->is_worst = true;
+}
+
+static void measure_rate(const Check *check, Score *score, Rate *rate, const Connection *connection,
+                         const Packet *packet)
+{
+    if (measure(check, score, rate_add(rate, connection, packet))) {
+        buffer_printf(&score->place, "the second up to packet %" PRIu64, packet->number);
+        score->is_worst = true;
+    } else {
+        describe_worst(score, connection);
+    }
+    totals_slide(totals_behind(check, score), rate_first_packet(rate));
+    score->collecting = true;
+}
+
+/* Where the start of an init was lost, its rest would pass for a burst of play. */
+static bool may_be_init(Watch *watch, const Connection *connection, const Packet *packet)
+{
+    if (packet->init || connection->init.state == INIT_OPEN)
+        return true;
+    if (connection->init.state != INIT_INCOMPLETE || watch->saw_play)
+        return false;
+    if (!watch->init_lost_time)
+        watch->init_lost_time = packet->stamp.time;
+    return packet->stamp.time - watch->init_lost_time < LONGEST_INIT_REST;
+}
+
 static void on_packet(void *context, Connection *connection, const Packet *packet)
 {
     Audit *audit = context;
     if (!connection->game)
         return;
     Watch *watch = watch_of(audit, connection);
-    bool is_play = packet->from == FROM_SERVER && !packet->init && !packet->raw;
-    watch->saw_play |= is_play && connection->init.state != INIT_OPEN;
+    bool is_play =
+        packet->from == FROM_SERVER && !packet->raw && !may_be_init(watch, connection, packet);
+    watch->saw_play |= is_play;
     for (size_t i = 0; i < audit->checks.count; i++) {
         const Check *check = &audit->checks.items[i];
         Score *score = &watch->scores[i];
-        score->collecting =
-            check->kind == CHECK_INIT ? packet->init : check->kind == CHECK_RATE && is_play;
-        if (check->kind == CHECK_PACKET &&
-            (score->collecting = measure(check, score, packet->bytes.size))) {
-            buffer_printf(&score->place, "packet %" PRIu64, packet->number);
-            drop_culprits(score);
-        }
-        if (check->kind == CHECK_RATE && is_play &&
-            measure(check, score, rate_add(&watch->rate, packet->stamp.time, packet->bytes.size)))
-            buffer_printf(&score->place, "the second up to packet %" PRIu64, packet->number);
+        score->collecting = check->kind == CHECK_INIT && packet->init;
+        score->is_worst |= score->collecting;
+        if (check->kind == CHECK_PACKET)
+            measure_packet(check, score, packet);
+        if (check->kind == CHECK_RATE && is_play && !connection->untimed)
+            measure_rate(check, score, &watch->rate, connection, packet);
     }
 }
 
@@ -102,12 +164,15 @@ static void check_message(const Check *check, Score *score, const Row *row)
     }
 }
 
-static void collect(Score *score, const Connection *connection, const Packet *packet,
-                    const Message *messages, size_t count)
+static void collect(const Check *check, Score *score, const Connection *connection,
+                    const Packet *packet, const Message *messages, size_t count)
 {
-    if (!score->behind)
-        totals_init(score->behind = NEW(Totals));
-    totals_add_messages(score->behind, connection, packet, messages, count);
+    if (!score->collecting) {
+        if (check->kind == CHECK_PACKET || check->kind == CHECK_RATE)
+            totals_learn_labels(totals_behind(check, score), connection, messages, count);
+        return;
+    }
+    totals_add_messages(totals_behind(check, score), connection, packet, messages, count);
     for (size_t i = 0; i < count && !protocol_has_sprites(connection->protocol); i++) {
         if (messages[i].size > score->largest_size) {
             score->largest_size = messages[i].size;
@@ -132,8 +197,7 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
         Score *score = &watch->scores[i];
         looks_inside |=
             audit->checks.items[i].filter || audit->checks.items[i].kind == CHECK_SPRITE;
-        if (score->collecting)
-            collect(score, connection, packet, messages, count);
+        collect(&audit->checks.items[i], score, connection, packet, messages, count);
     }
     for (row.message = messages; looks_inside && row.message < messages + count; row.message++) {
         row.label = labels_follow(&watch->labels, row.message);
@@ -172,23 +236,26 @@ static bool applies(const Check *check, const Watch *watch, const Connection *co
     case CHECK_RATE:
         return watch->saw_play;
     default:
-        return connection->protocol->game;
+        return connection->protocol->game &&
+               (connection->traffic[FROM_SERVER].count || connection->traffic[FROM_CLIENT].count);
     }
 }
 
-static bool is_all_seen(const Check *check, const Connection *connection)
+static bool is_all_seen(const Check *check, const Watch *watch, const Connection *connection)
 {
+    if (check->kind == CHECK_RATE && (connection->untimed || watch->rate.stepped_at))
+        return false;
     return connection->init.state != INIT_INCOMPLETE &&
            (check->kind == CHECK_INIT || !connection->missing);
 }
 
 /* These two return whether the check is broken, and then have added how. */
-static bool judge_rule(Check *check, Score *score, const Connection *connection, Buffer *out)
+static bool judge_rule(Check *check, Score *score, bool all_seen, Buffer *out)
 {
     check->worst += score->times;
     if (check->kind == CHECK_REQUIRE) {
         buffer_printf(out, "no message matches --require %s", check->expression);
-        return score->times == 0 && is_all_seen(check, connection);
+        return score->times == 0 && all_seen;
     }
     buffer_printf(out, "%s message%s --deny %s, first in %s", format_count(score->times).text,
                   score->times == 1 ? " matches" : "s match", check->expression,
@@ -210,12 +277,13 @@ static void measure_at_close(const Check *check, Score *score, const Connection 
         measure(check, score, sent->largest)) {
         buffer_add_text(&score->place,
                         is_file ? "the file" : "a packet that was not captured whole");
-        drop_culprits(score);
+        score->culprits.size = 0;
     }
 }
 
 static bool judge_budget(Check *check, Score *score, const Connection *connection, Buffer *out)
 {
+    describe_worst(score, connection);
     measure_at_close(check, score, connection);
     check->worst = GREATER(check->worst, score->worst);
     if (score->times == 0)
@@ -226,13 +294,7 @@ static bool judge_budget(Check *check, Score *score, const Connection *connectio
     if (score->times > 1 && check->kind != CHECK_RATE)
         buffer_printf(out, " (as %s %s more)", score->times == 2 ? "is" : "are",
                       format_count(score->times - 1).text);
-    if (score->behind && protocol_has_sprites(connection->protocol))
-        name_culprits(out, score->behind,
-                      check->kind == CHECK_RATE ? "; play goes to " : "; it goes to ");
-    else if (score->behind)
-        buffer_printf(out, "; the largest message is %s (%s uncompressed)",
-                      message_type_name(score->largest_type),
-                      format_size(score->largest_size).text);
+    buffer_add(out, buffer_bytes(&score->culprits));
     return true;
 }
 
@@ -244,36 +306,63 @@ static void start_sentence(Buffer *out, const Connection *connection)
     buffer_add_text(out, ": ");
 }
 
+static void judge(Audit *audit, Check *check, Score *score, const Watch *watch,
+                  const Connection *connection)
+{
+    bool all_seen = is_all_seen(check, watch, connection);
+    Buffer sentence = {0};
+    start_sentence(&sentence, connection);
+    check->connections++;
+    check->partly_seen += !all_seen && !connection_left_init(connection);
+    if (check->filter ? judge_rule(check, score, all_seen, &sentence)
+                      : judge_budget(check, score, connection, &sentence)) {
+        check->breaches++;
+        audit->breach(audit->context, buffer_text(&sentence));
+    }
+    buffer_free(&sentence);
+}
+
+static bool has_check(const Audit *audit, CheckKind kind)
+{
+    FOR_EACH (check, audit->checks)
+        if (check->kind == kind)
+            return true;
+    return false;
+}
+
+/* What the checks could not see although no traffic is missing, which the run's account tells. */
+static void tell_of_unseen(Audit *audit, const Watch *watch, const Connection *connection)
+{
+    const Init *init = &connection->init;
+    Buffer sentence = {0};
+    start_sentence(&sentence, connection);
+    size_t start = sentence.size;
+    if (init->state == INIT_INCOMPLETE && !init->stops_short && !connection->missing)
+        buffer_add_text(&sentence, "it stops before its init is known to be over");
+    else if (watch->saw_play && connection->untimed && has_check(audit, CHECK_RATE))
+        buffer_add_text(&sentence, "its packets were recorded without times, so it has no rate");
+    else if (watch->rate.stepped_at)
+        buffer_printf(&sentence,
+                      "the recording's clock steps back at packet %" PRIu64
+                      ", so that second has no rate",
+                      watch->rate.stepped_at);
+    if (sentence.size > start)
+        audit->unseen(audit->context, buffer_text(&sentence));
+    buffer_free(&sentence);
+}
+
 static void on_closed(void *context, Connection *connection)
 {
     Audit *audit = context;
     if (!connection->game)
         return;
     Watch *watch = watch_of(audit, connection);
-    Buffer sentence = {0};
     for (size_t i = 0; i < audit->checks.count; i++) {
-        Check *check = &audit->checks.items[i];
-        start_sentence(&sentence, connection);
-        check->connections += applies(check, watch, connection);
-        check->partly_seen += applies(check, watch, connection) && !is_all_seen(check, connection);
-        if (applies(check, watch, connection) &&
-            (check->filter ? judge_rule : judge_budget)(check, &watch->scores[i], connection,
-                                                        &sentence)) {
-            check->breaches++;
-            audit->breach(audit->context, buffer_text(&sentence));
-        }
-        buffer_free(&watch->scores[i].place);
-        drop_culprits(&watch->scores[i]);
+        if (applies(&audit->checks.items[i], watch, connection))
+            judge(audit, &audit->checks.items[i], &watch->scores[i], watch, connection);
+        free_score(&watch->scores[i]);
     }
-    start_sentence(&sentence, connection);
-    buffer_add_text(
-        &sentence,
-        connection->missing
-            ? "some of its traffic is missing from the recording; 'spritecap validate' says what"
-            : "the recording stops before its init is known to be over");
-    if (connection->missing || connection->init.state == INIT_INCOMPLETE)
-        audit->unseen(audit->context, buffer_text(&sentence));
-    buffer_free(&sentence);
+    tell_of_unseen(audit, watch, connection);
     free(watch->scores);
     rate_free(&watch->rate);
     labels_clear(&watch->labels);

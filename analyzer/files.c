@@ -107,16 +107,12 @@ bool folder_make(const char *path, Error *error)
     return fail(error, "cannot make the folder %s: %s", path, strerror(errno));
 }
 
-static bool identify(const char *path, struct stat *identity)
-{
-    return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, identity) : stat(path, identity)) == 0;
-}
-
 bool file_is_same(const char *a, const char *b)
 {
     struct stat left, right;
-    return identify(a, &left) && identify(b, &right) && S_ISREG(left.st_mode) &&
-           left.st_dev == right.st_dev && left.st_ino == right.st_ino;
+    if (stat(a, &left) != 0 || stat(b, &right) != 0)
+        return strcmp(a, b) == 0;
+    return S_ISREG(left.st_mode) && left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
 
 const char *scratch_folder(void)

@@ -16,7 +16,7 @@ bool file_write(const char *path, Bytes content, Error *error);
 /* Makes the folder and its parents, unless it is there. */
 bool folder_make(const char *path, Error *error);
 
-/* Whether both paths lead to one file. "-" is standard input. */
+/* Whether both paths lead to one file, or will once it is made. */
 bool file_is_same(const char *a, const char *b);
 
 /* $TMPDIR, or else /var/tmp, which unlike /tmp is not in memory. */

@@ -160,7 +160,8 @@ static bool read_value(Parser *parser, Filter *filter)
     filter->value = bytes_value(bytes_of_text(filter->text));
     if (!quoted && bytes_is(word, "null")) {
         filter->kind = IS_NULL;
-        return true;
+        return filter->accepted == EQUAL || filter->accepted == (BELOW | ABOVE) ||
+               fail(parser->error, "null goes only with == and !=");
     }
     if (kind_is_text(column->kind))
         return !column->choice || check_choice(column, word, parser->error);

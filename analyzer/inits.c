@@ -1,9 +1,7 @@
 #include "analyzer/inits.h"
 
-#include "analyzer/map_diff.h"
 #include "dissect/base/hash.h"
 #include "dissect/base/text.h"
-#include "dissect/map/map.h"
 
 /* The init of a connection, while it is still coming. */
 typedef struct {
@@ -37,8 +35,7 @@ void inits_free(Inits *inits)
     }
     for (size_t i = 0; i < inits->open.count; i++)
         discard(&((OpenInit *)table_at(&inits->open, i))->packets);
-    if (inits->map)
-        map_release(inits->map);
+    world_free(&inits->world);
     free(inits->endpoints.items);
     table_clear(&inits->open);
     table_clear(&inits->indices);
@@ -53,25 +50,9 @@ static void on_packet(void *context, Connection *connection, const Packet *packe
     LAST(open->packets).bytes.data = memory_copy(packet->bytes);
 }
 
-static bool differ(const Map *a, const Map *b)
-{
-    MapDiff diff;
-    if (!map_diff(a, b, &diff, &(Error){0}))
-        return true;
-    bool differs = map_diff_total(&diff) > 0;
-    map_diff_free(&diff);
-    return differs;
-}
-
 static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
 {
-    Inits *inits = context;
-    /* The chunks of play are no other world, and nor is a second download of the first. */
-    bool is_play = connection->init.state != INIT_NONE && !packet->init;
-    if (!inits->map)
-        inits->map = map_retain(map);
-    else if (!is_play && !inits->has_other_maps)
-        inits->has_other_maps = differ(inits->map, map);
+    world_add(&((Inits *)context)->world, connection, packet, map);
 }
 
 const Endpoint *inits_find(const Inits *inits, const Endpoint *like)
@@ -97,6 +78,18 @@ static Endpoint *endpoint_of(Inits *inits, const Connection *connection)
     return &inits->endpoints.items[entry->index];
 }
 
+/* Whether its client went away where another's init went on. */
+static bool left_sooner(const Connection *connection, const Connection *other)
+{
+    return connection->ended_by == ENDED_BY_CLIENT && !connection->init.end_seen &&
+           connection->init.packets < other->init.packets;
+}
+
+static bool stands_before(const Connection *a, const Connection *b)
+{
+    return left_sooner(b, a) || (a->id < b->id && !left_sooner(a, b));
+}
+
 static void on_init_ended(void *context, Connection *connection)
 {
     Inits *inits = context;
@@ -109,7 +102,7 @@ static void on_init_ended(void *context, Connection *connection)
         endpoint->smallest = LESSER(endpoint->smallest, connection->init.bytes);
         endpoint->largest = GREATER(endpoint->largest, connection->init.bytes);
     }
-    if (!complete || (endpoint->connection && endpoint->connection->id < connection->id)) {
+    if (!complete || (endpoint->connection && stands_before(endpoint->connection, connection))) {
         discard(&ended.packets);
         return;
     }

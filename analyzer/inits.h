@@ -1,6 +1,8 @@
 /* The init of each endpoint, kept whole for diff, repack and export. */
 #pragma once
 
+#include "analyzer/world.h"
+#include "dissect/account.h"
 #include "dissect/base/table.h"
 #include "dissect/protocol.h"
 
@@ -18,8 +20,7 @@ typedef struct {
 
 typedef struct {
     ARRAY(Endpoint) endpoints; /* in the order of their first init */
-    Map *map;                  /* the first map anywhere in the input, or NULL */
-    bool has_other_maps;       /* whose content differs from that one's */
+    World world;
     Table open, indices;
 } Inits;
 
@@ -31,6 +32,14 @@ Sink inits_sink(Inits *inits);
 
 /* The endpoint with the same path and Sprites Off as one of another input, or NULL. */
 const Endpoint *inits_find(const Inits *inits, const Endpoint *like);
+
+/* Whether an earlier player's init may have been missed, so that this is a late joiner's, which
+ * also has the state of the match. */
+static inline bool endpoint_may_be_late(const Endpoint *endpoint, const Balance *balance)
+{
+    uint32_t first = balance->first_after_unseen_init;
+    return endpoint->connection && first && endpoint->connection->id >= first;
+}
 
 /* "/player", "/player (sprites off)" or "(raw packet)", safe to print. */
 const char *endpoint_name(const Endpoint *endpoint, Buffer *scratch);

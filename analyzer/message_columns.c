@@ -52,13 +52,13 @@ GETTER(layer, IS(DEFINE_OBJECT) ? integer_value(message->object.layer)
                   ? integer_value(message->layer.id)
                   : WHEN(IS(MOUSE_POSITION) && message->mouse.has_layer, message->mouse.layer))
 GETTER(sprite_id, WHEN(IS(DEFINE_OBJECT), message->object.sprite))
-GETTER(sprite_label, IS(DEFINE_OBJECT) && row->label.data ? bytes_value(row->label) : NO_VALUE)
+
 GETTER(layer_type, WHEN(IS(DEFINE_LAYER), message->layer.type))
 GETTER(flags, WHEN(IS(DEFINE_LAYER), message->layer.flags))
 GETTER(button, WHEN(IS(MOUSE_BUTTON), message->mouse.button))
 GETTER(down, WHEN(IS(MOUSE_BUTTON), message->mouse.down))
 GETTER(bits, WHEN(IS(PLAYER_INPUT) || IS(BUTTONS), message->buttons))
-GETTER(text, IS(INPUT_TEXT) || IS(CHAT) ? bytes_value(message->content) : NO_VALUE)
+GETTER(text, IS(INPUT_TEXT) || IS(CHAT) || IS(TEXT) ? bytes_value(message->content) : NO_VALUE)
 GETTER(blocks, WHEN(IS(MAP_CHUNK), message->chunk.blocks))
 GETTER(distinct_ids, WHEN(IS(MAP_CHUNK), message->chunk.distinct_ids))
 GETTER(tick,
@@ -68,6 +68,14 @@ GETTER(items, WHEN(message_is_engine_packet(message), message->engine.items))
 static Value init(const Row *row)
 {
     return integer_value(row->packet->init);
+}
+
+static Value sprite_label(const Row *row)
+{
+    const Message *message = row->message;
+    if (IS_SPRITE)
+        return bytes_value(message->sprite.label);
+    return IS(DEFINE_OBJECT) && row->label.data ? bytes_value(row->label) : NO_VALUE;
 }
 
 static Value source(const Row *row)
@@ -141,8 +149,8 @@ static const Column message_columns[] = {
     {"distinct_ids", KIND_COUNT, distinct_ids, .unsummed = true},
     {"tick", KIND_NUMBER, tick},
     {"items", KIND_COUNT, items},
+    {"sprite_label", KIND_TEXT, sprite_label},
     {"path", KIND_TEXT, column_path, .text_only = true},
-    {"sprite_label", KIND_TEXT, sprite_label, .text_only = true},
     {"summary", KIND_TEXT, summary, 20, .text_only = true},
 };
 

@@ -65,7 +65,7 @@ void message_summary(Buffer *out, const Message *message, Bytes label)
     const ChunkSummary *chunk = &message->chunk;
     if (type <= MESSAGE_DEFINE_ENCODED_SPRITE)
         add_server_summary(out, message, label);
-    else if (type == MESSAGE_INPUT_TEXT || type == MESSAGE_CHAT)
+    else if (type == MESSAGE_INPUT_TEXT || type == MESSAGE_CHAT || type == MESSAGE_TEXT)
         add_quoted(out, message->content);
     else if (type == MESSAGE_PLAYER_INPUT || type == MESSAGE_BUTTONS)
         add_buttons(out, message->buttons);

@@ -4,8 +4,8 @@
 #include "dissect/records.h"
 
 typedef struct {
-    Nanos time;
-    uint64_t bytes;
+    Stamp stamp;
+    uint64_t packet, bytes;
 } RateSample;
 
 /* Zeroed, it is empty. */
@@ -13,8 +13,14 @@ typedef struct {
     ARRAY(RateSample) samples;
     size_t first;
     uint64_t bytes;
+    uint32_t clock_steps;
+    uint64_t stepped_at; /* the first packet that came after a step of the clock, or 0 */
 } Rate;
 
-/* Returns the bytes in the second that ends with this packet. */
-uint64_t rate_add(Rate *rate, Nanos time, uint64_t bytes);
+/* Returns the bytes in the second that ends with this packet. No second spans a step. */
+uint64_t rate_add(Rate *rate, const Connection *connection, const Packet *packet);
+
+/* The number of the earliest packet in that second. */
+uint64_t rate_first_packet(const Rate *rate);
+
 void rate_free(Rate *rate);

@@ -13,9 +13,22 @@ static void pass_on(Referee *referee, const Finding *finding)
         referee->sink.finding(referee->sink.context, finding);
 }
 
-static void pass_on_foreign(Referee *referee, Finding finding)
+static bool concerns_game(const Referee *referee, const Finding *finding)
 {
-    if (referee->outcome.saw_game)
+    const Connection *connection = finding->connection;
+    return !connection || connection->game || account_is_game_server(referee->account, connection);
+}
+
+static void judge(Referee *referee, Finding finding)
+{
+    finding.foreign = !concerns_game(referee, &finding);
+    if (finding.foreign)
+        referee->foreign_by_code[finding.code]++;
+    else
+        referee->outcome.by_code[finding.code]++;
+    if (finding.foreign && finding.severity == SEVERITY_ERROR)
+        account_excuse(referee->account, finding.connection);
+    if (finding.foreign && referee->outcome.saw_game)
         finding.severity = SEVERITY_NOTE;
     pass_on(referee, &finding);
 }
@@ -23,7 +36,7 @@ static void pass_on_foreign(Referee *referee, Finding finding)
 static void release_held(Referee *referee)
 {
     FOR_EACH (finding, referee->held) {
-        pass_on_foreign(referee, *finding);
+        judge(referee, *finding);
         connection_release(finding->connection);
         free((void *)finding->text);
     }
@@ -39,33 +52,19 @@ static void look_at(Referee *referee, const Connection *connection)
     }
 }
 
-static void on_foreign_finding(Referee *referee, const Finding *finding)
+static void on_finding(void *context, const Finding *finding)
 {
-    referee->foreign_by_code[finding->code]++;
+    Referee *referee = context;
+    if (finding->connection)
+        look_at(referee, finding->connection);
     if (referee->outcome.saw_game || finding->severity == SEVERITY_NOTE ||
-        referee->held.count == MOST_HELD) {
-        pass_on_foreign(referee, *finding);
+        concerns_game(referee, finding) || referee->held.count == MOST_HELD) {
+        judge(referee, *finding);
         return;
     }
     PUSH(referee->held, *finding);
     LAST(referee->held).text = memory_copy(bytes_of_text(finding->text));
     connection_retain(finding->connection);
-}
-
-static void on_finding(void *context, const Finding *finding)
-{
-    Referee *referee = context;
-    FindingCode code = finding->code;
-    if (!finding_concerns_game(finding)) {
-        on_foreign_finding(referee, finding);
-        return;
-    }
-    if (finding->connection)
-        look_at(referee, finding->connection);
-    referee->outcome.by_code[code]++;
-    /* These may have hidden whole connections, which would have no gap to show for it. */
-    referee->outcome.missing |= code == FINDING_CAPTURE_DAMAGED || code == FINDING_CAPTURE_DROPPED;
-    pass_on(referee, finding);
 }
 
 static void on_packet(void *context, Connection *connection, const Packet *packet)
@@ -110,7 +109,7 @@ static void on_closed(void *context, Connection *connection)
     Referee *referee = context;
     look_at(referee, connection);
     referee->outcome.connections++;
-    referee->outcome.missing |= connection->game && connection->missing;
+
     if (referee->sink.closed)
         referee->sink.closed(referee->sink.context, connection);
 }
@@ -136,4 +135,6 @@ void referee_finish(Referee *referee)
     memset(referee->foreign_by_code, 0, sizeof referee->foreign_by_code);
     connection_release(referee->latest);
     referee->latest = NULL;
+    referee->outcome.balance = account_balance(referee->account);
+    referee->outcome.missing = balance_has_missing(&referee->outcome.balance);
 }

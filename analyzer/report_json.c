@@ -115,6 +115,23 @@ void json_put_paths(JsonWriter *json, const Summary *summary)
     json_close(json, ']');
 }
 
+static void put_unread(JsonWriter *json, const Summary *summary)
+{
+    json_open(json, "unread", '{');
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        const Unread *all = &summary->unread[cause], *game = &summary->missing[cause];
+        if (all->count == 0)
+            continue;
+        json_open(json, cause_name(cause), '{');
+        json_put_count(json, "count", all->count);
+        json_put_count(json, "bytes", all->bytes);
+        json_put_count(json, "game_count", game->count);
+        json_put_count(json, "game_bytes", game->bytes);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+}
+
 void json_put_totals(JsonWriter *json, const Summary *summary)
 {
     json_open(json, "encodings", '{');
@@ -129,6 +146,7 @@ void json_put_totals(JsonWriter *json, const Summary *summary)
         json_close(json, '}');
     }
     json_close(json, '}');
+    put_unread(json, summary);
     json_open(json, "findings", '{');
     json_put_count(json, "errors", summary->findings[SEVERITY_ERROR]);
     json_put_count(json, "warnings", summary->findings[SEVERITY_WARNING]);

@@ -14,7 +14,7 @@ Nanos init_duration_on_slow_link(const Connection *connection);
 
 void json_put_connection(JsonWriter *json, const Connection *connection);
 
-/* These add members to an open object: "paths", and "encodings" and "findings". */
+/* These add members to an open object: "paths", and "encodings", "unread" and "findings". */
 void json_put_paths(JsonWriter *json, const Summary *summary);
 void json_put_totals(JsonWriter *json, const Summary *summary);
 

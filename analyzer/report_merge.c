@@ -1,10 +1,12 @@
 #include "analyzer/report_json.h"
 #include "dissect/base/decoder.h"
 #include "dissect/base/json_tree.h"
+#include "dissect/base/url.h"
 #include "dissect/limits.h"
 
 typedef struct {
-    const char *bad_key; /* the first whose value is no count */
+    const char *bad_key;      /* the first whose value is no count */
+    const JsonNode *stranger; /* the first type, encoding or cause that this version lacks */
 } Reading;
 
 /* An absent or null count is 0. */
@@ -16,6 +18,35 @@ static uint64_t count_of(Reading *reading, const JsonNode *object, const char *k
         !reading->bad_key)
         reading->bad_key = key;
     return (uint64_t)GREATER(value, 0);
+}
+
+static void note_stranger(Reading *reading, const JsonNode *object, const char *(*name_at)(size_t),
+                          size_t count)
+{
+    for (const JsonNode *member = NULL;
+         !reading->stranger && (member = json_next(object, member));) {
+        size_t i = 0;
+        while (member->key && i < count &&
+               !bytes_is(bytes_of(member->key, member->key_size), name_at(i)))
+            i++;
+        if (i == count)
+            reading->stranger = member;
+    }
+}
+
+static const char *type_at(size_t index)
+{
+    return message_type_name((MessageType)index);
+}
+
+static const char *encoding_at(size_t index)
+{
+    return encoding_name((Encoding)index);
+}
+
+static const char *cause_at(size_t index)
+{
+    return cause_name((Cause)index);
 }
 
 static void read_inits(Reading *reading, const JsonNode *entry, PathSummary *part)
@@ -40,8 +71,11 @@ static void add_entry(Summary *summary, Reading *reading, const JsonNode *entry)
     Bytes path = json_string(json_member(entry, "path")),
           protocol = json_string(json_member(entry, "protocol"));
     const JsonNode *waste = json_member(entry, "waste"), *messages = json_member(entry, "messages");
+    Buffer bare_path = {0};
+    url_add_bare_path(&bare_path, path);
+    note_stranger(reading, messages, type_at, MESSAGE_TYPE_COUNT);
     PathSummary part = {
-        .path = path.size ? memory_copy(bytes_split(&path, '?')) : NULL,
+        .path = path.size ? (char *)buffer_text(&bare_path) : NULL,
         .protocol = memory_copy(protocol),
         .sprites_off = json_is(json_member(entry, "sprites_off"), JSON_TRUE),
         .connections =
@@ -65,7 +99,7 @@ static void add_entry(Summary *summary, Reading *reading, const JsonNode *entry)
     }
     read_inits(reading, entry, &part);
     summary_add_path(summary, &part);
-    free(part.path);
+    buffer_free(&bare_path);
     free(part.protocol);
 }
 
@@ -77,6 +111,16 @@ static void add_totals(Summary *summary, Reading *reading, const JsonNode *root)
         summary->encodings[encoding].wire_bytes += count_of(reading, node, "wire_bytes");
         summary->encodings[encoding].raw_bytes += count_of(reading, node, "raw_bytes");
     }
+    const JsonNode *unread = json_member(root, "unread");
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        const JsonNode *node = json_member(unread, cause_name(cause));
+        unread_add(&summary->unread[cause],
+                   (Unread){count_of(reading, node, "count"), count_of(reading, node, "bytes")});
+        unread_add(&summary->missing[cause], (Unread){count_of(reading, node, "game_count"),
+                                                      count_of(reading, node, "game_bytes")});
+    }
+    note_stranger(reading, unread, cause_at, CAUSE_COUNT);
+    note_stranger(reading, json_member(root, "encodings"), encoding_at, ENCODING_COUNT);
     const JsonNode *findings = json_member(root, "findings");
     summary->findings[SEVERITY_ERROR] += count_of(reading, findings, "errors");
     summary->findings[SEVERITY_WARNING] += count_of(reading, findings, "warnings");
@@ -98,6 +142,10 @@ static bool add_document(Summary *summary, const JsonNode *root, Error *error)
     for (const JsonNode *entry = NULL; (entry = json_next(entries, entry));)
         add_entry(summary, &reading, entry);
     add_totals(summary, &reading, root);
+    if (reading.stranger)
+        return fail(error,
+                    "counts %s, which this version does not know; use the spritecap that wrote it",
+                    text_quote(bytes_of(reading.stranger->key, reading.stranger->key_size)).text);
     return !reading.bad_key || fail(error, "has a \"%s\" that is not a count", reading.bad_key);
 }
 

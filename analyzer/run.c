@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analyzer/files.h"
 #include "analyzer/referee.h"
 #include "analyzer/source/bpf.h"
 #include "analyzer/source/content.h"
@@ -11,10 +10,11 @@
 #include "analyzer/source/recorder.h"
 #include "analyzer/source/source.h"
 #include "analyzer/units.h"
+#include "dissect/base/url.h"
 
-/* With stop_after_init: how long to stay after the last sign of an init. */
-#define WAIT_WHEN_WHOLE (1100 * MILLISECOND)
-#define WAIT_WHEN_UNFINISHED (10 * SECOND)
+/* With stop_after_init: how long to wait for a silent server, and for any. */
+#define LONGEST_SILENCE (5 * SECOND)
+#define LONGEST_STAY (60 * SECOND)
 
 /* A step that ends sooner loses nothing to a stop. */
 #define LONG_STEP (40 * MILLISECOND)
@@ -26,10 +26,10 @@ struct Run {
     Source *source;
     Bpf *bpf;
     Recorder *recorder;
-    KeylogFile keylog;
+    ARRAY(KeylogFile) keylogs;
     Buffer name;
-    Nanos opened, step_began; /* by clock_steady() */
-    RunStatus ending;         /* RUN_BUSY until it has ended */
+    Nanos opened, step_began, last_heard; /* by clock_steady() */
+    RunStatus ending;                     /* RUN_BUSY until it has ended */
 };
 
 bool input_is_url(const InputOptions *options)
@@ -45,19 +45,6 @@ static bool on_frame(void *context, const Frame *frame)
     if (run->recorder)
         recorder_add(run->recorder, frame);
     return true;
-}
-
-static void on_ping(void *context, Direction from, Bytes payload)
-{
-    Source *source = ((Run *)context)->source;
-    if (source->ping && from == FROM_SERVER)
-        source->ping(source, payload);
-}
-
-static void on_close_frame(void *context, Direction from)
-{
-    Source *source = ((Run *)context)->source;
-    source->stopping |= source->ping && from == FROM_SERVER;
 }
 
 static bool is_braking(void *context)
@@ -78,10 +65,9 @@ static void set_name(Run *run)
     Bytes first = bytes_of_text(options->interface ? options->interface : options->names[0]);
     Buffer name = {0};
     if (input_is_url(options)) {
-        Bytes rest = first;
-        buffer_add(&name, bytes_split(&rest, ':'));
-        buffer_printf(&name, "://%.*s", PRINT_BYTES(text_url_host(first)));
-        text_add_path(&name, first, options->dissect.show_secrets);
+        Url url = url_parse(first);
+        buffer_printf(&name, "%.*s://%.*s", PRINT_BYTES(url.scheme), PRINT_BYTES(url.authority));
+        url_add_target(&name, url.target, options->dissect.show_secrets);
     } else {
         buffer_add(&name, bytes_is(first, "-") ? LITERAL("standard input") : first);
     }
@@ -92,19 +78,44 @@ static void set_name(Run *run)
     buffer_free(&name);
 }
 
+/* The guard is asked again once the file is there, as it
+ * may be an input that was still to be made. */
 static bool open_recorder(Run *run, Error *error)
 {
-    const InputOptions *options = run->options;
-    const char *path = options->write_path;
+    const char *path = run->options->write_path;
+    Guard *guard = run->options->guard;
     if (strcmp(path, "-") == 0)
         return fail(error, "-w needs a file, as standard output has the results");
-    bool is_input = (run->keylog.path && file_is_same(path, run->keylog.path)) ||
-                    (options->ca_path && file_is_same(path, options->ca_path));
-    for (size_t i = 0; i < options->name_count; i++)
-        is_input |= file_is_same(path, options->names[i]);
-    if (is_input)
-        return fail(error, "-w %s would overwrite an input", path);
-    return (run->recorder = recorder_open(path, error)) != NULL;
+    if (!guard_allows(guard, path, error) || !(run->recorder = recorder_open(path, error)) ||
+        !guard_allows(guard, path, error))
+        return false;
+    guard_add(guard, path);
+    return true;
+}
+
+static bool open_keylog(Run *run, const char *path, bool must_have_secrets, Error *error)
+{
+    PUSH(run->keylogs, (KeylogFile){0});
+    return keylog_file_open(&LAST(run->keylogs), path, must_have_secrets,
+                            dissector_keylog(run->dissector), error);
+}
+
+/* A key log that is to be written during a live run need not be there yet. */
+static bool open_keylogs(Run *run, bool live, Error *error)
+{
+    const Strings *paths = &run->options->keylog_paths;
+    if (paths->count == 0 && getenv("SSLKEYLOGFILE"))
+        return open_keylog(run, getenv("SSLKEYLOGFILE"), false, error);
+    FOR_EACH (path, *paths)
+        if (!open_keylog(run, *path, !live, error))
+            return false;
+    return true;
+}
+
+static void refresh_keylogs(Run *run)
+{
+    FOR_EACH (file, run->keylogs)
+        keylog_file_refresh(file);
 }
 
 static bool is_live(const InputOptions *options)
@@ -123,14 +134,16 @@ static bool open_parts(Run *run, Error *error)
     const InputOptions *options = run->options;
     DissectOptions dissect = options->dissect;
     dissect.brake = run_brake(run);
-    dissect.keys_may_arrive = is_live(options) && (options->keylog_path || getenv("SSLKEYLOGFILE"));
+    dissect.keys_may_arrive =
+        is_live(options) && (options->keylog_paths.count || getenv("SSLKEYLOGFILE"));
+    if (input_is_url(options))
+        dissect.audience = AUDIENCE_ALL;
     Sink sink = referee_sink(&run->referee);
     sink.frame = options->capture_filter || options->write_path ? on_frame : NULL;
-    sink.ping = on_ping;
-    sink.close_frame = on_close_frame;
+
     run->dissector = dissector_new(&dissect, sink);
-    if (!keylog_file_open(&run->keylog, options->keylog_path, is_live(options),
-                          dissector_keylog(run->dissector), error) ||
+    run->referee.account = dissector_account(run->dissector);
+    if (!open_keylogs(run, is_live(options), error) ||
         (options->capture_filter && !options->interface &&
          !(run->bpf = bpf_new(options->capture_filter, error))) ||
         (options->write_path && !open_recorder(run, error)))
@@ -151,7 +164,7 @@ Run *run_open(const InputOptions *options, Sink sink, Error *error)
         run_free(run);
         return NULL;
     }
-    run->opened = clock_steady();
+    run->opened = run->last_heard = clock_steady();
     return run;
 }
 
@@ -167,24 +180,24 @@ void run_free(Run *run)
     dissector_free(run->dissector);
     bpf_free(run->bpf);
     recorder_free(run->recorder);
-    keylog_file_close(&run->keylog);
+    FOR_EACH (file, run->keylogs)
+        keylog_file_close(file);
+    free(run->keylogs.items);
     buffer_free(&run->name);
     free(run);
 }
 
+/* A pause proves little, as a server may be loading its map. Only play shows that an init is over.
+ */
 static bool has_seen_init(const Run *run)
 {
     const Connection *connection = run->referee.latest;
-    if (!connection || connection->init.packets == 0)
-        return clock_steady() - run->opened >
-               (connection && connection->game && connection->init.state == INIT_NONE
-                    ? 0
-                    : WAIT_WHEN_UNFINISHED);
-    Nanos quiet = dissector_now(run->dissector).time -
-                  (connection->init.may_end ? connection->last_time : connection->init.last_time);
-    return connection->init.state != INIT_OPEN ||
-           quiet > (connection->init.may_end ? WAIT_WHEN_WHOLE : WAIT_WHEN_UNFINISHED) ||
-           clock_steady() - run->opened > 6 * WAIT_WHEN_UNFINISHED;
+    Nanos now = clock_steady();
+    if (now - run->last_heard > LONGEST_SILENCE || now - run->opened > LONGEST_STAY)
+        return true;
+    if (connection && !connection->game) /* a game may yet follow some text */
+        return now - run->opened > 2 * LONGEST_SILENCE;
+    return connection && connection->init.state != INIT_OPEN;
 }
 
 static bool is_time_to_stop(const Run *run)
@@ -195,23 +208,34 @@ static bool is_time_to_stop(const Run *run)
     return options->stop_after_init && input_is_url(options) && has_seen_init(run);
 }
 
+static bool save_frames(Run *run, RunStatus status, Error *error)
+{
+    if (!run->recorder)
+        return true;
+    if (status != RUN_DONE)
+        return recorder_flush(run->recorder, error);
+    if (!run->source->live && dissector_now(run->dissector).frame == 0)
+        return fail(error, "%s is not written: the input has no frames", run->options->write_path);
+    return recorder_finish(run->recorder, error);
+}
+
 RunStatus run_step(Run *run, Error *error)
 {
     if (run->ending != RUN_BUSY)
         return run->ending;
     run->step_began = clock_steady();
     if (run->source->live) {
-        keylog_file_refresh(&run->keylog);
+        refresh_keylogs(run);
         run->source->stopping |= is_time_to_stop(run);
     }
     RunStatus status = run->source->step(run->source, error);
+    if (status == RUN_BUSY)
+        run->last_heard = run->step_began;
     if (status != RUN_FAILED &&
-        ((run->bpf && !bpf_is_sound(run->bpf, error)) ||
-         (run->recorder &&
-          !(status == RUN_DONE ? recorder_finish : recorder_flush)(run->recorder, error))))
+        ((run->bpf && !bpf_is_sound(run->bpf, error)) || !save_frames(run, status, error)))
         status = RUN_FAILED;
     if (status == RUN_DONE || status == RUN_FAILED) {
-        keylog_file_refresh(&run->keylog);
+        refresh_keylogs(run);
         dissector_finish(run->dissector);
         referee_finish(&run->referee);
         run->ending = status;
@@ -221,7 +245,8 @@ RunStatus run_step(Run *run, Error *error)
 
 void run_stop(Run *run)
 {
-    run->referee.outcome.missing |= !run->source->live && run->ending == RUN_BUSY;
+    if (!run->source->live && !run->source->stopping && run->ending == RUN_BUSY)
+        dissector_miss(run->dissector, CAUSE_INTERRUPTED, 0);
     run->source->stopping = true;
 }
 
@@ -268,15 +293,16 @@ bool run_bytes(const InputOptions *options, Bytes content, Sink sink, Outcome *o
 {
     Referee referee = {.sink = sink};
     Dissector *dissector = dissector_new(&options->dissect, referee_sink(&referee));
-    Content *reader = content_new(options, dissector, "the input");
+    referee.account = dissector_account(dissector);
+    Content *reader = content_new(options, dissector, "the input", NULL);
     allowance_earn(dissector_allowance(dissector), content.size);
     while (content.size && content_feed(reader, &content))
         continue;
     bool read = content_finish(reader, false, error);
     content_free(reader);
     dissector_finish(dissector);
-    dissector_free(dissector);
     referee_finish(&referee);
+    dissector_free(dissector);
     *outcome = referee.outcome;
     return read;
 }

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "analyzer/error.h"
+#include "analyzer/guard.h"
 #include "dissect/dissector.h"
+
+typedef ARRAY(const char *) Strings;
 
 typedef struct {
     const char *const *names; /* files, "-", or one ws:// or wss:// URL */
@@ -10,14 +13,16 @@ typedef struct {
     const char *interface;
     const char *capture_filter;
     const char *write_path;
-    const char *keylog_path;
+    Strings keylog_paths; /* without any, $SSLKEYLOGFILE */
+    Strings headers;      /* "Name: value", for a URL */
     const char *ca_path;
-    Nanos duration;       /* 0 for no end */
-    bool from_client;     /* a raw packet is the client's */
-    bool sprites_off;     /* send 0x87 to a URL */
-    bool stop_after_init; /* for a URL without a duration */
-    bool writes_files;    /* so live capture must keep the right to */
-    DissectOptions dissect;
+    Nanos duration;   /* 0 for no end */
+    bool from_client; /* a raw packet is the client's */
+    bool not_promiscuous;
+    bool stop_after_init;   /* for a URL without a duration */
+    bool writes_files;      /* so live capture must keep the right to */
+    DissectOptions dissect; /* a URL is joined as its audience would */
+    Guard *guard;           /* learns of further inputs, and is asked about `write_path` */
     /* Whether the user wants a stop. It is asked only during a step that takes too long, which is
      * then cut short. */
     Brake stop_request;
@@ -29,7 +34,8 @@ typedef struct {
     uint64_t by_severity[3];
     uint64_t connections;
     bool saw_game;
-    bool missing; /* some game traffic was not captured or not read */
+    bool missing;    /* some game traffic was not captured or not read */
+    Balance balance; /* which says what. These two are set at the end */
 } Outcome;
 
 typedef enum {
@@ -39,6 +45,7 @@ typedef enum {
     RUN_FAILED, /* what was read before has still reached the sink */
 } RunStatus;
 
+bool name_is_url(const char *name);
 bool input_is_url(const InputOptions *options);
 
 typedef struct Run Run;

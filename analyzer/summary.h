@@ -21,7 +21,8 @@ typedef struct {
     ARRAY(PathSummary) paths;
     Table indices;
     EncodingTotal encodings[ENCODING_COUNT];
-    uint64_t findings[3]; /* by Severity */
+    uint64_t findings[3];                             /* by Severity */
+    Unread unread[CAUSE_COUNT], missing[CAUSE_COUNT]; /* as in a Balance */
     uint64_t reports;
 } Summary;
 

@@ -62,6 +62,7 @@ void totals_free(Totals *totals)
     table_clear(&totals->label_indices);
     table_clear(&totals->charges);
     buffer_free(&totals->folded);
+    free(totals->journal.items);
 }
 
 static uint32_t index_of_label(Totals *totals, Bytes label)
@@ -103,24 +104,108 @@ static void note_large(Totals *totals, const Connection *connection, const Packe
     totals->largest[at] = (LargeSprite){connection->id, packet->number, 1, message->size, sprite};
 }
 
-static void add_definition(Totals *totals, Charge *charges, const Message *message)
+ALWAYS_INLINE void charge(Totals *totals, LabelCharge amount)
+{
+    LabelCost *cost = &totals->labels.items[amount.label];
+    tally_add(&cost->sprites, amount.sprites);
+    tally_add(&cost->objects, amount.objects);
+    if (totals->is_window)
+        PUSH(totals->journal, amount);
+}
+
+static uint16_t learn_label(Totals *totals, Charge *charges, const SpriteDefinition *sprite)
+{
+    uint16_t *label = id_table_obtain(&charges->labels, sprite->id, sizeof *label);
+    return *label = (uint16_t)index_of_label(totals, sprite->label);
+}
+
+static void add_definition(Totals *totals, Charge *charges, const Packet *packet,
+                           const Message *message)
 {
     const SpriteDefinition *sprite = &message->sprite;
     EncodingTotal *encoding = &totals->encodings[sprite->encoding];
     *encoding = (EncodingTotal){encoding->count + 1, encoding->wire_bytes + message->size,
                                 encoding->raw_bytes + sprite_raw_bytes(sprite)};
-    uint16_t *label = id_table_obtain(&charges->labels, sprite->id, sizeof *label);
-    *label = (uint16_t)index_of_label(totals, sprite->label);
-    LabelCost *cost = &totals->labels.items[*label],
-              *undefined = &totals->labels.items[LABEL_OF_UNDEFINED];
-    tally_add(&cost->sprites, (Tally){1, message->size});
+    uint16_t label = learn_label(totals, charges, sprite);
+    charge(totals, (LabelCharge){packet->number, label, .sprites = {1, message->size}});
     Tally *early = id_table_find(&charges->early, sprite->id, sizeof *early);
     if (!early)
         return;
-    tally_add(&cost->objects, *early);
-    undefined->objects.count -= early->count;
-    undefined->objects.bytes -= early->bytes;
+    tally_add(&totals->labels.items[label].objects, *early);
+    tally_subtract(&totals->labels.items[LABEL_OF_UNDEFINED].objects, *early);
     *early = (Tally){0};
+}
+
+static Charge *charges_of(Totals *totals, const Connection *connection)
+{
+    Charges *charges = table_obtain(&totals->charges, &connection->id, NULL);
+    if (!charges->by_sprite)
+        charges->by_sprite = NEW(Charge);
+    return charges->by_sprite;
+}
+
+void totals_learn_labels(Totals *totals, const Connection *connection, const Message *messages,
+                         size_t count)
+{
+    for (const Message *message = messages; message < messages + count; message++)
+        if (message_defines_sprite(message))
+            learn_label(totals, charges_of(totals, connection), &message->sprite);
+}
+
+void totals_slide(Totals *totals, uint64_t first_packet)
+{
+    size_t start = totals->journal_start;
+    for (; start < totals->journal.count && totals->journal.items[start].packet < first_packet;
+         start++) {
+        const LabelCharge *amount = &totals->journal.items[start];
+        tally_subtract(&totals->labels.items[amount->label].sprites, amount->sprites);
+        tally_subtract(&totals->labels.items[amount->label].objects, amount->objects);
+    }
+    if (start > totals->journal.count / 2) {
+        totals->journal.count -= start;
+        memmove(totals->journal.items, totals->journal.items + start,
+                totals->journal.count * sizeof(LabelCharge));
+        start = 0;
+    }
+    totals->journal_start = start;
+    size_t kept = 0;
+    for (size_t i = 0; i < totals->largest_count; i++) {
+        if (totals->largest[i].packet >= first_packet)
+            totals->largest[kept++] = totals->largest[i];
+        else
+            free((void *)totals->largest[i].definition.label.data);
+    }
+    totals->largest_count = kept;
+}
+
+static bool costs_its_sprite(const Message *message)
+{
+    return message->type == MESSAGE_DEFINE_OBJECT || message->was_present;
+}
+
+ALWAYS_INLINE uint16_t label_of(const IdTable *labels, const Message *object)
+{
+    const uint16_t *label = id_table_find(labels, object->object.sprite, sizeof *label);
+    return label ? *label : LABEL_OF_UNDEFINED;
+}
+
+/* Charges the objects that come next and share a label, and returns the message after them. */
+static const Message *add_objects(Totals *totals, Charge *charges, const Packet *packet,
+                                  const Message *first, const Message *end)
+{
+    uint16_t label = label_of(&charges->labels, first);
+    uint64_t bytes = first->size;
+    const Message *message = first + 1;
+    if (label != LABEL_OF_UNDEFINED)
+        for (; message < end && costs_its_sprite(message) &&
+               label_of(&charges->labels, message) == label;
+             message++)
+            bytes += message->size;
+    Tally run = {(uint64_t)(message - first), bytes};
+    if (label == LABEL_OF_UNDEFINED && !totals->is_window)
+        tally_add(id_table_obtain(&charges->early, first->object.sprite, sizeof run), run);
+    charge(totals, (LabelCharge){packet->number, label, .objects = run});
+    return message;
 }
 
 void totals_add_messages(Totals *totals, const Connection *connection, const Packet *packet,
@@ -129,32 +214,18 @@ void totals_add_messages(Totals *totals, const Connection *connection, const Pac
     if (packet->from != FROM_SERVER || count == 0 ||
         messages[0].type > MESSAGE_DEFINE_ENCODED_SPRITE)
         return;
-    Charges *charges = table_obtain(&totals->charges, &connection->id, NULL);
-    if (!charges->by_sprite)
-        charges->by_sprite = NEW(Charge);
-    Charge *by_sprite = charges->by_sprite;
-    uint16_t label = LABEL_OF_UNDEFINED;
-    Tally run = {0}; /* of objects with that label, kept in registers */
-    for (const Message *message = messages; message < messages + count; message++) {
-        if (message->type == MESSAGE_DEFINE_OBJECT || message->was_present) {
-            const uint16_t *found =
-                id_table_find(&by_sprite->labels, message->object.sprite, sizeof *found);
-            uint16_t next = found ? *found : LABEL_OF_UNDEFINED;
-            if (next != label) {
-                tally_add(&totals->labels.items[label].objects, run);
-                label = next;
-                run = (Tally){0};
-            }
-            tally_add(&run, (Tally){1, message->size});
-            if (label == LABEL_OF_UNDEFINED)
-                tally_add(id_table_obtain(&by_sprite->early, message->object.sprite, sizeof(Tally)),
-                          (Tally){1, message->size});
-        } else if (message_defines_sprite(message)) {
-            add_definition(totals, by_sprite, message);
+    Charge *charges = charges_of(totals, connection);
+    for (const Message *message = messages, *end = messages + count; message < end;) {
+        if (costs_its_sprite(message)) {
+            message = add_objects(totals, charges, packet, message, end);
+            continue;
+        }
+        if (message_defines_sprite(message)) {
+            add_definition(totals, charges, packet, message);
             note_large(totals, connection, packet, message);
         }
+        message++;
     }
-    tally_add(&totals->labels.items[label].objects, run);
 }
 
 void totals_close_connection(Totals *totals, const Connection *connection)

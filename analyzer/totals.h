@@ -34,6 +34,13 @@ enum {
     LARGEST_SPRITES = 20,
 };
 
+/* What one packet added to a label. */
+typedef struct {
+    uint64_t packet;
+    uint32_t label;
+    Tally sprites, objects;
+} LabelCharge;
+
 typedef struct {
     EncodingTotal encodings[ENCODING_COUNT];
     ARRAY(LabelCost) labels;
@@ -41,6 +48,10 @@ typedef struct {
     size_t largest_count;
     Table label_indices, charges;
     Buffer folded;
+    /* Set it for a window over one connection, whose packets can be taken out of `labels` again. */
+    bool is_window;
+    ARRAY(LabelCharge) journal;
+    size_t journal_start;
 } Totals;
 
 void totals_init(Totals *totals);
@@ -50,6 +61,13 @@ void totals_free(Totals *totals);
 void totals_add_messages(Totals *totals, const Connection *connection, const Packet *packet,
                          const Message *messages, size_t count);
 void totals_close_connection(Totals *totals, const Connection *connection);
+
+/* Learns the labels of the sprites that are defined, and counts nothing. */
+void totals_learn_labels(Totals *totals, const Connection *connection, const Message *messages,
+                         size_t count);
+
+/* Takes the packets before this one out of a window. */
+void totals_slide(Totals *totals, uint64_t first_packet);
 
 /* Labels that start with the same word, such as the parts and colours of one thing. */
 typedef struct {

@@ -12,6 +12,7 @@ Dissector *dissector_new(const DissectOptions *options, Sink sink)
     Dissector *dissector = NEW(Dissector);
     dissector->options = *options;
     dissector->sink = sink;
+    dissector->account = account_new();
     dissector->allowance = allowance_new(options->brake);
     dissector->flows = flows_new(dissector);
     dissector->fragments = fragments_new();
@@ -34,7 +35,14 @@ void dissector_free(Dissector *dissector)
     fragments_free(dissector->fragments);
     pixel_checker_free(dissector->pixel_checker);
     keylog_free(dissector->keylog);
+    account_free(dissector->account);
     free(dissector);
+}
+
+void dissector_miss(Dissector *dissector, Cause cause, uint64_t bytes)
+{
+    account_skip(dissector->account,
+                 (Skipped){cause, bytes, {OWNER_UNKNOWN}, dissector->connections + 1});
 }
 
 void dissector_note(Dissector *dissector, FindingCode code, const char *format, ...)
@@ -53,45 +61,18 @@ void dissector_note(Dissector *dissector, FindingCode code, const char *format, 
     if (dissector->sink.finding)
         dissector->sink.finding(dissector->sink.context, &finding);
     buffer_free(&text);
+    /* These may have hidden whole connections, which would have no gap to show for it. */
+    if (code == FINDING_CAPTURE_DAMAGED || code == FINDING_CAPTURE_DROPPED ||
+        code == FINDING_LIMIT_INFLATION)
+        dissector_miss(dissector, finding_cause(code), 0);
 }
 
-static bool first_time(bool *told)
+void dissector_advance(Dissector *dissector, Stamp stamp)
 {
-    bool first = !*told;
-    *told = true;
-    return first;
-}
-
-static void read_datagram(Dissector *dissector, const Frame *frame, Datagram *datagram)
-{
-    if (datagram->is_fragment && !fragments_add(dissector->fragments, datagram, frame->stamp.time))
-        return;
-    Segment segment;
-    if (segment_decode(datagram, frame->stamp, &segment))
-        flows_add(dissector->flows, &segment);
-    else if (datagram_starts_quic(datagram) && first_time(&dissector->told_of_quic))
-        dissector_note(dissector, FINDING_CAPTURE_UNREAD,
-                       "QUIC (HTTP/3 or WebTransport) is not read; start the browser with "
-                       "--disable-quic, or save a HAR file");
-    else if (datagram->protocol == IP_TCP && datagram->missing &&
-             first_time(&dissector->told_of_snap))
-        dissector_note(dissector, FINDING_CAPTURE_SNAP_LENGTH,
-                       "the snap length cuts into TCP headers; record again with -s 0");
-}
-
-void dissector_frame(Dissector *dissector, const Frame *frame)
-{
-    dissector_advance(dissector, frame->stamp);
-    if (dissector->sink.frame && !dissector->sink.frame(dissector->sink.context, frame))
-        return;
-    Datagram datagram;
-    LinkResult result = datagram_decode(frame, &datagram);
-    if (result == LINK_DATAGRAM)
-        read_datagram(dissector, frame, &datagram);
-    else if (result == LINK_UNKNOWN_TYPE && first_time(&dissector->told_of_link))
-        dissector_note(dissector, FINDING_CAPTURE_UNREAD,
-                       "frames of link type %u are not read; record on Ethernet, loopback or 'any'",
-                       frame->link_type);
+    if (!dissector->started)
+        dissector->start_time = stamp.time;
+    dissector->started = true;
+    dissector->now = stamp;
 }
 
 void dissector_tick(Dissector *dissector, Nanos now)
@@ -105,6 +86,17 @@ void dissector_tick(Dissector *dissector, Nanos now)
 void dissector_finish(Dissector *dissector)
 {
     flows_close_all(dissector->flows);
+    /* TCP shows by its own numbers whether it lacks them. */
+    uint64_t unjoined = fragments_unjoined_bytes(dissector->fragments);
+    if (unjoined)
+        account_skip(dissector->account, (Skipped){CAUSE_FRAGMENTS, unjoined});
+    if (dissector->allowance.halted)
+        dissector_miss(dissector, CAUSE_INTERRUPTED, 0);
+}
+
+Account *dissector_account(Dissector *dissector)
+{
+    return dissector->account;
 }
 
 Allowance *dissector_allowance(Dissector *dissector)

@@ -1,6 +1,8 @@
 #include "dissect/early.h"
 
+#include "dissect/backlog.h"
 #include "dissect/limits.h"
+#include "dissect/shared.h"
 #include "dissect/sprite/probe.h"
 
 enum {
@@ -11,21 +13,9 @@ enum {
 
 #define LONGEST_WAIT SECOND
 
-typedef struct {
-    enum {
-        EVENT_PACKET,
-        EVENT_LOSS,
-        EVENT_FINDING
-    } kind;
-    Loss loss;
-    Finding finding;
-    void *owned; /* a packet's bytes or a finding's text */
-} Event;
-
 struct EarlyQueue {
-    ARRAY(Event) events;
-    ARRAY(Packet) packets;
-    size_t bytes, telling[2]; /* by Direction */
+    Backlog backlog;
+    size_t telling[2]; /* by Direction */
     bool lost;
 };
 
@@ -34,37 +24,26 @@ EarlyQueue *early_new(void)
     return NEW(EarlyQueue);
 }
 
-static void replay(Session *session, EarlyQueue *queue)
-{
-    Packet *packet = queue->packets.items;
-    FOR_EACH (event, queue->events) {
-        if (event->kind == EVENT_PACKET)
-            session_deliver(session, packet++);
-        else if (event->kind == EVENT_LOSS)
-            session_deliver_loss(session, event->loss);
-        else
-            session_deliver_finding(session, &event->finding);
-        free(event->owned);
-    }
-    free(queue->events.items);
-    free(queue->packets.items);
-    free(queue);
-}
-
 static void decide(Session *session, const Protocol *protocol, bool for_good)
 {
     EarlyQueue *queue = session->early;
     session->early = NULL;
     session_adopt(session, protocol);
-    replay(session, queue);
+    backlog_replay(&queue->backlog, session);
+    backlog_free(&queue->backlog);
+    free(queue);
     if (!for_good)
         session->early = early_new();
 }
 
+/* What another connection has shown this server and path to speak goes before any guess. */
 static const Protocol *detect(const Session *session, bool enough)
 {
-    const EarlyQueue *queue = session->early;
-    return protocol_detect(&(Evidence){queue->packets.items, queue->packets.count,
+    const Backlog *backlog = &session->early->backlog;
+    const Protocol *known = account_game_at(session->dissector->account, session->connection);
+    if (known)
+        return known;
+    return protocol_detect(&(Evidence){backlog->packets.items, backlog->packets.count,
                                        connection_bare_path(session->connection), enough, false});
 }
 
@@ -76,58 +55,50 @@ static void stop_waiting(Session *session)
            game || session->early->telling[FROM_SERVER]);
 }
 
-static void add_event(Session *session, Event event)
+static bool is_full(const EarlyQueue *queue)
 {
-    EarlyQueue *queue = session->early;
-    PUSH(queue->events, event);
-    if (queue->events.count >= MOST_EVENTS || queue->bytes >= MOST_BYTES ||
-        queue->telling[FROM_SERVER] >= ENOUGH_SERVER_PACKETS)
-        stop_waiting(session);
+    return queue->backlog.events.count >= MOST_EVENTS || queue->backlog.bytes >= MOST_BYTES ||
+           queue->telling[FROM_SERVER] >= ENOUGH_SERVER_PACKETS;
 }
 
 void early_add_packet(Session *session, const Packet *packet)
 {
     EarlyQueue *queue = session->early;
-    PUSH(queue->packets, *packet);
-    queue->bytes += packet->bytes.size;
+    backlog_add_packet(&queue->backlog, packet);
     queue->telling[packet->from] += packet_is_telling(packet);
     const Protocol *game =
         packet_is_telling(packet) && packet->from == FROM_SERVER ? detect(session, false) : NULL;
-    if (game || queue->bytes >= MOST_BYTES) {
-        PUSH(queue->events, (Event){.kind = EVENT_PACKET}); /* passed on at once, so not copied */
-        if (game)
-            decide(session, game, true);
-        else
-            stop_waiting(session);
-        return;
+    if (game) {
+        decide(session, game, true);
+    } else if (is_full(queue)) {
+        stop_waiting(session);
+    } else {
+        backlog_copy_last(&queue->backlog);
+        early_tick(session, packet->stamp.time);
     }
-    void *copy = memory_copy(packet->bytes);
-    LAST(queue->packets).bytes.data = copy;
-    add_event(session, (Event){.kind = EVENT_PACKET, .owned = copy});
-    session_tick(session, packet->stamp.time);
 }
 
 void early_add_loss(Session *session, Loss loss)
 {
     session->early->lost = true;
-    add_event(session, (Event){.kind = EVENT_LOSS, .loss = loss});
+    backlog_add_loss(&session->early->backlog, loss);
+    if (is_full(session->early))
+        stop_waiting(session);
 }
 
 void early_add_finding(Session *session, const Finding *finding)
 {
-    Event event = {.kind = EVENT_FINDING,
-                   .finding = *finding,
-                   .owned = memory_copy(bytes_of_text(finding->text))};
-    event.finding.text = event.owned;
-    add_event(session, event);
+    backlog_add_finding(&session->early->backlog, finding);
+    if (is_full(session->early))
+        stop_waiting(session);
 }
 
 void early_tick(Session *session, Nanos now)
 {
     const EarlyQueue *queue = session->early;
     bool awaits_server = queue->telling[FROM_CLIENT] && !queue->telling[FROM_SERVER];
-    if (queue->packets.count && !awaits_server &&
-        now - queue->packets.items[0].stamp.time >= LONGEST_WAIT)
+    if (queue->backlog.packets.count && !awaits_server &&
+        now - queue->backlog.packets.items[0].stamp.time >= LONGEST_WAIT)
         stop_waiting(session);
 }
 
@@ -140,5 +111,9 @@ void early_close(Session *session)
     if (!game && lost && !session->early->telling[FROM_SERVER] &&
         sprite_path_is_known(connection_bare_path(session->connection)))
         game = &protocol_sprite_v1;
+
+    /* Of a first packet that is cut off, nobody can say that it was play. */
+    if (!game && lost && session->packets + session->early->backlog.packets.count == 0)
+        session_miss(session, CAUSE_CUT_OFF);
     decide(session, game ? game : &protocol_websocket, true);
 }

@@ -1,7 +1,7 @@
 /* The table of findings. Help, the manual and the gates all read it. */
 #pragma once
 
-#include "dissect/base/bytes.h"
+#include "dissect/unread.h"
 
 typedef enum {
     SEVERITY_NOTE,
@@ -35,6 +35,7 @@ typedef enum {
     X(SPRITE_PIXELS_MISSING, "sprite.pixels-missing", WARNING, "Sprites came without pixels to a client that wants them") \
     X(SPRITE_PACKET_OVER_1MIB, "sprite.packet-over-1mib", WARNING, "Hosted proxies close the connection on a packet this large") \
     X(BITSCREEN_BAD_LENGTH, "bitscreen.bad-length", ERROR, "A screen frame is not 8192 bytes") \
+    X(WEBSOCKET_BAD_HANDSHAKE, "websocket.bad-handshake", ERROR, "The server accepted an upgrade in a way that browsers refuse") \
     X(WEBSOCKET_RESERVED_OPCODE, "websocket.reserved-opcode", ERROR, "A frame has an opcode that RFC 6455 reserves") \
     X(WEBSOCKET_RESERVED_BITS, "websocket.reserved-bits", ERROR, "A frame sets a bit that no agreed extension defines") \
     X(WEBSOCKET_BAD_LENGTH, "websocket.bad-length", ERROR, "A frame's length is not in its shortest form, or is negative") \
@@ -99,3 +100,6 @@ const char *severity_name(Severity severity);
 
 /* Whether it says that something was not read because it is past a limit. */
 bool finding_is_limit(FindingCode code);
+
+/* Why bytes go unread, for a note that tells of it. CAUSE_UNRECOGNISED for any other finding. */
+Cause finding_cause(FindingCode code);

@@ -9,10 +9,17 @@ enum {
 
 static void end(Session *session, InitState state)
 {
-    const Sink *sink = &session->dissector->sink;
-    session->connection->init.state = state;
-    if (session->selected && sink->init_ended)
-        sink->init_ended(sink->context, session->connection);
+    Connection *connection = session->connection;
+    connection->init.state = state;
+    connection->init.sprites_off = connection->sprites_off;
+    if (session->selected && session->sink->init_ended)
+        session->sink->init_ended(session->sink->context, connection);
+}
+
+static void end_by_packet(Session *session)
+{
+    session->connection->init.end_seen = true;
+    end(session, INIT_COMPLETE);
 }
 
 void init_open(Session *session)
@@ -48,7 +55,7 @@ void init_before_packet(Session *session, Packet *packet)
         return;
     tracker->empty_run = role == ROLE_EMPTY ? tracker->empty_run + 1 : 0;
     if (role == ROLE_PLAY || (tracker->empty_run >= ENDING_EMPTY_RUN && init->may_end)) {
-        end(session, INIT_COMPLETE);
+        end_by_packet(session);
     } else if (role != ROLE_EMPTY) {
         packet->init = true;
         init->packets++;
@@ -63,27 +70,55 @@ void init_before_packet(Session *session, Packet *packet)
 void init_after_packet(Session *session)
 {
     if (session->init.ends_after_packet)
-        end(session, INIT_COMPLETE);
+        end_by_packet(session);
 }
 
-bool init_lose(Session *session, uint64_t size)
+void init_lose(Session *session, Loss loss)
 {
-    const Init *init = &session->connection->init;
+    Init *init = &session->connection->init;
+    const Protocol *protocol = session->connection->protocol;
     if (init->state != INIT_OPEN)
-        return false;
-    bool was_play = init->may_end && size < INIT_CONTINUATION_BYTES;
-    end(session, was_play ? INIT_COMPLETE : INIT_INCOMPLETE);
-    return !was_play;
+        return;
+    if (init->may_end && protocol->was_play && protocol->was_play(&loss)) {
+        end_by_packet(session);
+        return;
+    }
+    /* After an init that may end, what the recording's end cuts off may as well be play. */
+    init->stops_short =
+        !init->may_end || (loss.size != SIZE_UNKNOWN && loss.size >= INIT_CONTINUATION_BYTES);
+    end(session, INIT_INCOMPLETE);
+}
+
+/* Whether the init is all there if nothing more comes. The packets of a baseline or of
+ * --init-packets are taken at their word. */
+static bool may_be_whole(const Session *session)
+{
+    const Connection *connection = session->connection;
+    bool is_given = connection->baseline || session->dissector->options.init_packets;
+    return connection->init.may_end || (is_given && connection->init.packets);
+}
+
+static bool is_over(const Session *session, Nanos now)
+{
+    const Connection *connection = session->connection;
+    bool server_failed = connection->ended_by == ENDED_BY_SERVER && connection->ended_badly;
+    Nanos last_heard = session->init.last_heard;
+    if (server_failed)
+        return connection->last_time - last_heard >= SECOND;
+    return connection->ended_by != ENDED_NOT ||
+           (now - last_heard >= SECOND && !connection->baseline);
 }
 
 void init_close(Session *session, Nanos now)
 {
     Connection *connection = session->connection;
-    if (connection->origin == ORIGIN_FILE && connection->init.state == INIT_OPEN)
-        connection->init.state = INIT_NONE; /* the file is a client's packet */
     if (connection->init.state != INIT_OPEN)
         return;
-    bool silent = now - session->init.last_heard >= SECOND && !connection->baseline;
-    end(session,
-        connection->init.packets && (session->closed || silent) ? INIT_COMPLETE : INIT_INCOMPLETE);
+    /* The file is a client's packet, or the handshake carried no data. */
+    if (connection->origin == ORIGIN_FILE || (session->packets == 0 && !connection->missing)) {
+        connection->init.state = INIT_NONE;
+        return;
+    }
+    connection->init.stops_short = !may_be_whole(session);
+    end(session, may_be_whole(session) && is_over(session, now) ? INIT_COMPLETE : INIT_INCOMPLETE);
 }

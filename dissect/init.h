@@ -3,11 +3,6 @@
 
 #include "dissect/protocol.h"
 
-enum {
-    /* Once an object is placed, a packet must bring this much in new sprites to belong. */
-    INIT_CONTINUATION_BYTES = 16 * 1024,
-};
-
 typedef struct {
     Nanos last_heard; /* from the server */
     unsigned empty_run;
@@ -20,7 +15,7 @@ void init_open(Session *session);
 void init_before_packet(Session *session, Packet *packet);
 void init_after_packet(Session *session);
 
-/* A server packet of this size was lost. Returns whether the init is the worse for it. */
-bool init_lose(Session *session, uint64_t size);
+/* Server packets were lost. */
+void init_lose(Session *session, Loss loss);
 
 void init_close(Session *session, Nanos now);

@@ -13,6 +13,8 @@ enum {
     LIMIT_HELD_BYTES = 32 * MIB,      /* out of order, per direction */
     LIMIT_NESTING = 64,
     LIMIT_OPEN_CONNECTIONS = 100000,
+    LIMIT_UNREAD_SERVERS = 262144, /* strangers whose unread traffic is remembered */
+    LIMIT_TUNNELS = 8,             /* around one datagram */
     LIMIT_RECORD_BYTES = 16 * MIB, /* one record of a capture file */
     LIMIT_INTERFACES = 65536,      /* per pcapng section */
     LIMIT_DATAGRAMS = 1024,        /* being joined from IP fragments */

@@ -5,7 +5,8 @@
 static Message whole_packet(const Packet *packet)
 {
     return (Message){.type = packet->text ? MESSAGE_TEXT : MESSAGE_BINARY,
-                     .size = (uint32_t)packet->bytes.size};
+                     .size = (uint32_t)packet->bytes.size,
+                     .content = packet->bytes};
 }
 
 static void dissect(Session *session, const Packet *packet)

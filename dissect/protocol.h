@@ -16,6 +16,11 @@ typedef struct {
     bool raw;    /* the one packet is a file */
 } Evidence;
 
+enum {
+    /* Once an init may end, a packet that is not all definitions must bring this much to belong. */
+    INIT_CONTINUATION_BYTES = 16 * 1024,
+};
+
 typedef enum {
     ROLE_NONE,  /* neither counts nor ends it */
     ROLE_EMPTY, /* likewise, but three in a row do end it */
@@ -24,6 +29,16 @@ typedef enum {
     ROLE_LAST,  /* belongs and ends it */
     ROLE_PLAY,  /* ends it and does not belong */
 } InitRole;
+
+#define SIZE_UNKNOWN UINT64_MAX
+
+/* Packets that were sent and cannot be read. */
+typedef struct {
+    Direction from;
+    uint64_t size; /* of the one packet, or SIZE_UNKNOWN for any number of them */
+    bool at_end;   /* the stream just stops there */
+    Bytes head;    /* as much of the one packet's start as was captured */
+} Loss;
 
 typedef void MessageVisitor(void *context, const Message *message);
 
@@ -37,6 +52,8 @@ struct Protocol {
     bool (*frames)(const Packet *packet);
     /* What a server packet is to an init that is still open. NULL without an init. */
     InitRole (*init_role)(Session *session, const Packet *packet);
+    /* Whether a lost packet was play, after an init that may end. NULL if that cannot be told. */
+    bool (*was_play)(const Loss *loss);
     /* Validates a packet and reports its messages and findings to the session. */
     void (*dissect)(Session *session, const Packet *packet);
     /* Packets were lost, so what they may have defined is unknown. */

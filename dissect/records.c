@@ -14,6 +14,7 @@ void connection_release(Connection *connection)
     free(connection->client);
     free(connection->server);
     free(connection->path);
+    free(connection->bare_path);
     free(connection->server_name);
     free(connection->messages);
     free(connection);
@@ -21,6 +22,5 @@ void connection_release(Connection *connection)
 
 Bytes connection_bare_path(const Connection *connection)
 {
-    Bytes path = connection->path ? bytes_of_text(connection->path) : NO_BYTES;
-    return bytes_split(&path, '?');
+    return connection->bare_path ? bytes_of_text(connection->bare_path) : NO_BYTES;
 }

@@ -4,6 +4,7 @@
 #include "dissect/base/memory.h"
 #include "dissect/finding.h"
 #include "dissect/message.h"
+#include "dissect/unread.h"
 
 /* Nanoseconds since 1970, or a length of time. */
 typedef int64_t Nanos;
@@ -22,6 +23,7 @@ typedef struct {
     uint32_t link_type;
     Bytes bytes;
     uint32_t full_size; /* before the snap length cut it */
+    bool untimed;       /* its time is only that of an earlier frame */
 } Frame;
 
 typedef enum {
@@ -69,6 +71,12 @@ static inline void tally_add(Tally *sum, Tally more)
     sum->bytes += more.bytes;
 }
 
+static inline void tally_subtract(Tally *sum, Tally part)
+{
+    sum->count -= part.count;
+    sum->bytes -= part.bytes;
+}
+
 typedef struct {
     uint64_t count, bytes, wire_bytes;
     uint64_t largest;
@@ -84,8 +92,11 @@ typedef enum {
 typedef struct {
     InitState state;
     uint64_t packets, bytes, wire_bytes;
-    Nanos last_time; /* of its last packet */
-    bool may_end;    /* the packets so far would make a whole init */
+    Nanos last_time;  /* of its last packet */
+    bool may_end;     /* the packets so far would make a whole init */
+    bool stops_short; /* it is incomplete, and more of it was certainly to come */
+    bool end_seen;    /* its own packets showed where it ends */
+    bool sprites_off; /* as the client had asked when it ended */
 } Init;
 
 typedef struct {
@@ -98,6 +109,16 @@ typedef enum {
     ORIGIN_FILE, /* a raw payload */
 } Origin;
 
+typedef enum {
+    ENDED_NOT, /* it is open, or the recording stops first */
+    ENDED_BY_SERVER,
+    ENDED_BY_CLIENT,
+    ENDED_SOMEHOW,
+} EndedBy;
+
+/* Stands for a server's address and port, or for a path on one. */
+typedef uint64_t Owner;
+
 typedef struct Protocol Protocol;
 typedef struct Map Map;
 
@@ -107,19 +128,27 @@ typedef struct {
     Origin origin;
     char *client, *server; /* NULL where unknown */
     char *path;            /* with its query, secrets hidden; NULL where unknown */
+    char *bare_path;       /* without any parameters; likewise */
     char *server_name;     /* from TLS */
+    Owner server_owner;
+    Owner other_owner; /* the client's, as long as it is a guess which end is which */
     const Protocol *protocol;
     Nanos first_time, upgrade_time, last_time;
     uint64_t http_responses, maps;
     uint64_t stream_bytes; /* TCP payload, both ways */
     Traffic traffic[2];    /* by Direction */
     Tally *messages;       /* by MessageType; NULL before the first */
+    Ledger ledger;
     Init init;
+    EndedBy ended_by;
+    bool ended_badly; /* by a reset, or a close code that tells of a fault */
     Waste waste;
     uint64_t findings[3]; /* by Severity; the analyzer counts them, as it has the last word */
     bool game;            /* it speaks a game's protocol or carries a map */
     bool missing;         /* some of its traffic was not captured, or not read */
     bool guessed;         /* its frame boundaries or its server were worked out */
+    bool untimed;         /* some of its packets have no time of their own */
+    uint32_t clock_steps; /* of the whole capture, backward, up to its latest packet */
     bool sprites_off;
     bool baseline;
     bool open;
@@ -137,7 +166,14 @@ static inline uint64_t connection_bytes(const Connection *connection)
     return packets ? packets : connection->stream_bytes;
 }
 
-/* The path without its query. No bytes where it is unknown. */
+/* Whether its client went away before the init was over. */
+static inline bool connection_left_init(const Connection *connection)
+{
+    return connection->init.stops_short && !connection->missing &&
+           connection->ended_by == ENDED_BY_CLIENT;
+}
+
+/* The path without any parameters. No bytes where it is unknown. */
 Bytes connection_bare_path(const Connection *connection);
 
 enum {
@@ -155,13 +191,8 @@ typedef struct {
     int32_t sprite;
     Bytes label;
     const char *text; /* safe to print */
+    bool foreign;     /* it concerns another server than the game's; the analyzer sets it */
 } Finding;
-
-/* False for another program's traffic. */
-static inline bool finding_concerns_game(const Finding *finding)
-{
-    return !finding->connection || finding->connection->game;
-}
 
 /* Any member may be NULL. Whatever is passed lasts only for the call. For each packet the order is
  * `packet`, then its findings, messages and maps, then `packet_done`. */
@@ -178,7 +209,6 @@ typedef struct {
     void (*finding)(void *context, const Finding *finding);
     /* The init has become complete or incomplete. */
     void (*init_ended)(void *context, Connection *connection);
-    void (*ping)(void *context, Direction from, Bytes payload);
-    void (*close_frame)(void *context, Direction from);
+
     void (*closed)(void *context, Connection *connection);
 } Sink;

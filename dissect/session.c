@@ -1,6 +1,8 @@
 #include "dissect/session.h"
 
+#include "dissect/audition.h"
 #include "dissect/base/text.h"
+#include "dissect/base/url.h"
 #include "dissect/early.h"
 #include "dissect/shared.h"
 
@@ -20,9 +22,10 @@ static bool id_is_selected(const Session *session)
 
 Session *session_open(Dissector *dissector, Origin origin, Stamp stamp)
 {
-    dissector_advance(dissector, stamp);
+    static const Sink nobody = {0};
     Session *session = NEW(Session);
     session->dissector = dissector;
+    session->sink = dissector->options.audience == AUDIENCE_ALL ? &dissector->sink : &nobody;
     session->connection = NEW(Connection);
     *session->connection = (Connection){.id = ++dissector->connections,
                                         .references = 1,
@@ -32,42 +35,101 @@ Session *session_open(Dissector *dissector, Origin origin, Stamp stamp)
                                         .last_time = stamp.time,
                                         .open = true};
     session->selected = id_is_selected(session) && !dissector->options.path;
+    session->ruled_out = !id_is_selected(session);
     return session;
 }
 
 void session_close(Session *session)
 {
     Connection *connection = session->connection;
-    const Sink *sink = &session->dissector->sink;
     if (session->early)
         early_close(session);
+    if (session->audition)
+        audition_close(session);
     init_close(session, session->dissector->now.time);
     if (session->state)
         connection->protocol->close(session);
+    connection->missing |= ledger_unread(&connection->ledger) > 0;
     connection->open = false;
-    if (session->selected && sink->closed)
-        sink->closed(sink->context, connection);
+    if (!session->ruled_out)
+        account_close(session->dissector->account, connection);
+    if (session->selected && session->sink->closed)
+        session->sink->closed(session->sink->context, connection);
     connection_release(connection);
+    secrets_free(&session->secrets);
     free(session);
+}
+
+void session_end(Session *session, Direction from, bool badly)
+{
+    Connection *connection = session->connection;
+    if (connection->ended_by != ENDED_NOT)
+        return;
+    connection->ended_by = from == FROM_SERVER ? ENDED_BY_SERVER : ENDED_BY_CLIENT;
+    connection->ended_badly = badly;
+}
+
+void session_cut_off(Session *session, Direction from, uint64_t bytes)
+{
+    Connection *connection = session->connection;
+    if (from == FROM_CLIENT || connection->ended_by != ENDED_BY_SERVER)
+        connection->ledger.cut_off += bytes;
+}
+
+void session_explain(Session *session, Cause cause)
+{
+    Ledger *ledger = &session->connection->ledger;
+    if (ledger->cause == CAUSE_UNRECOGNISED || cause == CAUSE_ENCRYPTED)
+        ledger->cause = cause;
+}
+
+void session_miss(Session *session, Cause cause)
+{
+    session_explain(session, cause);
+    session->connection->missing = true;
+}
+
+static bool path_is_selected(const Session *session, Bytes bare_path)
+{
+    const char *wanted = session->dissector->options.path;
+    if (!wanted)
+        return true;
+    Buffer bare_wanted = {0};
+    url_add_bare_path(&bare_wanted, bytes_of_text(wanted));
+    bool same = bytes_equal(bare_path, buffer_bytes(&bare_wanted));
+    buffer_free(&bare_wanted);
+    return same;
 }
 
 bool session_set_path(Session *session, Bytes url)
 {
-    const DissectOptions *options = &session->dissector->options;
-    Buffer path = {0};
-    text_add_path(&path, url, options->show_secrets);
-    Bytes query = buffer_bytes(&path);
-    Bytes wanted = options->path ? bytes_of_text(options->path) : NO_BYTES;
-    bool matches =
-        !options->path || bytes_equal(bytes_split(&query, '?'), bytes_split(&wanted, '?'));
+    Connection *connection = session->connection;
+    Bytes target = url_parse(url).target;
+    Buffer path = {0}, bare_path = {0};
+    url_add_target(&path, target, session->dissector->options.show_secrets);
+    url_add_bare_path(&bare_path, target);
+    bool matches = path_is_selected(session, buffer_bytes(&bare_path));
     if (matches || !session->selected) {
-        free(session->connection->path);
-        session->connection->path = memory_copy(buffer_bytes(&path));
+        free(connection->path);
+        free(connection->bare_path);
+        connection->path = memory_copy(buffer_bytes(&path));
+        connection->bare_path = memory_copy(buffer_bytes(&bare_path));
     }
     buffer_free(&path);
+    buffer_free(&bare_path);
     matches = matches && id_is_selected(session);
     session->selected |= matches;
     return matches;
+}
+
+void session_keep_secrets(Session *session, Secrets *of_headers, Bytes url)
+{
+    if (session->dissector->options.show_secrets)
+        return;
+    secrets_free(&session->secrets);
+    session->secrets = *of_headers;
+    *of_headers = (Secrets){0};
+    secrets_add_url(&session->secrets, url);
 }
 
 void session_adopt(Session *session, const Protocol *protocol)
@@ -81,13 +143,22 @@ void session_adopt(Session *session, const Protocol *protocol)
     connection->game |= protocol->game;
     if (protocol->init_role)
         init_open(session);
+    if (!protocol->game || !session->selected)
+        return;
+    account_add_game(session->dissector->account, connection);
+    if (session->dissector->options.audience != AUDIENCE_ALL && protocol->dissect)
+        session->audition = audition_new(session);
 }
 
 void session_upgrade(Session *session, const Protocol *known, Nanos time)
 {
-    session->connection->upgrade_time = time;
-    if (session->dissector->options.protocol)
-        known = session->dissector->options.protocol;
+    Connection *connection = session->connection;
+    const DissectOptions *options = &session->dissector->options;
+    connection->upgrade_time = time;
+    session->ruled_out |= !session->selected && connection->path;
+
+    if (options->protocol)
+        known = options->protocol;
     session_adopt(session, known ? known : &protocol_websocket);
     if (!known && session->selected)
         session->early = early_new();
@@ -130,9 +201,14 @@ static void count_packet(Connection *connection, const Packet *packet)
 void session_deliver(Session *session, Packet *packet)
 {
     Connection *connection = session->connection;
-    const Sink *sink = &session->dissector->sink;
-    if (!passes_doubt(session, packet))
+    const Sink *sink = session->sink;
+    if (session->audition) {
+        audition_add_packet(session, packet);
         return;
+    }
+    if (!session->selected || !passes_doubt(session, packet))
+        return;
+    session_credit(session, packet->wire_bytes);
     packet->number = ++session->packets;
     count_packet(connection, packet);
     bool watched = connection->init.state == INIT_OPEN && packet->from == FROM_SERVER;
@@ -147,21 +223,43 @@ void session_deliver(Session *session, Packet *packet)
         init_after_packet(session);
 }
 
-void session_packet(Session *session, Packet *packet)
+static void take_packet(Session *session, Packet *packet)
 {
-    if (session->connection->origin != ORIGIN_CAPTURE)
-        dissector_advance(session->dissector, packet->stamp);
     if (session->early)
         early_add_packet(session, packet);
-    else if (session->selected)
+    else
         session_deliver(session, packet);
+}
+
+void session_packet(Session *session, Packet *packet)
+{
+    session->connection->untimed |= session->dissector->untimed;
+    session->connection->clock_steps = session->dissector->clock_steps;
+    if (!session->secrets.tokens.count ||
+        !secrets_occur(&session->secrets, packet->bytes, packet->text)) {
+        take_packet(session, packet);
+        return;
+    }
+    Packet masked = *packet;
+    uint8_t *copy = memory_copy(packet->bytes);
+    secrets_mask(&session->secrets, copy, packet->bytes.size, packet->text);
+    masked.bytes.data = copy;
+    take_packet(session, &masked);
+    free(copy);
 }
 
 void session_deliver_loss(Session *session, Loss loss)
 {
     Connection *connection = session->connection;
-    bool hurt_init = loss.from == FROM_SERVER && init_lose(session, loss.size);
-    connection->missing |= hurt_init || !loss.at_end;
+    if (session->audition) {
+        audition_add_loss(session, loss);
+        return;
+    }
+    connection->missing |= !loss.at_end;
+    if (!session->selected)
+        return;
+    if (loss.from == FROM_SERVER)
+        init_lose(session, loss);
     session->from_start &= loss.from == FROM_SERVER || loss.at_end;
     if (loss.size != SIZE_UNKNOWN) {
         Traffic *traffic = &connection->traffic[loss.from];
@@ -176,7 +274,7 @@ void session_lose(Session *session, Loss loss)
 {
     if (session->early)
         early_add_loss(session, loss);
-    else if (session->selected)
+    else
         session_deliver_loss(session, loss);
 }
 
@@ -188,14 +286,19 @@ void session_tick(Session *session, Nanos now)
 
 void session_deliver_finding(Session *session, const Finding *finding)
 {
-    const Sink *sink = &session->dissector->sink;
+    const Sink *sink = session->sink;
+    if (session->audition) {
+        audition_add_finding(session, finding);
+        return;
+    }
     session->connection->missing |= finding_is_limit(finding->code);
-    if (sink->finding)
+    if (session->selected && sink->finding)
         sink->finding(sink->context, finding);
 }
 
 void session_report(Session *session, FindingCode code, Place place, const char *format, ...)
 {
+    session_explain(session, finding_cause(code));
     if (!session->selected)
         return;
     allowance_spend(session_allowance(session), FINDING_COST);
@@ -234,7 +337,7 @@ void session_report_refusal(Session *session, Place place, const char *what)
 void session_messages(Session *session, const Packet *packet, const Message *messages, size_t count)
 {
     Connection *connection = session->connection;
-    const Sink *sink = &session->dissector->sink;
+    const Sink *sink = session->sink;
     if (!connection->messages)
         connection->messages = memory_zeroed(MESSAGE_TYPE_COUNT, sizeof(Tally));
     Tally *tallies = connection->messages;
@@ -251,36 +354,25 @@ void session_messages(Session *session, const Packet *packet, const Message *mes
         sink->messages(sink->context, connection, packet, messages, count);
 }
 
-void session_ping(Session *session, Direction from, Bytes payload)
-{
-    const Sink *sink = &session->dissector->sink;
-    if (sink->ping)
-        sink->ping(sink->context, from, payload);
-}
-
-void session_close_frame(Session *session, Direction from)
-{
-    const Sink *sink = &session->dissector->sink;
-    session->closed = true;
-    if (sink->close_frame)
-        sink->close_frame(sink->context, from);
-}
-
 MapOptions session_map_options(Session *session)
 {
     const DissectOptions *options = &session->dissector->options;
-    return (MapOptions){options->map_format, options->tile_codes,
-                        session->connection->origin == ORIGIN_FILE, &session->map_trials,
-                        session_allowance(session)};
+    return (MapOptions){.format = options->map_format,
+                        .tile_codes = options->tile_codes,
+                        .is_file = session->connection->origin == ORIGIN_FILE,
+                        .trials = &session->map_trials,
+                        .allowance = session_allowance(session)};
 }
 
 void session_map(Session *session, const Packet *packet, Map *map)
 {
     Connection *connection = session->connection;
-    const Sink *sink = &session->dissector->sink;
-    connection->game = true;
-
-    connection->maps++;
+    const Sink *sink = session->sink;
+    if (!map->in_doubt) {
+        connection->game = true;
+        connection->maps++;
+        account_add_game(session->dissector->account, connection);
+    }
     if (connection->path && !map->path)
         map->path = memory_copy(bytes_of_text(connection->path));
     Place place = place_in(packet, packet->number ? (int64_t)map->offset : NO_OFFSET);
@@ -291,7 +383,7 @@ void session_map(Session *session, const Packet *packet, Map *map)
         session_report(session, fault->code, place, "%s: %s%s", map->format->name, fault->text,
                        more.text);
     }
-    if (session->selected && sink->map)
+    if (session->selected && sink->map && !map->in_doubt)
         sink->map(sink->context, connection, packet, map);
     map_release(map);
 }

@@ -10,6 +10,7 @@ typedef struct PixelChecker PixelChecker;
 struct Dissector {
     DissectOptions options;
     Sink sink;
+    Account *account;
     Allowance allowance;
     Flows *flows;
     Fragments *fragments;
@@ -19,13 +20,7 @@ struct Dissector {
     bool started;
     Nanos start_time;
     Stamp now;
+    bool untimed; /* the time of `now` is only a guess */
+    uint32_t clock_steps;
     bool told_of_link, told_of_quic, told_of_snap;
 };
-
-static inline void dissector_advance(Dissector *dissector, Stamp stamp)
-{
-    if (!dissector->started)
-        dissector->start_time = stamp.time;
-    dissector->started = true;
-    dissector->now = stamp;
-}

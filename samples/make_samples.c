@@ -40,7 +40,7 @@ static TcpWriter join(Recording *recording, uint16_t port, const char *target, V
                      emit_pcap_record,
                      &recording->pcap};
     Buffer request = {0}, response = {0};
-    encode_upgrade_request(&request, LITERAL("localhost:8080"), bytes_of_text(target), KEY);
+    encode_upgrade_request(&request, LITERAL("localhost:8080"), bytes_of_text(target), KEY, "");
     encode_upgrade_response(&response, LITERAL(KEY), "");
     tcp_writer_connect(&tcp, recording->now);
     tcp_writer_send(&tcp, FROM_CLIENT, buffer_bytes(&request), recording->now += MILLISECOND);
@@ -64,7 +64,7 @@ static void leave(Recording *recording, TcpWriter *tcp, Direction from, uint16_t
     send_frame(recording, tcp, from, OPCODE_CLOSE);
     buffer_add_be(&recording->packet, CLOSE_NORMAL, 2);
     send_frame(recording, tcp, opposite(from), OPCODE_CLOSE);
-    tcp_writer_close(tcp, recording->now);
+    tcp_writer_close(tcp, FROM_CLIENT, recording->now);
 }
 
 static Nanos time_of_tick(uint32_t tick)

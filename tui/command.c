@@ -43,6 +43,9 @@ Exit outcome_exit(const Options *options, const Outcome *outcome)
 
 const char *why_no_game(const Options *options)
 {
+    if (options->input.dissect.audience != AUDIENCE_ALL)
+        return "no game connection matches --sprites-off or --sprites-on, and any --path or "
+               "--conn; 'spritecap report' lists those there are";
     if (options->input.dissect.path || options->input.dissect.connection)
         return "no game connection matches --path or --conn; 'spritecap report' lists those there "
                "are";

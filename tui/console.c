@@ -8,6 +8,7 @@
 
 #include "analyzer/files.h"
 #include "analyzer/units.h"
+#include "dissect/base/url.h"
 #include "tui/width.h"
 
 enum {
@@ -23,7 +24,7 @@ static volatile sig_atomic_t interrupt;
 static void (*volatile forced_exit_hook)(void);
 static Buffer output;
 static Nanos next_progress;
-static bool progress_wanted, progress_shown;
+static bool progress_wanted, progress_shown, cut_short;
 
 static void on_interrupt(int number)
 {
@@ -147,19 +148,6 @@ void progress_clear(void)
     progress_shown = false;
 }
 
-bool check_output_path(const Options *options, const char *path, Error *error)
-{
-    const char *others[] = {options->input.keylog_path, options->input.write_path,
-                            options->types_path, options->against};
-    bool is_input = false;
-    FOR_EACH (name, options->operands)
-        is_input |= file_is_same(path, *name);
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        is_input |= others[i] && file_is_same(path, others[i]);
-    return !is_input || strcmp(path, "-") == 0 ||
-           fail(error, "writing %s would overwrite an input", path);
-}
-
 bool run_is_watched(const Run *run)
 {
     return run_is_live(run) && isatty(STDOUT_FILENO);
@@ -170,8 +158,8 @@ void warn_of_joining(const InputOptions *input)
     if (!input_is_url(input))
         return;
     Buffer path = {0};
-    text_add_path(&path, bytes_of_text(input->names[0]), false);
-    Bytes query = buffer_bytes(&path), bare = bytes_split(&query, '?');
+    url_add_bare_path(&path, url_parse(bytes_of_text(input->names[0])).target);
+    Bytes bare = buffer_bytes(&path);
     if (bytes_contain(bare, "player"))
         say("connecting to %s joins the match as a player", text_quote(bare).text);
     buffer_free(&path);
@@ -199,6 +187,20 @@ static void show_reading(const Run *run)
         progress_show(phrase("reading %.100s", run_name(run)).text, run_progress(run));
 }
 
+void console_note_stop(const Run *run)
+{
+
+    if (!run_outcome(run)->balance.missing[CAUSE_INTERRUPTED].count)
+        return;
+    cut_short = true;
+    say("interrupted: only part of %s was read", run_name(run));
+}
+
+bool console_was_cut_short(void)
+{
+    return cut_short;
+}
+
 bool read_input(const InputOptions *input, Sink sink, Run **run)
 {
     Error error;
@@ -218,7 +220,7 @@ bool read_input(const InputOptions *input, Sink sink, Run **run)
     progress_clear();
     if (status == RUN_FAILED)
         refuse(&error);
-    else if (interrupt && !run_is_live(*run))
-        say("interrupted: only part of the input was read");
+    else
+        console_note_stop(*run);
     return status == RUN_DONE;
 }

@@ -31,8 +31,11 @@ Exit refuse(const Error *error);
 void progress_show(const char *what, double fraction);
 void progress_clear(void);
 
-/* False, with the reason, if writing `path` would destroy an input. */
-bool check_output_path(const Options *options, const char *path, Error *error);
+/* For a run that has ended. Says so if it was stopped before all of it was read. */
+void console_note_stop(const Run *run);
+
+/* Whether any was. A signal that ends a live input is its ordinary end. */
+bool console_was_cut_short(void);
 
 /* Whether someone is at a terminal, waiting for live traffic. */
 bool run_is_watched(const Run *run);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/filter.h"
+#include "analyzer/source/upgrade.h"
 #include "analyzer/units.h"
 #include "dissect/map/map.h"
 #include "dissect/protocol.h"
@@ -32,10 +33,7 @@ static bool set_flag(Options *options, const OptionSpec *spec, const char *value
 
 static bool set_text(Options *options, const OptionSpec *spec, const char *value, Error *error)
 {
-    const char **text = member(options, spec);
-    if (*text)
-        return fail(error, "--%s is given twice", spec->name);
-    *text = value;
+    *(const char **)member(options, spec) = value;
     return *value || expected(spec, value, spec->argument, error);
 }
 
@@ -50,6 +48,22 @@ static bool add_text(Options *options, const OptionSpec *spec, const char *value
     (void)error;
     Strings *strings = member(options, spec);
     PUSH(*strings, value);
+    return true;
+}
+
+static bool add_header(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    return upgrade_check_header(value, error) && add_text(options, spec, value, error);
+}
+
+static bool set_audience(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    (void)value;
+    Audience *audience = member(options, spec);
+    Audience wanted = strcmp(spec->name, "sprites-off") == 0 ? AUDIENCE_BOTS : AUDIENCE_WITH_PIXELS;
+    if (*audience != AUDIENCE_ALL && *audience != wanted)
+        return fail(error, "give either --sprites-off or --sprites-on, or neither for both");
+    *audience = wanted;
     return true;
 }
 
@@ -185,20 +199,26 @@ const OptionSpec option_specs[] = {
      "Only connections to this path, whatever the query"},
     {"init-packets", 0, "N", NULL, set_number, AT(input.dissect.init_packets),
      "Take the server's first N packets as the init"},
-    {"keylog", 0, "FILE", NULL, set_text, AT(input.keylog_path),
-     "TLS secrets; $SSLKEYLOGFILE by default"},
+    {"keylog", 0, "FILE", NULL, add_text, AT(input.keylog_paths),
+     "TLS secrets; $SSLKEYLOGFILE by default. May be repeated"},
     {"types", 0, "FILE", NULL, set_text, AT(types_path),
      "The type codes that a tile map's client knows"},
     {"show-secrets", 0, NULL, NULL, set_flag, AT(input.dissect.show_secrets),
-     "Show query values other than name and slot"},
+     "Show the values in a URL, and tokens that packets echo"},
     {"interface", 'i', "NAME", NULL, set_text, AT(input.interface), "Capture live on this interface"},
+    {"no-promiscuous", 'p', NULL, NULL, set_flag, AT(input.not_promiscuous),
+     "With -i, only this host's traffic"},
     {"list-interfaces", 0, NULL, NULL, set_flag, AT(list_interfaces), "List the interfaces and exit"},
     {"capture-filter", 'f', "BPF", NULL, set_text, AT(input.capture_filter),
      "Only these frames, as in tcpdump"},
     {"write", 'w', "FILE", NULL, set_text, AT(input.write_path), "Save the frames as pcap"},
     {"duration", 0, "SECONDS", NULL, set_seconds, AT(input.duration), "Stop live input after this long"},
-    {"sprites-off", 0, NULL, NULL, set_flag, AT(input.sprites_off),
-     "Send Sprites Off to a URL, as a bot does"},
+    {"sprites-off", 0, NULL, NULL, set_audience, AT(input.dissect.audience),
+     "Only bots; a URL is sent Sprites Off"},
+    {"sprites-on", 0, NULL, NULL, set_audience, AT(input.dissect.audience),
+     "Only clients that get pixels"},
+    {"header", 0, "LINE", NULL, add_header, AT(input.headers),
+     "Send 'Name: value' to a URL. May be repeated"},
     {"cacert", 0, "FILE", NULL, set_text, AT(input.ca_path), "Trust this CA for a wss:// URL"},
     {"help", 'h', NULL, NULL, set_flag, AT(help), "Show help and exit"},
     {"version", 0, NULL, NULL, set_flag, AT(version), "Show the version and exit"},
@@ -262,4 +282,15 @@ bool option_applies(const OptionSpec *spec, const Command *command)
         if (bytes_is(bytes_split(&names, ' '), command->name))
             return true;
     return false;
+}
+
+bool option_may_repeat(const OptionSpec *spec)
+{
+    return !spec->argument || spec->set == add_text || spec->set == add_header ||
+           spec->set == mark_codes;
+}
+
+bool option_is_for_input(const OptionSpec *spec)
+{
+    return !spec->commands && spec->set != set_format;
 }

@@ -24,4 +24,11 @@ struct OptionSpec {
 extern const OptionSpec option_specs[];
 
 bool option_applies(const OptionSpec *spec, const Command *command);
+
+/* Whether a second value adds to the first. A flag may be repeated too. */
+bool option_may_repeat(const OptionSpec *spec);
+
+/* Whether it bears on how an input is read. */
+bool option_is_for_input(const OptionSpec *spec);
+
 const char *format_name(Format format);

@@ -1,9 +1,11 @@
 #include "tui/options.h"
 
 #include <getopt.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "dissect/base/text.h"
+#include "dissect/base/url.h"
 #include "tui/option_table.h"
 
 enum {
@@ -39,6 +41,9 @@ static bool take_argument(Options *options, int code, const char *word, SpecList
     if (code == ':' || code == '?')
         return spec->argument ? fail(error, "--%s needs its %s", spec->name, spec->argument)
                               : fail(error, "--%s takes no value", spec->name);
+    FOR_EACH (earlier, *given)
+        if (*earlier == spec && !option_may_repeat(spec))
+            return fail(error, "--%s is given twice, and takes one value", spec->name);
     PUSH(*given, spec);
     return spec->set(options, spec, optarg, error);
 }
@@ -89,10 +94,14 @@ static bool choose_command(Options *options, Error *error)
 static bool check_fit(const Options *options, const SpecList *given, Error *error)
 {
     const Command *command = options->command;
-    FOR_EACH (spec, *given)
+    FOR_EACH (spec, *given) {
         if (!option_applies(*spec, command))
             return fail(error, "--%s is not for %s, but for: %s", (*spec)->name, command->name,
                         (*spec)->commands);
+        if (options->merge && option_is_for_input(*spec))
+            return fail(error, "--merge adds up whole reports; give --%s when making them",
+                        (*spec)->name);
+    }
     if (command->formats >> options->format & 1)
         return true;
     fail(error, "%s has no %s format; it has", command->name, format_name(options->format));
@@ -115,9 +124,58 @@ static bool check_input(const Options *options, Error *error)
     return true;
 }
 
+typedef struct {
+    bool url, secure_url, live;
+} InputKinds;
+
+static void add_kind(InputKinds *kinds, const char *name)
+{
+    struct stat file;
+    bool is_url = name_is_url(name);
+    kinds->url |= is_url;
+    kinds->secure_url |= is_url && url_parse(bytes_of_text(name)).secure;
+    kinds->live |= strcmp(name, "-") == 0 || stat(name, &file) != 0 ||
+                   !(S_ISREG(file.st_mode) || S_ISDIR(file.st_mode));
+}
+
+/* An option that no input can use would be ignored in silence. */
+static bool check_use(const Options *options, Error *error)
+{
+    const InputOptions *input = &options->input;
+    InputKinds kinds = {.live = input->interface != NULL};
+    FOR_EACH (name, options->operands)
+        add_kind(&kinds, *name);
+    if (options->against)
+        add_kind(&kinds, options->against);
+    if (input->headers.count && !kinds.url)
+        return fail(error, "--header is for a URL");
+    if (input->ca_path && !kinds.secure_url)
+        return fail(error, "--cacert is for a wss:// URL");
+    if (input->not_promiscuous && !input->interface)
+        return fail(error, "-p is for a capture with -i");
+    if (input->duration && !kinds.live)
+        return fail(error,
+                    "--duration is for a URL, an interface or a pipe; a file is read to its end");
+    return true;
+}
+
+static void guard_inputs(Options *options)
+{
+    Guard *guard = options->input.guard;
+    FOR_EACH (name, options->operands)
+        guard_add(guard, *name);
+    FOR_EACH (path, options->input.keylog_paths)
+        guard_add(guard, *path);
+    guard_add(guard, getenv("SSLKEYLOGFILE"));
+    guard_add(guard, options->input.ca_path);
+    guard_add(guard, options->types_path);
+    guard_add(guard, options->against);
+}
+
 bool options_parse(Options *options, int argc, char **argv, Error *error)
 {
-    *options = (Options){0};
+    *options = (Options){.input.guard = NEW(Guard)};
+    *options->input.guard = guard_new();
     SpecList given = {0};
     bool sound =
         read_arguments(options, argc, argv, &given, error) && choose_command(options, error);
@@ -130,7 +188,9 @@ bool options_parse(Options *options, int argc, char **argv, Error *error)
     bool reads = sound && !options->help && !options->version && !options->list_interfaces &&
                  options->command->run != command_help;
     if (reads) {
-        sound = check_fit(options, &given, error) && check_input(options, error);
+        sound = check_fit(options, &given, error) && check_input(options, error) &&
+                check_use(options, error);
+        guard_inputs(options);
         options->input.writes_files = options->output || options->out_folder || options->exec ||
                                       options->command->run == command_export;
     }
@@ -140,6 +200,10 @@ bool options_parse(Options *options, int argc, char **argv, Error *error)
 
 void options_free(Options *options)
 {
+    guard_free(options->input.guard);
+    free(options->input.guard);
+    free(options->input.keylog_paths.items);
+    free(options->input.headers.items);
     free(options->operands.items);
     free(options->required.items);
     free(options->denied.items);

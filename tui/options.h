@@ -11,8 +11,6 @@ typedef enum {
     FORMAT_MARKDOWN,
 } Format;
 
-typedef ARRAY(const char *) Strings;
-
 /* A size that may be left out, or lifted with "none". */
 typedef struct {
     bool given, lifted;

@@ -1,5 +1,6 @@
 #include "tui/verdict.h"
 
+#include "analyzer/missing_words.h"
 #include "analyzer/units.h"
 #include "tui/console.h"
 #include "tui/grid.h"
@@ -49,6 +50,14 @@ void verdict_add_findings(Verdict *verdict, const Options *options, FindingGroup
         verdict_fault(verdict, "%s%s", prefix, buffer_text(&line));
     }
     buffer_free(&line);
+}
+
+void verdict_add_missing(Verdict *verdict, const Outcome *outcome, const char *prefix)
+{
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (outcome->balance.missing[cause].count)
+            verdict_unseen(verdict, "%sgame traffic is missing: %s", prefix,
+                           missing_in_words(cause, outcome->balance.missing[cause]).text);
 }
 
 Exit verdict_exit(const Verdict *verdict)

@@ -19,6 +19,9 @@ void verdict_unseen(Verdict *verdict, const char *format, ...) PRINTF_LIKE(2, 3)
 void verdict_add_findings(Verdict *verdict, const Options *options, FindingGroups *findings,
                           const char *prefix);
 
+/* Adds what game traffic is missing, after `prefix`. */
+void verdict_add_missing(Verdict *verdict, const Outcome *outcome, const char *prefix);
+
 Exit verdict_exit(const Verdict *verdict);
 void verdict_print(const Verdict *verdict, Format format);
 

@@ -2,6 +2,7 @@
  * always give the same file, and version control shows a change only when there is one. */
 #include "analyzer/encode/wire.h"
 #include "analyzer/inits.h"
+#include "dissect/base/url.h"
 #include "dissect/net/http.h"
 #include "dissect/net/websocket_frame.h"
 #include "dissect/sprite/parse.h"
@@ -21,12 +22,6 @@ static void send_buffer(TcpWriter *writer, Direction from, Buffer *bytes, Nanos 
     bytes->size = 0;
 }
 
-static void add_target(Buffer *out, const char *path)
-{
-    for (const char *at = path ? path : "/"; *at; at++)
-        buffer_printf(out, (uint8_t)*at > ' ' && *at != 0x7f ? "%c" : "%%%02X", (uint8_t)*at);
-}
-
 static void add_endpoint(Buffer *out, const Endpoint *endpoint, uint16_t port, Nanos *time)
 {
     static const uint8_t loopback[4] = {127, 0, 0, 1}, mask[4] = {1, 2, 3, 4};
@@ -36,8 +31,8 @@ static void add_endpoint(Buffer *out, const Endpoint *endpoint, uint16_t port, N
                         out};
     Buffer bytes = {0}, target = {0};
     tcp_writer_connect(&writer, *time);
-    add_target(&target, endpoint->path);
-    encode_upgrade_request(&bytes, LITERAL("localhost"), buffer_bytes(&target), KEY);
+    url_add_encoded(&target, bytes_of_text(endpoint->path ? endpoint->path : "/"), false);
+    encode_upgrade_request(&bytes, LITERAL("localhost"), buffer_bytes(&target), KEY, "");
     send_buffer(&writer, FROM_CLIENT, &bytes, time);
     encode_upgrade_response(
         &bytes, LITERAL(KEY),
@@ -53,7 +48,7 @@ static void add_endpoint(Buffer *out, const Endpoint *endpoint, uint16_t port, N
         encode_websocket_frame(&bytes, OPCODE_BINARY, packet->bytes, NULL);
         send_buffer(&writer, FROM_SERVER, &bytes, time);
     }
-    tcp_writer_close(&writer, *time);
+    tcp_writer_close(&writer, FROM_CLIENT, *time);
     buffer_free(&bytes);
     buffer_free(&target);
 }

@@ -1,8 +1,6 @@
 #include "analyzer/encode/wire.h"
 
-#include <openssl/evp.h>
-#include <openssl/sha.h>
-
+#include "dissect/net/handshake.h"
 #include "dissect/net/websocket_frame.h"
 
 enum {
@@ -28,23 +26,13 @@ void encode_websocket_frame(Buffer *out, uint8_t opcode, Bytes payload, const ui
         frame_apply_mask(out->data + out->size - payload.size, payload.size, mask, 0);
 }
 
-void encode_upgrade_request(Buffer *out, Bytes host, Bytes target, const char *key)
+void encode_upgrade_request(Buffer *out, Bytes host, Bytes target, const char *key,
+                            const char *headers)
 {
     buffer_printf(out,
                   "GET %.*s HTTP/1.1\r\nHost: %.*s\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-                  "Sec-WebSocket-Key: %s\r\nSec-WebSocket-Version: 13\r\n\r\n",
-                  PRINT_BYTES(target), PRINT_BYTES(host), key);
-}
-
-Phrase websocket_accept(Bytes key)
-{
-    Phrase salted =
-               phrase("%.*s258EAFA5-E914-47DA-95CA-C5AB0DC85B11", PRINT_BYTES(bytes_head(key, 64))),
-           accept;
-    uint8_t digest[SHA_DIGEST_LENGTH];
-    SHA1((const uint8_t *)salted.text, strlen(salted.text), digest);
-    EVP_EncodeBlock((uint8_t *)accept.text, digest, sizeof digest);
-    return accept;
+                  "Sec-WebSocket-Key: %s\r\nSec-WebSocket-Version: 13\r\n%s\r\n",
+                  PRINT_BYTES(target), PRINT_BYTES(host), key, headers);
 }
 
 void encode_upgrade_response(Buffer *out, Bytes key, const char *headers)
@@ -53,7 +41,7 @@ void encode_upgrade_response(Buffer *out, Bytes key, const char *headers)
         out,
         "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
         "Sec-WebSocket-Accept: %s\r\n%s\r\n",
-        websocket_accept(key).text, headers);
+        handshake_accept(key).text, headers);
 }
 
 void encode_pcap_header(Buffer *out, uint32_t link_type)
@@ -165,9 +153,9 @@ void tcp_writer_acknowledge(TcpWriter *writer, Direction from, Nanos time)
     send_segment(writer, from, TCP_ACK, NO_BYTES, time);
 }
 
-void tcp_writer_close(TcpWriter *writer, Nanos time)
+void tcp_writer_close(TcpWriter *writer, Direction first, Nanos time)
 {
-    send_segment(writer, FROM_CLIENT, TCP_FIN | TCP_ACK, NO_BYTES, time);
-    send_segment(writer, FROM_SERVER, TCP_FIN | TCP_ACK, NO_BYTES, time);
-    send_segment(writer, FROM_CLIENT, TCP_ACK, NO_BYTES, time);
+    send_segment(writer, first, TCP_FIN | TCP_ACK, NO_BYTES, time);
+    send_segment(writer, opposite(first), TCP_FIN | TCP_ACK, NO_BYTES, time);
+    send_segment(writer, first, TCP_ACK, NO_BYTES, time);
 }

@@ -2,17 +2,15 @@
 #pragma once
 
 #include "dissect/base/buffer.h"
-#include "dissect/net/ip.h"
+#include "dissect/net/link.h"
 
 /* One final frame. `mask` is four bytes, or NULL. */
 void encode_websocket_frame(Buffer *out, uint8_t opcode, Bytes payload, const uint8_t *mask);
 
 /* `key` is a Sec-WebSocket-Key, and `headers` are whole lines, or "". */
-void encode_upgrade_request(Buffer *out, Bytes host, Bytes target, const char *key);
+void encode_upgrade_request(Buffer *out, Bytes host, Bytes target, const char *key,
+                            const char *headers);
 void encode_upgrade_response(Buffer *out, Bytes key, const char *headers);
-
-/* The Sec-WebSocket-Accept for a key. */
-Phrase websocket_accept(Bytes key);
 
 void encode_pcap_header(Buffer *out, uint32_t link_type);
 void encode_pcap_record(Buffer *out, const Frame *frame);
@@ -32,7 +30,7 @@ typedef struct {
 void tcp_writer_connect(TcpWriter *writer, Nanos time);
 void tcp_writer_send(TcpWriter *writer, Direction from, Bytes bytes, Nanos time);
 void tcp_writer_acknowledge(TcpWriter *writer, Direction from, Nanos time);
-void tcp_writer_close(TcpWriter *writer, Nanos time);
+void tcp_writer_close(TcpWriter *writer, Direction first, Nanos time);
 
 /* An `emit` that adds to the Buffer `pcap`, which starts with a header for LINK_RAW. */
 void emit_pcap_record(void *pcap, const Segment *segment);

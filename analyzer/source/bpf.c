@@ -2,7 +2,7 @@
 
 #include <pcap/pcap.h>
 
-#include "dissect/net/ip.h"
+#include "dissect/net/link.h"
 
 typedef struct {
     uint32_t link_type;
@@ -58,9 +58,15 @@ void bpf_free(Bpf *bpf)
 
 bool bpf_accepts(Bpf *bpf, const Frame *frame)
 {
-    const Program *program = program_for(bpf, frame->link_type);
-    struct pcap_pkthdr header = {.caplen = (uint32_t)frame->bytes.size, .len = frame->full_size};
-    return program && pcap_offline_filter(&program->code, &header, frame->bytes.data);
+    /* libpcap would look for this system's number for IPv6 in a loopback header, and the capture
+     * may be another's. */
+    bool is_loopback = frame->link_type == LINK_NULL || frame->link_type == LINK_LOOP;
+    uint32_t skipped = is_loopback ? LOOPBACK_HEADER_BYTES : 0;
+    const Program *program = program_for(bpf, is_loopback ? LINK_RAW : frame->link_type);
+    Bytes bytes = bytes_skip(frame->bytes, skipped);
+    struct pcap_pkthdr header = {.caplen = (uint32_t)bytes.size,
+                                 .len = frame->full_size - LESSER(skipped, frame->full_size)};
+    return program && pcap_offline_filter(&program->code, &header, bytes.data);
 }
 
 bool bpf_is_sound(const Bpf *bpf, Error *error)

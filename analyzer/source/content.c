@@ -16,7 +16,8 @@ enum {
 struct Content {
     const InputOptions *options;
     Dissector *dissector;
-    const char *name;
+    const char *name, *path;
+    bool refused; /* it has no frames, and an option needs them */
     Buffer head;
     size_t head_used;
 
@@ -31,10 +32,11 @@ struct Content {
     Payload *payload;
 };
 
-Content *content_new(const InputOptions *options, Dissector *dissector, const char *name)
+Content *content_new(const InputOptions *options, Dissector *dissector, const char *name,
+                     const char *path)
 {
     Content *content = NEW(Content);
-    *content = (Content){.options = options, .dissector = dissector, .name = name};
+    *content = (Content){.options = options, .dissector = dissector, .name = name, .path = path};
     return content;
 }
 
@@ -70,17 +72,22 @@ static void try_to_tell(Content *content, bool at_end)
     if (capture_file_probe(inside))
         content->capture = capture_file_new(content->dissector);
     else if (har_probe(bytes_head(inside, TELLING_BYTES)))
-        content->har = har_new(content->dissector);
+        content->har = har_new(content->dissector, content->path, content->options->guard);
     else if (at_end || inside.size >= TELLING_BYTES || head.size >= TELLING_WRAPPED_BYTES)
         content->payload = payload_new(content->options, content->dissector, head);
     if ((content->capture || content->har) && codec != CODEC_NONE)
         content->decoder =
             decoder_new(content->codec = codec, dissector_allowance(content->dissector));
     buffer_free(&peek);
+    const InputOptions *options = content->options;
+    content->refused =
+        (content->har || content->payload) && (options->write_path || options->capture_filter);
 }
 
 static bool pass_on(Content *content, Bytes bytes)
 {
+    if (content->refused)
+        return false;
     if (content->capture)
         return capture_file_feed(content->capture, bytes);
     return content->har ? har_feed(content->har, bytes) : payload_feed(content->payload, bytes);
@@ -174,6 +181,9 @@ bool content_finish(Content *content, bool stopped, Error *error)
         return stopped || fail(error, "%s is empty", content->name);
     if (!is_told(content))
         try_to_tell(content, true);
+    if (content->refused)
+        return fail(error, "%s needs frames, and %s is not a capture",
+                    content->options->write_path ? "-w" : "-f", content->name);
     while (content->head_used < content->head.size && read_head_step(content))
         continue;
     while (content->decoder && has_more_to_unwrap(content) && !stopped &&

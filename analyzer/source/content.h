@@ -5,7 +5,9 @@
 
 typedef struct Content Content;
 
-Content *content_new(const InputOptions *options, Dissector *dissector, const char *name);
+/* `name` is for messages. `path` is NULL unless it is a file in a folder. */
+Content *content_new(const InputOptions *options, Dissector *dissector, const char *name,
+                     const char *path);
 void content_free(Content *content);
 
 /* Does a bounded amount of work and advances `bytes`. False means that reading on is of no use. */

@@ -38,7 +38,8 @@ static bool open_next(Files *files, Error *error)
     if (files->source.fd < 0)
         return fail(error, "cannot read %s: %s", shown_name(name), strerror(errno));
     files->reader = block_reader_new(files->source.fd);
-    files->content = content_new(files->options, files->dissector, shown_name(name));
+    files->content = content_new(files->options, files->dissector, shown_name(name),
+                                 strcmp(name, "-") == 0 ? NULL : name);
     return true;
 }
 

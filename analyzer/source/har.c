@@ -19,6 +19,7 @@ typedef enum {
 
 struct Har {
     Dissector *dissector;
+    HarFiles files;
     JsonParser *parser;
 
     bool started, in_log, in_entries, saw_entries;
@@ -55,6 +56,8 @@ static bool end_entry(Har *har, bool whole)
 
 static bool read_message_event(Har *har, const JsonEvent *event)
 {
+    if (event->depth == DEPTH_MEMBER && event->type == JSON_ARRAY)
+        har_entry_open_list(har->entry);
     if (event->depth < DEPTH_MESSAGE)
         return true;
     if (!keep(har, &har->message, event))
@@ -94,16 +97,17 @@ static bool on_event(void *context, const JsonEvent *event)
     } else if (event->type == JSON_KEY && event->depth == DEPTH_ENTRIES) {
         har->saw_entries |= har->in_entries = har->in_log && bytes_is(event->text, "entries");
     } else if (event->type == JSON_OBJECT && event->depth == DEPTH_ENTRY && har->in_entries) {
-        har->entry = har_entry_new(har->dissector);
+        har->entry = har_entry_new(har->dissector, &har->files);
         return keep(har, &har->kept, event);
     }
     return true;
 }
 
-Har *har_new(Dissector *dissector)
+Har *har_new(Dissector *dissector, const char *path, Guard *guard)
 {
     Har *har = NEW(Har);
     har->dissector = dissector;
+    har->files = (HarFiles){path, guard, dissector_allowance(dissector)};
     har->parser = json_parser_new(on_event, har);
     return har;
 }

@@ -1,13 +1,15 @@
-/* HAR files from Chrome and mitmproxy, streamed. Each entry is a connection. */
+/* HAR files from Chrome, Playwright and mitmproxy, streamed. Each entry is a connection. */
 #pragma once
 
+#include "analyzer/guard.h"
 #include "dissect/net/capture_file.h"
 
 typedef struct Har Har;
 
 bool har_probe(Bytes head);
 
-Har *har_new(Dissector *dissector);
+/* Files beside `path` that it names are read too, and added to the guard. Both may be NULL. */
+Har *har_new(Dissector *dissector, const char *path, Guard *guard);
 void har_free(Har *har);
 
 /* False once it cannot be read on. */

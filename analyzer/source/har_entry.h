@@ -3,12 +3,16 @@
 #pragma once
 
 #include "analyzer/error.h"
+#include "analyzer/source/har_files.h"
 #include "dissect/base/json_tree.h"
 #include "dissect/dissector.h"
 
 typedef struct HarEntry HarEntry;
 
-HarEntry *har_entry_new(Dissector *dissector);
+HarEntry *har_entry_new(Dissector *dissector, const HarFiles *files);
+
+/* The entry has a list of messages, which may be empty. */
+void har_entry_open_list(HarEntry *entry);
 
 /* `kept` holds the entry's other members, as far as they have been read. */
 bool har_entry_add_message(HarEntry *entry, const JsonNode *kept, const JsonNode *message,

@@ -7,7 +7,7 @@
 #include "analyzer/source/source.h"
 #include "analyzer/units.h"
 #include "dissect/limits.h"
-#include "dissect/net/ip.h"
+#include "dissect/net/link.h"
 
 enum {
     /* Half a second at 1 Gbit/s, and many times the largest init seen. */
@@ -79,8 +79,10 @@ static void free_interface(Source *source)
     free(source);
 }
 
-static bool activate(pcap_t *pcap, const char *name, Error *error)
+static bool activate(pcap_t *pcap, const InputOptions *options, Error *error)
 {
+    const char *name = options->interface;
+    pcap_set_promisc(pcap, !options->not_promiscuous);
     pcap_set_buffer_size(pcap, KERNEL_BUFFER_BYTES);
     pcap_set_timeout(pcap, DELIVERY_MILLISECONDS);
     int status = pcap_activate(pcap);
@@ -89,6 +91,8 @@ static bool activate(pcap_t *pcap, const char *name, Error *error)
                     "no permission to capture on %s.\n%s\nOr pipe it in: sudo tcpdump -i %s -U -w "
                     "- | spritecap -",
                     name, privileges_advice(), name);
+    if (status == PCAP_ERROR_PROMISC_PERM_DENIED)
+        return fail(error, "no permission to make %s promiscuous; -p captures without that", name);
     if (status == PCAP_ERROR_NO_SUCH_DEVICE)
         return fail(error, "there is no interface %s; --list-interfaces shows them", name);
     return status >= 0 || fail(error, "cannot capture on %s: %s", name,
@@ -113,8 +117,7 @@ Source *interface_open(const InputOptions *options, Dissector *dissector, Error 
         fail(error, "cannot capture on %s: %s", options->interface, why);
         return NULL;
     }
-    if (!activate(pcap, options->interface, error) ||
-        !set_filter(pcap, options->capture_filter, error) ||
+    if (!activate(pcap, options, error) || !set_filter(pcap, options->capture_filter, error) ||
         (pcap_setnonblock(pcap, 1, why) != 0 &&
          !fail(error, "cannot capture on %s: %s", options->interface, why)) ||
         !privileges_drop(options->writes_files, error)) {

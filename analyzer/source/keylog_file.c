@@ -8,12 +8,14 @@ enum {
     LONGEST_LINE = 1024,
 };
 
-static size_t read_lines(void *keylog, Bytes bytes)
+static size_t read_lines(void *context, Bytes bytes)
 {
+    KeylogFile *file = context;
     size_t start = 0;
     for (size_t at = 0; at < bytes.size; at++) {
         if (bytes.data[at] == '\n' || bytes.data[at] == '\r') {
-            keylog_add_line(keylog, bytes_of(bytes.data + start, at - start));
+            file->has_secrets |=
+                keylog_add_line(file->keylog, bytes_of(bytes.data + start, at - start));
             start = at + 1;
         }
     }
@@ -22,21 +24,23 @@ static size_t read_lines(void *keylog, Bytes bytes)
 
 void keylog_file_refresh(KeylogFile *file)
 {
-    if (file->path && file->fd < 0)
+    if (file->fd < 0)
         file->fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     uint8_t block[16384];
     for (ssize_t count; file->fd >= 0 && (count = read(file->fd, block, sizeof block)) > 0;)
-        buffer_feed_records(&file->carry, bytes_of(block, (size_t)count), read_lines, file->keylog);
+        buffer_feed_records(&file->carry, bytes_of(block, (size_t)count), read_lines, file);
 }
 
-bool keylog_file_open(KeylogFile *file, const char *path, bool live, Keylog *keylog, Error *error)
+bool keylog_file_open(KeylogFile *file, const char *path, bool must_have_secrets, Keylog *keylog,
+                      Error *error)
 {
-    *file = (KeylogFile){.path = path ? path : getenv("SSLKEYLOGFILE"), .fd = -1, .keylog = keylog};
-    if (path && !live && (file->fd = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+    *file = (KeylogFile){.path = path, .fd = -1, .keylog = keylog};
+    if (must_have_secrets && (file->fd = open(path, O_RDONLY | O_CLOEXEC)) < 0)
         return fail(error, "cannot read the key log %s: %s", path, strerror(errno));
     keylog_file_refresh(file);
-    keylog_add_line(keylog, buffer_bytes(&file->carry)); /* a last line without its line break */
-    if (path && !live && keylog_count(keylog) == 0)
+    /* A last line may lack its line break. */
+    file->has_secrets |= keylog_add_line(keylog, buffer_bytes(&file->carry));
+    if (must_have_secrets && !file->has_secrets)
         return fail(error,
                     "%s holds no TLS secrets; a key log has lines such as CLIENT_RANDOM or "
                     "SERVER_TRAFFIC_SECRET_0",
@@ -46,7 +50,7 @@ bool keylog_file_open(KeylogFile *file, const char *path, bool live, Keylog *key
 
 void keylog_file_close(KeylogFile *file)
 {
-    if (file->path && file->fd >= 0)
+    if (file->fd >= 0)
         close(file->fd);
     buffer_free(&file->carry);
 }

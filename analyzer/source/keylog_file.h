@@ -6,15 +6,16 @@
 #include "dissect/net/keylog.h"
 
 typedef struct {
-    const char *path; /* NULL for none */
+    const char *path;
     int fd;
     Keylog *keylog;
     Buffer carry;
+    bool has_secrets;
 } KeylogFile;
 
-/* Takes $SSLKEYLOGFILE when `path` is NULL. Only a file that was asked for, and is not to be
- * written during a `live` run, has to be there. */
-bool keylog_file_open(KeylogFile *file, const char *path, bool live, Keylog *keylog, Error *error);
+/* It must be closed even after a failure. */
+bool keylog_file_open(KeylogFile *file, const char *path, bool must_have_secrets, Keylog *keylog,
+                      Error *error);
 
 /* Reads what has been added. */
 void keylog_file_refresh(KeylogFile *file);

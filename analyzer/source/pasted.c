@@ -2,9 +2,7 @@
 
 #include <ctype.h>
 
-enum {
-    DUMP_ROW_DIGITS = 32,
-};
+#include "analyzer/source/hex_dump.h"
 
 #define NO_BREAK_SPACE LITERAL("\xc2\xa0")
 
@@ -27,38 +25,6 @@ static Bytes without_fence(Bytes text)
         text = bytes_split(&text, '`');
     }
     return text_trim(text);
-}
-
-static size_t count_hex_digits(Bytes text)
-{
-    size_t count = 0;
-    while (count < text.size && isxdigit(text.data[count]))
-        count++;
-    return count;
-}
-
-/* xxd, hexdump -C, Wireshark and Chrome all start with an offset of zeros, and no packet does. */
-static bool is_dump(Bytes text)
-{
-    size_t digits = count_hex_digits(text);
-    return digits >= 4 && digits <= 8 && digits < text.size &&
-           bytes_start_with(LITERAL("00000000"), bytes_head(text, digits));
-}
-
-/* The row ends at 16 bytes, or at the wider space before its column of characters. */
-static void add_dump_row(Buffer *digits, Bytes row)
-{
-    row = bytes_skip(row, count_hex_digits(row));
-    row = text_trim(bytes_skip(row, bytes_start_with(row, LITERAL(":"))));
-    const char *wide = count_hex_digits(row) == 2 ? "   " : "  ";
-    for (size_t start = digits->size, count;
-         digits->size - start < DUMP_ROW_DIGITS && (count = count_hex_digits(row));) {
-        buffer_add(digits, bytes_head(row, count));
-        row = bytes_skip(row, count);
-        if (bytes_start_with(row, bytes_of_text(wide)))
-            return;
-        row = text_trim(row);
-    }
 }
 
 static bool add_plain_hex(Buffer *digits, Bytes text)
@@ -85,13 +51,10 @@ static bool add_plain_hex(Buffer *digits, Bytes text)
 bool pasted_decode_hex(Bytes text, Buffer *out, Phrase *flaw)
 {
     text = without_fence(text);
+    if (hex_dump_probe(text))
+        return hex_dump_decode(text, out, flaw);
     Buffer digits = {0};
-    bool is_hex = is_dump(text);
-    if (!is_hex)
-        is_hex = add_plain_hex(&digits, text);
-    else
-        while (text.size)
-            add_dump_row(&digits, text_trim(bytes_split(&text, '\n')));
+    bool is_hex = add_plain_hex(&digits, text);
     if (is_hex && digits.size % 2)
         *flaw = phrase("it has an odd number of digits, %zu", digits.size);
     is_hex = is_hex && digits.size && text_decode_hex(out, buffer_bytes(&digits));

@@ -24,8 +24,11 @@ struct Payload {
 
 static MapOptions map_options(const Payload *payload)
 {
-    return (MapOptions){payload->options->dissect.map_format, payload->options->dissect.tile_codes,
-                        true, NULL, dissector_allowance(payload->dissector)};
+    const DissectOptions *dissect = &payload->options->dissect;
+    return (MapOptions){.format = dissect->map_format,
+                        .tile_codes = dissect->tile_codes,
+                        .is_file = true,
+                        .allowance = dissector_allowance(payload->dissector)};
 }
 
 static bool is_client_packet(Bytes bytes)
@@ -81,7 +84,7 @@ static Session *open_session(const Payload *payload)
 {
     Session *session =
         session_open(payload->dissector, ORIGIN_FILE, dissector_now(payload->dissector));
-    session->closed = true;
+    session->connection->ended_by = ENDED_SOMEHOW;
     return session;
 }
 
@@ -115,6 +118,7 @@ static bool read_packet(const Payload *payload, Bytes bytes)
         return false;
     Session *session = open_session(payload);
     session_upgrade(session, protocol, packet.stamp.time);
+    session_receive(session, bytes.size);
     session_packet(session, &packet);
     session_close(session);
     return true;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analyzer/encode/wire.h"
@@ -17,10 +18,19 @@ struct Recorder {
     uint32_t link_type;
 };
 
+/* Traffic holds secrets, and an older file may be open to all. */
+static bool make_private(int fd)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0)
+        return false;
+    return !S_ISREG(file.st_mode) || !(file.st_mode & 077) || fchmod(fd, 0600) == 0;
+}
+
 Recorder *recorder_open(const char *path, Error *error)
 {
     bool is_new = access(path, F_OK) != 0;
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600); /* traffic holds secrets */
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0) {
         fail(error, "cannot write %s: %s", path, strerror(errno));
         return NULL;
@@ -29,7 +39,11 @@ Recorder *recorder_open(const char *path, Error *error)
         privileges_give_file(fd);
     Recorder *recorder = NEW(Recorder);
     *recorder = (Recorder){.path = path, .fd = fd, .is_new = is_new};
-    return recorder;
+    if (make_private(fd))
+        return recorder;
+    fail(error, "cannot make %s readable by its owner alone: %s", path, strerror(errno));
+    recorder_free(recorder);
+    return NULL;
 }
 
 static void add_header(Recorder *recorder, uint32_t link_type)

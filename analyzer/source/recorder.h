@@ -6,7 +6,7 @@
 
 typedef struct Recorder Recorder;
 
-/* An older file of that name is kept until the first write. */
+/* Only its owner can read the file. An older one keeps its content until the first write. */
 Recorder *recorder_open(const char *path, Error *error);
 void recorder_add(Recorder *recorder, const Frame *frame);
 

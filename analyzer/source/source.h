@@ -9,7 +9,7 @@ typedef struct Source Source;
 struct Source {
     RunStatus (*step)(Source *source, Error *error);
     void (*free)(Source *source);
-    void (*ping)(Source *source, Bytes payload); /* may be NULL */
+
     int fd;
     double progress;
     bool live;
@@ -20,5 +20,3 @@ struct Source {
 Source *files_open(const InputOptions *options, Dissector *dissector, Error *error);
 Source *interface_open(const InputOptions *options, Dissector *dissector, Error *error);
 Source *url_open(const InputOptions *options, Dissector *dissector, Error *error);
-
-bool name_is_url(const char *name);

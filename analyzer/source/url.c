@@ -1,33 +1,34 @@
 /* A ws:// or wss:// URL, joined as a viewer. What passes is turned into frames, so it is read and
  * recorded exactly as a capture is. */
-#include <errno.h>
 #include <strings.h>
 
-#include <openssl/evp.h>
 #include <openssl/rand.h>
 
 #include "analyzer/encode/wire.h"
-#include "analyzer/source/link.h"
 #include "analyzer/source/source.h"
+#include "analyzer/source/upgrade.h"
 #include "analyzer/units.h"
-#include "dissect/limits.h"
 #include "dissect/net/websocket_frame.h"
 #include "dissect/sprite/parse.h"
 
 enum {
     SEGMENT_BYTES = 60000,
-    CONNECT_SECONDS = 5,
 };
+
+/* How long the server has to answer our close frame. */
+#define FAREWELL (50 * MILLISECOND)
 
 typedef struct {
     Source source;
     Dissector *dissector;
-    Link *link;
+    Upgraded peer;
+    bool is_bot, server_closed, has_left;
+    uint64_t payload_left; /* of the server's present frame */
+    bool in_text, frame_is_text;
     TcpWriter writer;
     uint64_t frames;
-    Buffer request, received, unsent, frame; /* `request` is as it is to be recorded */
-    Nanos request_time;
-} Url;
+    Buffer unsent, frame;
+} UrlSource;
 
 bool name_is_url(const char *name)
 {
@@ -37,7 +38,7 @@ bool name_is_url(const char *name)
 
 static void emit(void *context, const Segment *segment)
 {
-    Url *url = context;
+    UrlSource *url = context;
     url->frame.size = 0;
     encode_segment(&url->frame, segment);
     allowance_earn(dissector_allowance(url->dissector), segment->payload.size);
@@ -47,160 +48,159 @@ static void emit(void *context, const Segment *segment)
                                              (uint32_t)url->frame.size});
 }
 
-static void queue_frame(Url *url, uint8_t opcode, Bytes payload)
+static void queue_frame(UrlSource *url, uint8_t opcode, Bytes payload)
 {
     uint8_t mask[4] = {0};
     RAND_bytes(mask, sizeof mask);
     encode_websocket_frame(&url->unsent, opcode, payload, mask);
 }
 
-static void answer_ping(Source *source, Bytes payload)
+static void send_queued(UrlSource *url)
 {
-    queue_frame((Url *)source, OPCODE_PONG, payload);
+    Bytes queued = buffer_bytes(&url->unsent);
+    if (queued.size && link_send(url->peer.link, queued, clock_steady() + SECOND))
+        tcp_writer_send(&url->writer, FROM_CLIENT, queued, clock_wall());
+    url->unsent.size = 0;
 }
 
-static void send_queued(Url *url)
+/* Answers a control frame. Returns the size of the header, or 0 while more must come. */
+static size_t begin_frame(UrlSource *url, Bytes bytes)
 {
-    Buffer queued = url->unsent;
-    url->unsent = (Buffer){0};
-    if (queued.size && link_send(url->link, buffer_bytes(&queued), clock_steady() + SECOND))
-        tcp_writer_send(&url->writer, FROM_CLIENT, buffer_bytes(&queued), clock_wall());
-    buffer_free(&queued);
+    FrameHeader frame;
+    if (!frame_header_read(bytes, &frame))
+        return 0;
+    bool is_control = frame_is_control(&frame) && frame.length <= FRAME_LONGEST_CONTROL;
+    Bytes rest = bytes_skip(bytes, frame.header_size);
+    if (is_control && rest.size < frame.length)
+        return 0;
+    if (is_control && frame.opcode == OPCODE_PING)
+        queue_frame(url, OPCODE_PONG, bytes_head(rest, (size_t)frame.length));
+    url->server_closed |= frame.opcode == OPCODE_CLOSE;
+    if (frame.opcode == OPCODE_TEXT || frame.opcode == OPCODE_BINARY)
+        url->in_text = frame.opcode == OPCODE_TEXT;
+    url->frame_is_text = is_control || url->in_text;
+    url->payload_left = frame.length;
+    return frame.header_size;
+}
+
+/* Masks the secrets in what was received, and returns how much of it is settled. The end of an
+ * unfinished frame is not, as it may be the start of one. */
+static size_t follow_frames(UrlSource *url)
+{
+    Buffer *received = &url->peer.received;
+    size_t done = 0;
+    while (done < received->size) {
+        if (url->payload_left == 0) {
+            size_t header_size = begin_frame(url, bytes_skip(buffer_bytes(received), done));
+            if (header_size == 0)
+                break;
+            done += header_size;
+        }
+        size_t size = (size_t)LESSER(url->payload_left, received->size - done);
+        secrets_mask(&url->peer.secrets, received->data + done, size, url->frame_is_text);
+        if (size < url->payload_left)
+            size -= LESSER(size, url->peer.secrets.longest);
+        done += size;
+        url->payload_left -= size;
+        if (url->payload_left)
+            break;
+    }
+    return done;
+}
+
+static void pass_on(UrlSource *url, size_t size)
+{
+    Buffer *received = &url->peer.received;
+    tcp_writer_send(&url->writer, FROM_SERVER, bytes_head(buffer_bytes(received), size),
+                    clock_wall());
+    buffer_drop_front(received, size);
+}
+
+static void begin(UrlSource *url)
+{
+    const Upgraded *peer = &url->peer;
+    tcp_writer_connect(&url->writer, peer->request_time);
+    tcp_writer_send(&url->writer, FROM_CLIENT, buffer_bytes(&peer->request), peer->request_time);
+    tcp_writer_send(&url->writer, FROM_SERVER, buffer_bytes(&peer->response), clock_wall());
+    if (url->is_bot)
+        queue_frame(url, OPCODE_BINARY,
+                    bytes_of((uint8_t[]){sprite_type_byte(MESSAGE_SPRITES_OFF)}, 1));
+    send_queued(url);
+}
+
+/* The close frame is not recorded, as it would vouch for an init that may not be whole. Reading on
+ * for a moment keeps the kernel from resetting the connection over it. */
+static void leave(UrlSource *url)
+{
+    if (url->has_left)
+        return;
+    url->has_left = true;
+    url->unsent.size = 0;
+    queue_frame(url, OPCODE_CLOSE,
+                bytes_of((uint8_t[]){CLOSE_NORMAL >> 8, CLOSE_NORMAL & 0xff}, 2));
+    Nanos deadline = clock_steady() + FAREWELL;
+    Link *link = url->peer.link;
+    if (!link_send(link, buffer_bytes(&url->unsent), deadline))
+        return;
+    while (link_receive(link, &url->frame, SEGMENT_BYTES) != LINK_CLOSED &&
+           link_await(link, deadline))
+        url->frame.size = 0;
 }
 
 static RunStatus step(Source *source, Error *error)
 {
     (void)error;
-    Url *url = (Url *)source;
-    if (url->frames == 0) {
-        tcp_writer_connect(&url->writer, url->request_time);
-        tcp_writer_send(&url->writer, FROM_CLIENT, buffer_bytes(&url->request), url->request_time);
-    }
-    LinkStatus status = url->received.size ? LINK_GOT
-                        : source->stopping ? LINK_NOTHING_YET
-                                           : link_receive(url->link, &url->received, SEGMENT_BYTES);
-    Nanos now = clock_wall();
-    tcp_writer_send(&url->writer, FROM_SERVER, buffer_bytes(&url->received), now);
-    url->received.size = 0;
+    UrlSource *url = (UrlSource *)source;
+    LinkStatus status = LINK_GOT;
+    if (url->frames == 0)
+        begin(url);
+    else if (!source->stopping)
+        status = link_receive(url->peer.link, &url->peer.received, SEGMENT_BYTES);
+    pass_on(url, follow_frames(url));
     send_queued(url);
-    if (status == LINK_GOT)
-        return RUN_BUSY;
-    /* Leaving is not recorded as a close, which would vouch for an init that may not be whole. */
+    if (status != LINK_CLOSED && !url->server_closed && !source->stopping) {
+        dissector_tick(url->dissector, clock_wall());
+        return status == LINK_GOT ? RUN_BUSY : RUN_IDLE;
+    }
+    pass_on(url, url->peer.received.size);
     if (status == LINK_CLOSED)
-        tcp_writer_close(&url->writer, now);
-    else if (source->stopping)
-        tcp_writer_acknowledge(&url->writer, FROM_CLIENT, now);
+        tcp_writer_close(&url->writer, FROM_SERVER, clock_wall());
     else
-        dissector_tick(url->dissector, now);
-    return status == LINK_CLOSED || source->stopping ? RUN_DONE : RUN_IDLE;
+        tcp_writer_acknowledge(&url->writer, FROM_CLIENT, clock_wall());
+    leave(url);
+    return RUN_DONE;
 }
 
 static void free_url(Source *source)
 {
-    Url *url = (Url *)source;
-    link_free(url->link);
-    buffer_free(&url->request);
-    buffer_free(&url->received);
+    UrlSource *url = (UrlSource *)source;
+    leave(url);
+    upgraded_free(&url->peer);
     buffer_free(&url->unsent);
     buffer_free(&url->frame);
     free(url);
 }
 
-static Link *connect_to(const InputOptions *options, Bytes authority, Nanos deadline, Error *error)
-{
-    bool secure = strncasecmp(options->names[0], "wss", 3) == 0,
-         bracketed = bytes_start_with(authority, LITERAL("["));
-    Bytes port = bytes_skip(authority, bracketed);
-    char *host = memory_copy(bytes_split(&port, bracketed ? ']' : ':'));
-    char *service =
-        memory_copy(port.size ? bytes_skip(port, bracketed) : bytes_of_text(secure ? "443" : "80"));
-    Link *link =
-        link_connect(&(LinkTarget){host, service, secure, options->ca_path, deadline}, error);
-    free(host);
-    free(service);
-    return link;
-}
-
-/* What may not stand in a request line is percent-encoded, as a browser does. */
-static void add_request(Buffer *out, Bytes name, bool show_secrets, const char *key)
-{
-    Buffer path = {0}, target = {0};
-    text_add_path(&path, name, show_secrets);
-    for (size_t i = 0; i < path.size; i++)
-        buffer_printf(&target, path.data[i] > ' ' && path.data[i] < 0x7f ? "%c" : "%%%02X",
-                      path.data[i]);
-    encode_upgrade_request(out, text_url_host(name), buffer_bytes(&target), key);
-    buffer_free(&path);
-    buffer_free(&target);
-}
-
-static bool read_answer(Url *url, const char *key, Nanos deadline, Error *error)
-{
-    while (!bytes_contain(buffer_bytes(&url->received), "\r\n\r\n") &&
-           url->received.size < LIMIT_HEADER_BYTES) {
-        LinkStatus status = link_receive(url->link, &url->received, SEGMENT_BYTES);
-        if (status == LINK_CLOSED)
-            return fail(
-                error,
-                "the server closed the connection without answering; if it speaks TLS, use wss://");
-        if (status == LINK_NOTHING_YET && !link_await(url->link, deadline))
-            return fail(error, "the server did not answer the upgrade: %s", strerror(errno));
-    }
-    Bytes answer = buffer_bytes(&url->received), status = bytes_split(&answer, '\r');
-    if (!bytes_start_with(status, LITERAL("HTTP/1.1 101")))
-        return fail(error, "the server refused the upgrade with %s; check the path",
-                    text_quote(status).text);
-    return bytes_contain(answer, websocket_accept(bytes_of_text(key)).text) ||
-           fail(error, "the server's answer has a wrong Sec-WebSocket-Accept");
-}
-
-static bool upgrade(Url *url, const InputOptions *options, Nanos deadline, Error *error)
-{
-    uint8_t nonce[16] = {0};
-    char key[32];
-    RAND_bytes(nonce, sizeof nonce);
-    EVP_EncodeBlock((uint8_t *)key, nonce, sizeof nonce);
-    Bytes name = bytes_of_text(options->names[0]);
-    add_request(&url->request, name, true, key);
-    url->request_time = clock_wall();
-    if (!link_send(url->link, buffer_bytes(&url->request), deadline))
-        return fail(error, "cannot send the upgrade: %s", strerror(errno));
-    url->request.size = 0;
-    add_request(&url->request, name, options->dissect.show_secrets, key);
-    if (!read_answer(url, key, deadline, error))
-        return false;
-    if (options->sprites_off)
-        queue_frame(url, OPCODE_BINARY,
-                    bytes_of((uint8_t[]){sprite_type_byte(MESSAGE_SPRITES_OFF)}, 1));
-    return true;
-}
-
 Source *url_open(const InputOptions *options, Dissector *dissector, Error *error)
 {
-    Bytes authority = text_url_host(bytes_of_text(options->names[0]));
-    if (strncasecmp(options->names[0], "ws", 2) != 0 || authority.size == 0) {
-        fail(error, "a URL must be like ws://HOST:PORT/PATH or wss://...; for a file on the web, "
-                    "use: curl -s URL | spritecap -");
+    Upgraded peer;
+    if (!upgrade_url(options, &peer, error)) {
+        upgraded_free(&peer);
         return NULL;
     }
-    Url *url = NEW(Url);
-    Nanos deadline = clock_steady() + CONNECT_SECONDS * SECOND;
-    url->link = connect_to(options, authority, deadline, error);
-    if (!url->link || !upgrade(url, options, deadline, error)) {
-        free_url(&url->source);
-        return NULL;
-    }
-    url->source = (Source){.step = step,
-                           .free = free_url,
-                           .ping = answer_ping,
-                           .fd = link_fd(url->link),
-                           .progress = -1,
-                           .live = true};
-    url->dissector = dissector;
-    url->writer =
-        (TcpWriter){{link_socket(url->link, FROM_SERVER), link_socket(url->link, FROM_CLIENT)},
-                    SEGMENT_BYTES,
-                    emit,
-                    url};
+    UrlSource *url = NEW(UrlSource);
+    *url = (UrlSource){
+        .source = {.step = step,
+                   .free = free_url,
+                   .fd = link_fd(peer.link),
+                   .progress = -1,
+                   .live = true},
+        .dissector = dissector,
+        .peer = peer,
+        .is_bot = options->dissect.audience == AUDIENCE_BOTS,
+        .writer = {{link_socket(peer.link, FROM_SERVER), link_socket(peer.link, FROM_CLIENT)},
+                   SEGMENT_BYTES,
+                   emit,
+                   url}};
     return &url->source;
 }

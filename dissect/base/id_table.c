@@ -5,15 +5,6 @@ enum {
     MANY_SLOTS = 1024,
 };
 
-/* Each id has a stride of its own, so that no choice of ids makes one long queue. */
-uint32_t id_table_probe(const IdTable *table, uint16_t id)
-{
-    uint32_t slot = id_table_home(table, id), stride = 2U * id + 1;
-    while (table->keys[slot] && table->keys[slot] != id + 1U)
-        slot = (slot + stride) & (table->slot_count - 1);
-    return slot;
-}
-
 static void *insert(IdTable *table, uint16_t id, size_t record_size)
 {
     uint32_t slot = id_table_probe(table, id);
@@ -26,7 +17,8 @@ static IdTable copy_with_slots(const IdTable *table, uint32_t slot_count, size_t
 {
     IdTable copy = {.keys = memory_zeroed(slot_count, sizeof *copy.keys),
                     .records = memory_zeroed(slot_count, record_size),
-                    .slot_count = slot_count};
+                    .slot_count = slot_count,
+                    .shift = 32 - (uint32_t)__builtin_ctz(slot_count)};
     for (uint32_t slot = 0; slot < table->slot_count; slot++)
         if (table->keys[slot])
             memcpy(insert(&copy, (uint16_t)(table->keys[slot] - 1), record_size),

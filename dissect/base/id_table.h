@@ -1,7 +1,7 @@
 /* Records by 16-bit id, in memory that grows with the ids in use.
  *
  * Games scatter their ids, so a flat array would cost a megabyte a connection. This is a hash table
- * whose first probe is inlined, because every message makes a lookup. A zeroed IdTable is empty.
+ * whose lookup is inlined, because every message makes one. A zeroed IdTable is empty.
  * Every call on one table must give the same record size, and a pointer to a record lasts until the
  * next is added.
  */
@@ -17,29 +17,32 @@ typedef struct {
     uint32_t *keys;   /* by slot: an id + 1, or 0 for none */
     uint8_t *records; /* by slot */
     uint32_t count, slot_count;
+    uint32_t shift; /* from a 32-bit hash to a slot */
 } IdTable;
 
 /* Fibonacci hashing, under which a run of ids has no collisions, nor has a table of ID_COUNT. */
 ALWAYS_INLINE uint32_t id_table_home(const IdTable *table, uint16_t id)
 {
-    return (uint16_t)(id * 40503U) * table->slot_count / ID_COUNT;
+    return id * (40503U << 16) >> table->shift;
 }
 
-/* The slot that holds `id`, or the empty one where it belongs. The table must have slots. */
-uint32_t id_table_probe(const IdTable *table, uint16_t id) __attribute__((pure));
+/* The slot that holds `id`, or the empty one where it belongs. The table must have slots. Each id
+ * has a stride of its own, so that no choice of ids makes one long queue. */
+ALWAYS_INLINE uint32_t id_table_probe(const IdTable *table, uint16_t id)
+{
+    uint32_t slot = id_table_home(table, id);
+    while (__builtin_expect(table->keys[slot] != id + 1U, 0) && table->keys[slot])
+        slot = (slot + 2U * id + 1) & (table->slot_count - 1);
+    return slot;
+}
 
 /* NULL for an id that has no record. */
 ALWAYS_INLINE void *id_table_find(const IdTable *table, uint16_t id, size_t record_size)
 {
     if (!table->keys)
         return NULL;
-    uint32_t slot = id_table_home(table, id);
-    if (__builtin_expect(table->keys[slot] != id + 1U, 0)) {
-        slot = id_table_probe(table, id);
-        if (!table->keys[slot])
-            return NULL;
-    }
-    return table->records + slot * record_size;
+    uint32_t slot = id_table_probe(table, id);
+    return table->keys[slot] ? table->records + slot * record_size : NULL;
 }
 
 /* Adds a zeroed record for an id that has none. */

@@ -106,59 +106,6 @@ void text_fold_digits(Buffer *out, Bytes text)
     }
 }
 
-/* Returns the authority of an absolute URL and leaves the rest. A bare path has none. */
-static Bytes split_authority(Bytes *url)
-{
-    Bytes rest = *url;
-    Bytes scheme = bytes_split(&rest, '/');
-    if (scheme.size == 0 || scheme.data[scheme.size - 1] != ':' ||
-        !bytes_start_with(rest, LITERAL("/")))
-        return NO_BYTES;
-    rest = bytes_skip(rest, 1);
-    size_t size = 0;
-    while (size < rest.size && !strchr("/?#", rest.data[size]))
-        size++;
-    *url = bytes_skip(rest, size);
-    return bytes_head(rest, size);
-}
-
-Bytes text_url_host(Bytes url)
-{
-    Bytes host = split_authority(&url);
-    while (bytes_contain(host, "@"))
-        (void)bytes_split(&host, '@');
-    return host;
-}
-
-static void add_parameter(Buffer *out, Bytes parameter)
-{
-    Bytes value = parameter;
-    Bytes name = bytes_split(&value, '=');
-    if (value.size == 0 && name.size < parameter.size)
-        buffer_add(out, parameter);
-    else if (bytes_is(name, "name") || bytes_is(name, "slot"))
-        buffer_add(out, bytes_split(&parameter, ';'));
-    else if (value.size == 0) /* a bare word may itself be the token */
-        buffer_add_text(out, name.size ? "***" : "");
-    else
-        buffer_printf(out, "%.*s=***", PRINT_BYTES(name));
-}
-
-void text_add_path(Buffer *out, Bytes url, bool show_secrets)
-{
-    url = bytes_split(&url, '#');
-    (void)split_authority(&url);
-    Bytes query = url;
-    Bytes path = bytes_split(&query, '?');
-    if (path.size == 0)
-        buffer_add_byte(out, '/');
-    buffer_add(out, show_secrets ? url : path);
-    for (uint8_t joint = '?'; query.size && !show_secrets; joint = '&') {
-        buffer_add_byte(out, joint);
-        add_parameter(out, bytes_split(&query, '&'));
-    }
-}
-
 Bytes text_trim(Bytes text)
 {
     while (text.size && isspace(text.data[0]))
@@ -177,6 +124,14 @@ bool text_equal_fold(Bytes text, const char *other)
 {
     return text.size == strlen(other) &&
            strncasecmp((const char *)text.data, other, text.size) == 0;
+}
+
+bool text_contains_fold(Bytes text, const char *word)
+{
+    for (size_t size = strlen(word); text.size >= size; text = bytes_skip(text, 1))
+        if (text_equal_fold(bytes_head(text, size), word))
+            return true;
+    return false;
 }
 
 bool text_to_integer(Bytes text, int64_t *value)

@@ -35,16 +35,12 @@ Phrase text_quote(Bytes text);
 /* Adds `text` with each run of digits as one '#', so that "cog 7" and "cog 12" are alike. */
 void text_fold_digits(Buffer *out, Bytes text);
 
-/* Adds the path and query of a URL or request target. Unless `show_secrets`, the values of
- * query parameters other than `name` and `slot` become "***". */
-void text_add_path(Buffer *out, Bytes url, bool show_secrets);
-
-/* The host and port of a URL, without credentials. */
-Bytes text_url_host(Bytes url);
-
 Bytes text_trim(Bytes text);
 Bytes text_skip_bom(Bytes text);
 bool text_equal_fold(Bytes text, const char *other);
+
+/* Whether `word`, in any case, is anywhere in the text. */
+bool text_contains_fold(Bytes text, const char *word);
 
 /* Reads a whole decimal integer of at most 18 digits, with an optional minus. */
 bool text_to_integer(Bytes text, int64_t *value);

@@ -1,4 +1,4 @@
-/* cwt-map: the two JSON layouts of Custom Wars Tactics. */
+/* cwt-map: the JSON layouts of Custom Wars Tactics. */
 #include "dissect/limits.h"
 #include "dissect/map/json_document.h"
 #include "dissect/map/tile_table.h"
@@ -9,6 +9,7 @@ typedef struct {
 } Layout;
 
 static const Layout old_layout = {"mpw", "mph", "typeMap", "prps", false};
+static const Layout oldest_layout = {"mapWidth", "mapHeight", "typeMap", "properties", false};
 static const Layout new_layout = {"width", "height", "typemap", "props", true};
 
 typedef struct {
@@ -224,7 +225,10 @@ static void read_variant(Reading *reading, Tiles *tiles, const JsonNode *node, c
     if (has_size)
         read_grid(&variant, width, height, has_types);
     read_pieces(&variant, "units", &unit_layout);
-    read_pieces(&variant, layout->properties, &property_layout);
+    /* A file with the short keys may still have the long one here. */
+    bool has_own_key = layout->in_rows || json_member(node, layout->properties);
+    read_pieces(&variant, has_own_key ? layout->properties : oldest_layout.properties,
+                &property_layout);
 }
 
 /* How many of a layout's keys an object has. */
@@ -245,9 +249,16 @@ static Claim claim_layout(const JsonNode *object, const Layout *layout, bool cut
     return says_map || (has_own_keys && (keys >= 2 || cut_short)) ? CLAIM_GUESS : CLAIM_NONE;
 }
 
+/* Of the two with columns, which differ only in their keys. */
+static const Layout *layout_of_root(const JsonNode *root)
+{
+    return count_keys(root, &oldest_layout) > count_keys(root, &old_layout) ? &oldest_layout
+                                                                            : &old_layout;
+}
+
 static Claim claim(const JsonDocument *document, const JsonNode *root)
 {
-    Claim best = claim_layout(root, &old_layout, document->failed);
+    Claim best = claim_layout(root, layout_of_root(root), document->failed);
     for (const JsonNode *member = NULL; (member = json_next(root, member));) {
         Claim of_member = claim_layout(member, &new_layout, document->failed);
         best = GREATER(best, of_member);
@@ -267,7 +278,7 @@ static void read_map(Reading *reading, JsonDocument *document, const JsonNode *r
     Tiles *tiles = &reading->map->tiles;
     if (document->failed)
         return;
-    bool is_old = count_keys(root, &old_layout) >= 2;
+    bool is_old = count_keys(root, layout_of_root(root)) >= 2;
     for (const JsonNode *member = NULL; !is_old && (member = json_next(root, member));) {
         if (!is_variant(member))
             continue;
@@ -277,7 +288,7 @@ static void read_map(Reading *reading, JsonDocument *document, const JsonNode *r
     }
     if (!tiles->variants) {
         tiles->variants = 1;
-        read_variant(reading, tiles, root, &old_layout);
+        read_variant(reading, tiles, root, layout_of_root(root));
     }
 }
 

@@ -244,4 +244,25 @@ static Stage hytchunk_stage(Reading *reading)
     return stage_new(reading->map, "HYTCHUNK", &type, file);
 }
 
-const MapFormat format_hytchunk = {"hytopia-hytchunk", MAP_VOXELS, hytchunk_starts, hytchunk_stage};
+/* The engine also keeps the file as base64 in JSON. */
+static Claim claim_envelope(const JsonDocument *document, const JsonNode *root)
+{
+    (void)document;
+    return bytes_is(json_string(json_member(root, "format")), "hytopia.worldmap.chunk-cache")
+               ? CLAIM_SURE
+               : CLAIM_NONE;
+}
+
+static void read_envelope(Reading *reading, JsonDocument *document, const JsonNode *root)
+{
+    (void)root;
+    if (document->failed || !json_open_data(document))
+        return;
+    Stage stage = hytchunk_stage(reading);
+    stage_feed(&stage, buffer_bytes(&document->data.bytes));
+    stage_finish(&stage, true);
+}
+
+const MapFormat format_hytchunk = {
+    "hytopia-hytchunk", MAP_VOXELS, hytchunk_starts, hytchunk_stage,
+    &(const JsonFormat){claim_envelope, read_envelope, {"worldmap.chunk-cache\""}}};

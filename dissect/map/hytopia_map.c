@@ -99,10 +99,12 @@ static Claim claim(const JsonDocument *document, const JsonNode *root)
     bool has_types = json_is(types, JSON_ARRAY);
     if (document->blocks.sound)
         return has_types ? CLAIM_SURE : CLAIM_GUESS;
-    /* The envelope of hytopia-varint has block types too. */
-    bool is_envelope =
-        document->data.present || json_member(root, "algorithm") || json_member(root, "method");
-    return has_types && !is_envelope ? CLAIM_GUESS : CLAIM_NONE;
+    /* The other formats have block types too. */
+    static const char *const their_keys[] = {"algorithm", "method", "chunkSize", "format"};
+    bool is_other = document->data.present || document->chunks;
+    for (size_t i = 0; i < COUNT_OF(their_keys); i++)
+        is_other |= json_member(root, their_keys[i]) != NULL;
+    return has_types && !is_other ? CLAIM_GUESS : CLAIM_NONE;
 }
 
 static void read_map(Reading *reading, JsonDocument *document, const JsonNode *root)
@@ -112,8 +114,11 @@ static void read_map(Reading *reading, JsonDocument *document, const JsonNode *r
     if (document->failed)
         return;
     build_names(reading->map, root);
-    if (!document->blocks.map)
-        map_fault(reading->map, FINDING_MAP_BAD_STRUCTURE, "it has no object named 'blocks'");
+    if (!document->blocks.map && document->has_other_blocks)
+        map_fault(reading->map, FINDING_MAP_BAD_STRUCTURE, "'blocks' must be an object");
+    else if (!document->blocks.map && !json_member(root, "blockTypes"))
+        map_fault(reading->map, FINDING_MAP_BAD_STRUCTURE,
+                  "it has neither 'blocks' nor 'blockTypes'");
 }
 
 const MapFormat format_hytopia_map = {"hytopia-map", MAP_VOXELS, json_map_starts, json_map_stage,

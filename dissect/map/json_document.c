@@ -46,9 +46,12 @@ static MemberRoute begin_stream(JsonDocument *document, Bytes key, const JsonEve
 
 static MemberRoute route_member(JsonDocument *document, const JsonEvent *value)
 {
-    static const char *const lists[] = {"blockTypes", "typeMap", "map", "units", "prps", NULL};
+    static const char *const lists[] = {"blockTypes", "typeMap",    "map", "units",
+                                        "prps",       "properties", NULL};
     Bytes key = buffer_bytes(&document->key);
     MemberRoute route = document->streams ? begin_stream(document, key, value) : MEMBER_KEPT;
+    document->has_other_blocks |=
+        route == MEMBER_KEPT && bytes_is(key, "blocks") && value->type != JSON_NULL;
     bool unread =
         bytes_is(key, "entities") || (value->type == JSON_ARRAY && !is_one_of(key, lists));
     if (route == MEMBER_KEPT && unread)
@@ -166,6 +169,19 @@ bool json_document_finish(JsonDocument *document, bool whole, const char *where)
     return !document->failed;
 }
 
+bool json_open_data(const JsonDocument *document)
+{
+    const Base64Data *data = &document->data;
+    if (!data->present) {
+        map_fault(document->map, FINDING_MAP_BAD_STRUCTURE, "it has no text named 'data'");
+        return false;
+    }
+    PUSH(document->map->layers, (MapLayer){"base64", data->text_size});
+    if (!data->is_base64)
+        map_fault(document->map, FINDING_MAP_BAD_COMPRESSION, "data is not base64");
+    return data->is_base64;
+}
+
 bool json_says_rotations(const JsonNode *root)
 {
     return json_is(json_member(json_member(root, "options"), "rotations"), JSON_TRUE);
@@ -197,9 +213,10 @@ void json_check_total(Map *map, const JsonNode *root, const char *key, uint64_t 
 /* Passing traffic is parsed only if a key of some map format stands near its start. */
 static bool has_marker(Bytes head)
 {
-    static const char *const markers[] = {
-        "\"block",  "\"chunkSize\"", "\"origin\"",    "\"typeMap\"", "\"typemap\"", "\"mpw\"",
-        "\"minX\"", "\"modelUri\"",  "\"algorithm\"", "\"varint",    "\"hytopia."};
+    static const char *const markers[] = {"\"block",       "\"chunkSize\"", "\"origin\"",
+                                          "\"typeMap\"",   "\"typemap\"",   "\"mpw\"",
+                                          "\"mapWidth\"",  "\"minX\"",      "\"modelUri\"",
+                                          "\"algorithm\"", "\"varint",      "\"hytopia."};
     for (size_t i = 0; i < COUNT_OF(markers); i++)
         if (bytes_contain(head, markers[i]))
             return true;
@@ -273,9 +290,11 @@ static void finish(void *state, bool whole)
         format = json->suspect;
     if (format)
         format->json->read(reading, document, root);
-    if (claim == CLAIM_SURE || (!document->failed && reading_allows_guess(reading)) ||
-        reading->options.is_file)
+    bool is_map = claim == CLAIM_SURE || reading->options.is_file ||
+                  (!document->failed && reading_allows_guess(reading));
+    if (is_map || reading->options.is_download)
         reading->map->format = format;
+    reading->map->in_doubt = !is_map;
     json_document_free(document);
     free(json);
 }

@@ -47,7 +47,7 @@ typedef struct {
     ChunkInProgress chunk;
 } ChunkStream;
 
-/* The `data` of hytopia-varint. */
+/* The `data` of an envelope. */
 typedef struct {
     bool present, is_base64;
     uint64_t text_size;
@@ -72,6 +72,7 @@ struct JsonDocument {
     MemberRoute route;
     Buffer key; /* of the present member of the root */
     BlockStream blocks;
+    bool has_other_blocks; /* `blocks` is there, and is no object */
     ChunkStream *chunks;
     Base64Data data;
 };
@@ -83,6 +84,9 @@ bool json_document_feed(JsonDocument *document, Bytes piece);
 
 /* Returns whether all was parsed. If not, adds the fault with `where` before its text. */
 bool json_document_finish(JsonDocument *document, bool whole, const char *where);
+
+/* Adds the layer of base64 and returns true, or adds the fault of `data`. */
+bool json_open_data(const JsonDocument *document);
 
 bool json_says_rotations(const JsonNode *root);
 

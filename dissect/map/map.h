@@ -20,8 +20,9 @@ typedef struct {
     const MapFormat *format;     /* skips detection */
     const TileCodes *tile_codes; /* NULL for the game's own */
     bool is_file;                /* worth a closer look than a passing body or packet */
-    MapTrials *trials;           /* may be NULL */
-    Allowance *allowance;        /* likewise */
+    bool is_download;     /* a faulty one that only seems to be a map is still returned, in doubt */
+    MapTrials *trials;    /* may be NULL */
+    Allowance *allowance; /* likewise */
 } MapOptions;
 
 typedef struct Stage Stage;
@@ -35,7 +36,7 @@ struct MapFormat {
     /* Whether the first bytes make its stage worth a try. */
     bool (*starts)(Bytes head, const MapOptions *options);
     Stage (*stage)(Reading *reading);
-    const JsonFormat *json; /* NULL unless it is JSON */
+    const JsonFormat *json; /* NULL unless it is JSON, or may be wrapped in some */
 };
 
 extern const MapFormat format_hytopia_map, format_chunks_json, format_mcb1, format_varint,
@@ -73,6 +74,7 @@ struct Map {
     uint32_t offset; /* of its message, in a packet */
     uint64_t wire_bytes;
     bool over_limit;
+    bool in_doubt; /* it has errors, and may be another program's data */
     ARRAY(MapFault) faults;
     ARRAY(MapLayer) layers; /* outermost first */
 

@@ -91,6 +91,8 @@ static Stage choose_stage(Reading *reading, Codec outer, Bytes head)
     const MapFormat *forced = reading->options.format, *seen = recognise(head, &reading->options);
     if (!seen && passes_brotli_trial(reading, head))
         return unwrap_stage(reading, CODEC_BROTLI, sniff_stage, NULL);
+    if (forced && forced->json && seen && seen->stage == json_map_stage)
+        return json_map_stage(reading);
     if (forced || seen)
         return (forced ? forced : seen)->stage(reading);
     reading->refused = true;

@@ -154,12 +154,13 @@ static Claim claim(const JsonDocument *document, const JsonNode *root)
     bool has_types = json_member(root, "blockTypes") != NULL;
     bool has_bounds = json_member(json_member(root, "bounds"), "minX") != NULL;
     bool has_codec = algorithm && find_codec(algorithm, &codec);
+    if (bytes_contain(json_string(json_member(root, "format")), "chunk-cache"))
+        return CLAIM_NONE;
     if (is_named(root) ||
         bytes_start_with(json_string(json_member(root, "method")), LITERAL("varint-delta")) ||
         (document->data.present && has_types && (has_bounds || has_codec)))
         return CLAIM_SURE;
-    bool likely =
-        document->data.present ? has_types || (has_bounds && has_codec) : has_types && has_codec;
+    bool likely = document->data.present ? has_types || has_bounds : has_types && has_codec;
     return likely || (document->failed && has_codec && has_known_version(root)) ? CLAIM_GUESS
                                                                                 : CLAIM_NONE;
 }
@@ -169,10 +170,7 @@ static void read_data(Reading *reading, const Base64Data *data, const JsonNode *
     Map *map = reading->map;
     const JsonNode *algorithm = json_member(root, "algorithm");
     Codec codec;
-    PUSH(map->layers, (MapLayer){"base64", data->text_size});
-    if (!data->is_base64) {
-        map_fault(map, FINDING_MAP_BAD_COMPRESSION, "data is not base64");
-    } else if (!find_codec(algorithm, &codec)) {
+    if (!find_codec(algorithm, &codec)) {
         map_fault(map, FINDING_MAP_BAD_COMPRESSION, "algorithm is %s, and not brotli, gzip or none",
                   json_describe(algorithm).text);
     } else {
@@ -186,14 +184,12 @@ static void read_map(Reading *reading, JsonDocument *document, const JsonNode *r
 {
     if (document->failed)
         return;
-    if (!is_named(root) && !has_known_version(root))
+    if (!is_named(root) && json_member(root, "version") && !has_known_version(root))
         map_fault(reading->map, FINDING_MAP_BAD_STRUCTURE, "version is %s, and not \"1.0.0\" or 2",
                   json_describe(json_member(root, "version")).text);
     build_names(reading->map, root);
-    if (document->data.present)
+    if (json_open_data(document))
         read_data(reading, &document->data, root);
-    else
-        map_fault(reading->map, FINDING_MAP_BAD_STRUCTURE, "it has no text named 'data'");
 }
 
 const MapFormat format_varint = {

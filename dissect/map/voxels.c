@@ -99,6 +99,25 @@ unsigned chunk_distinct_ids(const Chunk *chunk)
     return distinct;
 }
 
+/* Returns a copy of `cells` in place of `old`. Either may be NULL. */
+static uint8_t *replace_cells(Voxels *voxels, uint8_t *old, const uint8_t *cells, size_t slices)
+{
+    voxels->slices -= old ? slices : 0;
+    voxels->slices += cells ? slices : 0;
+    free(old);
+    return cells ? memory_copy(bytes_of(cells, slices * SLICE_CELLS)) : NULL;
+}
+
+void voxels_put_chunk(Voxels *voxels, const Chunk *chunk)
+{
+    Chunk *own = table_obtain(&voxels->chunks, &chunk->key, NULL);
+    own->listed = chunk->listed;
+    own->bytes = chunk->bytes;
+    for (unsigned y = 0; y < CHUNK_EDGE; y++)
+        own->slices[y] = replace_cells(voxels, own->slices[y], chunk->slices[y], 1);
+    own->rotations = replace_cells(voxels, own->rotations, chunk->rotations, CHUNK_EDGE);
+}
+
 void voxels_free(Voxels *voxels)
 {
     for (size_t i = 0; i < voxels->chunks.count; i++) {

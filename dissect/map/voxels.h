@@ -79,6 +79,9 @@ static inline Block voxels_block(const Voxels *voxels, Position at)
     return chunk_block(voxels_find(voxels, chunk_origin(at)), cell_of(at));
 }
 
+/* Adds a copy of the chunk, in place of any at its origin. */
+void voxels_put_chunk(Voxels *voxels, const Chunk *chunk);
+
 /* Works out the totals, the bounds and each chunk's `blocks` from the cells. */
 void voxels_count(Voxels *voxels);
 

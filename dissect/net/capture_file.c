@@ -29,6 +29,7 @@ typedef struct {
     uint32_t link_type;
     uint64_t ticks_per_second;
     uint64_t offset_seconds;
+    uint32_t snap_length; /* 0 for none */
 } Interface;
 
 struct CaptureFile {
@@ -78,9 +79,11 @@ static size_t give_up(CaptureFile *file, Phrase why)
     return 0;
 }
 
-static void deliver(CaptureFile *file, const Interface *interface, Bytes bytes, uint32_t full_size)
+static void deliver(CaptureFile *file, const Interface *interface, Bytes bytes, uint32_t full_size,
+                    bool untimed)
 {
-    Frame frame = {{++file->frames, file->last_time}, interface->link_type, bytes, full_size};
+    Frame frame = {
+        {++file->frames, file->last_time}, interface->link_type, bytes, full_size, untimed};
     dissector_frame(file->dissector, &frame);
 }
 
@@ -117,7 +120,7 @@ static size_t read_pcap_record(CaptureFile *file, Cursor cursor)
     if (cursor.overrun)
         return 0;
     file->last_time = time_of(file->interfaces.items, seconds, ticks);
-    deliver(file, file->interfaces.items, bytes, full_size);
+    deliver(file, file->interfaces.items, bytes, full_size, false);
     return PCAP_RECORD_BYTES + size;
 }
 
@@ -132,7 +135,8 @@ static uint64_t ticks_per_second(uint8_t resolution)
 static void read_interface(CaptureFile *file, Cursor body)
 {
     Interface interface = {u16(file, &body), 1000000, 0};
-    cursor_skip(&body, 6);
+    cursor_skip(&body, 2);
+    interface.snap_length = u32(file, &body);
     while (body.left) {
         uint16_t code = u16(file, &body), size = u16(file, &body);
         Cursor value = cursor_part(&body, (size + 3U) & ~3U);
@@ -147,20 +151,29 @@ static void read_interface(CaptureFile *file, Cursor body)
         PUSH(file->interfaces, interface);
 }
 
+/* It has no time and no captured length, and its padding must not pass for data. */
+static void read_simple_block(CaptureFile *file, Cursor body)
+{
+    uint32_t full_size = u32(file, &body);
+    if (body.overrun || file->interfaces.count == 0) {
+        give_up(file, phrase("a simple packet has no length or no interface"));
+        return;
+    }
+    const Interface *interface = file->interfaces.items;
+    uint32_t size = interface->snap_length ? LESSER(full_size, interface->snap_length) : full_size;
+    if (size > body.left) /* cut at some other length, so up to three bytes are padding */
+        size = (uint32_t)(body.left - LESSER(body.left, 3));
+    deliver(file, interface, cursor_bytes(&body, size), full_size, true);
+}
+
 static void read_packet_block(CaptureFile *file, uint32_t type, Cursor body)
 {
-    uint32_t index = 0, size = 0;
-    uint64_t ticks = 0;
-    if (type != BLOCK_SIMPLE_PACKET) {
-        index = type == BLOCK_PACKET ? u32(file, &body) : u16(file, &body);
-        cursor_skip(&body, type == BLOCK_PACKET ? 0 : 2);
-        ticks = (uint64_t)u32(file, &body) << 32;
-        ticks |= u32(file, &body);
-        size = u32(file, &body);
-    }
-    uint32_t full_size = u32(file, &body);
-    Bytes bytes =
-        cursor_bytes(&body, type == BLOCK_SIMPLE_PACKET ? LESSER(full_size, body.left) : size);
+    uint32_t index = type == BLOCK_PACKET ? u32(file, &body) : u16(file, &body);
+    cursor_skip(&body, type == BLOCK_PACKET ? 0 : 2);
+    uint64_t ticks = (uint64_t)u32(file, &body) << 32;
+    ticks |= u32(file, &body);
+    uint32_t size = u32(file, &body), full_size = u32(file, &body);
+    Bytes bytes = cursor_bytes(&body, size);
     if (body.overrun || index >= file->interfaces.count) {
         give_up(file,
                 phrase("%s", body.overrun ? "a packet is longer than its block"
@@ -168,10 +181,9 @@ static void read_packet_block(CaptureFile *file, uint32_t type, Cursor body)
         return;
     }
     const Interface *interface = &file->interfaces.items[index];
-    if (type != BLOCK_SIMPLE_PACKET)
-        file->last_time = time_of(interface, ticks / interface->ticks_per_second,
-                                  ticks % interface->ticks_per_second);
-    deliver(file, interface, bytes, full_size);
+    file->last_time = time_of(interface, ticks / interface->ticks_per_second,
+                              ticks % interface->ticks_per_second);
+    deliver(file, interface, bytes, full_size, false);
 }
 
 static void read_secrets(CaptureFile *file, Cursor body)
@@ -206,7 +218,9 @@ static size_t read_block(CaptureFile *file, Cursor cursor)
         file->interfaces.count = 0;
     } else if (type == BLOCK_INTERFACE) {
         read_interface(file, body);
-    } else if (type == BLOCK_PACKET || type == BLOCK_OLD_PACKET || type == BLOCK_SIMPLE_PACKET) {
+    } else if (type == BLOCK_SIMPLE_PACKET) {
+        read_simple_block(file, body);
+    } else if (type == BLOCK_PACKET || type == BLOCK_OLD_PACKET) {
         read_packet_block(file, type, body);
     } else if (type == BLOCK_SECRETS) {
         read_secrets(file, body);
@@ -214,11 +228,27 @@ static size_t read_block(CaptureFile *file, Cursor cursor)
     return size;
 }
 
+/* A pcap record starts with its second, which in 1975, 2011, 2055 and 2083 can look like a magic
+ * number. What follows tells: a header has its version there, and a record its fraction and
+ * lengths. */
+static bool is_record_after_all(const CaptureFile *file, Bytes bytes)
+{
+    if (!file->has_header || file->is_pcapng)
+        return false;
+    if (bytes.size < PCAP_RECORD_BYTES)
+        return true; /* either way, more must come first */
+    const uint8_t *at = bytes.data;
+    if (load_u32le(at) == PCAPNG_SECTION)
+        return load_u32le(at + 8) != PCAPNG_BYTE_ORDER && load_u32be(at + 8) != PCAPNG_BYTE_ORDER;
+    bool has_version = memcmp(at + 4, "\2\0\4\0", 4) == 0 || memcmp(at + 4, "\0\2\0\4", 4) == 0;
+    return !has_version || load_u32le(at + 12) != 0;
+}
+
 /* A header may come at any record boundary, as it does after `cat a.pcap b.pcap`. */
 static size_t read_record(CaptureFile *file, Bytes bytes)
 {
     Cursor cursor = cursor_of(bytes);
-    if (capture_file_probe(bytes))
+    if (capture_file_probe(bytes) && !is_record_after_all(file, bytes))
         return load_u32le(bytes.data) == PCAPNG_SECTION ? read_block(file, cursor)
                                                         : read_pcap_header(file, cursor);
     if (!file->has_header)

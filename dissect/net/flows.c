@@ -4,6 +4,7 @@
 
 #include "dissect/base/table.h"
 #include "dissect/limits.h"
+#include "dissect/net/nat.h"
 #include "dissect/net/tcp.h"
 
 enum {
@@ -16,22 +17,19 @@ enum {
 /* How long a segment may be late before it counts as never captured. */
 #define PATIENCE SECOND
 
-typedef struct {
-    Socket sockets[2]; /* by Side; the lesser first */
-} FlowKey;
-
 typedef struct Flow {
-    FlowKey key;
+    SocketPair key;
     Tcp tcp;
     Nanos deadline;
-    bool waiting;
+    bool waiting, has_data;
+    Echoes *echoes; /* NULL unless it is seen on both sides of a NAT */
     TAILQ_ENTRY(Flow) by_use, by_deadline;
 } Flow;
 
 TAILQ_HEAD(FlowList, Flow);
 
 typedef struct {
-    FlowKey key;
+    SocketPair key;
     Flow *flow;                 /* NULL once closed */
     uint32_t first[2], size[2]; /* then, the sequence numbers that it used */
 } Entry;
@@ -39,9 +37,10 @@ typedef struct {
 struct Flows {
     Dissector *dissector;
     Table entries;
+    Nat *nat;
     size_t open;
     struct FlowList by_use, by_deadline;
-    ARRAY(FlowKey) closed; /* a ring */
+    ARRAY(SocketPair) closed; /* a ring */
     size_t oldest_closed;
     Flow *recent[RECENT];
     bool told_of_limit;
@@ -52,18 +51,19 @@ Flows *flows_new(Dissector *dissector)
     Flows *flows = NEW(Flows);
     flows->dissector = dissector;
     flows->entries = TABLE_OF(Entry);
+    flows->nat = nat_new();
     TAILQ_INIT(&flows->by_use);
     TAILQ_INIT(&flows->by_deadline);
     return flows;
 }
 
-static void remember_closed(Flows *flows, const FlowKey *key)
+static void remember_closed(Flows *flows, const SocketPair *key)
 {
     if (flows->closed.count < REMEMBERED) {
         PUSH(flows->closed, *key);
         return;
     }
-    FlowKey *oldest = &flows->closed.items[flows->oldest_closed++ % REMEMBERED];
+    SocketPair *oldest = &flows->closed.items[flows->oldest_closed++ % REMEMBERED];
     const Entry *entry = table_find(&flows->entries, oldest);
     if (entry && !entry->flow && memcmp(oldest, key, sizeof *key) != 0)
         table_remove(&flows->entries, oldest);
@@ -97,6 +97,7 @@ static void close_flow(Flows *flows, Flow *flow)
     stop_waiting(flows, flow);
     TAILQ_REMOVE(&flows->by_use, flow, by_use);
     flows->open--;
+    free(flow->echoes);
     free(flow);
 }
 
@@ -108,11 +109,11 @@ static void make_room(Flows *flows)
                        "more than %d connections are open; the longest idle are let go",
                        LIMIT_OPEN_CONNECTIONS);
     flows->told_of_limit = true;
-    idlest->tcp.stream.session->connection->missing = true;
+    session_miss(idlest->tcp.stream.session, CAUSE_LIMIT);
     close_flow(flows, idlest);
 }
 
-static Flow *open_flow(Flows *flows, const FlowKey *key, Stamp stamp)
+static Flow *open_flow(Flows *flows, const SocketPair *key, Stamp stamp)
 {
     if (flows->open == LIMIT_OPEN_CONNECTIONS)
         make_room(flows);
@@ -155,58 +156,103 @@ static void expire(Flows *flows, Nanos now)
 /* Whether a segment for a closed connection is a late one of its own. */
 static bool is_leftover(const Entry *entry, Side side, const Segment *segment)
 {
-    if ((segment->flags & (TCP_SYN | TCP_ACK)) == TCP_SYN)
+    if (segment_is_first_syn(segment))
         return false;
     return segment->payload.size == 0 ||
            segment->sequence - entry->first[side] <= entry->size[side];
 }
 
-static bool socket_equal(const Socket *a, const Socket *b)
-{
-    return a->port == b->port && memcmp(a->address, b->address, sizeof a->address) == 0;
-}
-
 static bool starts_another(const Flow *flow, Side side, const Segment *segment)
 {
     return tcp_is_stranger(&flow->tcp, side, segment) ||
-           (flow->tcp.reset && (segment->flags & (TCP_SYN | TCP_ACK)) == TCP_SYN);
+           (flow->tcp.reset && segment_is_first_syn(segment));
+}
+
+/* The open connection that a segment belongs to, or NULL. */
+static Flow *find_flow(Flows *flows, const Segment *segment)
+{
+    Side side = segment_side(segment);
+    Flow **recent = recent_slot(flows, &segment->source, &segment->destination), *flow = *recent;
+    if (!flow || !socket_equal(&flow->key.sockets[side], &segment->source) ||
+        !socket_equal(&flow->key.sockets[!side], &segment->destination)) {
+        SocketPair key;
+        socket_pair_of(segment, &key);
+        const Entry *entry = table_find(&flows->entries, &key);
+        if (!entry || !entry->flow)
+            return NULL;
+        flow = *recent = entry->flow;
+    }
+    return starts_another(flow, side, segment) ? NULL : flow;
 }
 
 /* NULL for a leftover of a closed connection. */
-static Flow *find_or_open(Flows *flows, Side side, const Segment *segment)
+static Flow *find_or_open(Flows *flows, const Segment *segment)
 {
-    FlowKey key;
-    key.sockets[side] = segment->source;
-    key.sockets[!side] = segment->destination;
+    Flow *flow = find_flow(flows, segment);
+    if (flow)
+        return flow;
+    SocketPair key;
+    Side side = socket_pair_of(segment, &key);
     const Entry *entry = table_find(&flows->entries, &key);
     if (entry && !entry->flow && is_leftover(entry, side, segment))
         return NULL;
-    if (entry && entry->flow && !starts_another(entry->flow, side, segment))
-        return entry->flow;
     if (entry && entry->flow)
         close_flow(flows, entry->flow);
+    nat_remember(flows->nat, segment);
     return open_flow(flows, &key, segment->stamp);
+}
+
+COLD static void report_two_sights(Flow *flow, Stamp stamp)
+{
+    Session *session = flow->tcp.stream.session;
+    session_report(
+        session, FINDING_CAPTURE_GAP, place_at(stamp),
+        "a segment was seen twice across a NAT with different bytes, and only the first is read");
+    session_miss(session, CAUSE_GAP);
+}
+
+static void add_to_flow(Flows *flows, Flow *flow, const Segment *segment)
+{
+    if (!flow->has_data && segment_data_size(segment)) {
+        flow->has_data = true;
+        nat_remember(flows->nat, segment);
+    }
+    if (flow->echoes && !echoes_agree(flow->echoes, segment))
+        report_two_sights(flow, segment->stamp);
+    TAILQ_REMOVE(&flows->by_use, flow, by_use);
+    TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
+    tcp_add(&flow->tcp, segment_side(segment), segment);
+    update(flows, flow, segment->stamp.time);
+}
+
+/* For a segment that opens a connection, brings its first data, or is one's second sight.
+ * `empty` is the connection that its own addresses have so far, or NULL. */
+static void add_unsettled(Flows *flows, Flow *empty, Segment segment)
+{
+    HeldSyns held;
+    Sight sight = nat_translate(flows->nat, &segment, &held);
+    if (sight == SIGHT_UNDECIDED)
+        return;
+    if (sight == SIGHT_SECOND && empty)
+        close_flow(flows, empty);
+    for (size_t i = 0; i <= held.count; i++) {
+        const Segment *next = i < held.count ? &held.segments[i] : &segment;
+        Flow *flow = find_or_open(flows, next);
+        if (flow && sight == SIGHT_SECOND && !flow->echoes)
+            flow->echoes = NEW(Echoes);
+        if (flow)
+            add_to_flow(flows, flow, next);
+    }
 }
 
 void flows_add(Flows *flows, const Segment *segment)
 {
-    Nanos now = segment->stamp.time;
-    expire(flows, now);
-    const Socket *source = &segment->source, *destination = &segment->destination;
-    Side side = source->port != destination->port ? source->port > destination->port
-                                                  : memcmp(source, destination, sizeof *source) > 0;
-    Flow **recent = recent_slot(flows, source, destination), *flow = *recent;
-    if (!flow || !socket_equal(&flow->key.sockets[side], source) ||
-        !socket_equal(&flow->key.sockets[!side], destination) ||
-        starts_another(flow, side, segment))
-        flow = find_or_open(flows, side, segment);
-    if (!flow)
-        return;
-    *recent = flow;
-    TAILQ_REMOVE(&flows->by_use, flow, by_use);
-    TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
-    tcp_add(&flow->tcp, side, segment);
-    update(flows, flow, now);
+    expire(flows, segment->stamp.time);
+    Flow *flow = find_flow(flows, segment);
+    if (flow && (flow->has_data || segment_data_size(segment) == 0))
+        add_to_flow(flows, flow, segment);
+    else
+        add_unsettled(flows, flow, *segment);
 }
 
 void flows_tick(Flows *flows, Nanos now)
@@ -240,6 +286,7 @@ void flows_free(Flows *flows)
 {
     flows_close_all(flows);
     table_clear(&flows->entries);
+    nat_free(flows->nat);
     free(flows->closed.items);
     free(flows);
 }

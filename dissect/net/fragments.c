@@ -20,6 +20,7 @@ typedef struct {
     Buffer bytes;
     size_t size; /* 0 until the last fragment is seen */
     size_t units_held;
+    uint64_t received; /* with repeats */
     uint8_t held[MOST_BYTES / UNIT / 8];
 } Partial;
 
@@ -27,6 +28,7 @@ struct Fragments {
     Table partials;
     size_t next_victim;
     Buffer whole;
+    uint64_t unjoined;
 };
 
 Fragments *fragments_new(void)
@@ -86,20 +88,28 @@ static void store(Partial *partial, size_t start, Bytes bytes)
 bool fragments_add(Fragments *fragments, Datagram *fragment, Nanos now)
 {
     size_t size = fragment->payload.size, end = fragment->fragment_offset + size;
-    if (fragment->protocol == IP_UDP || fragment->missing || size == 0 || end > MOST_BYTES ||
+    fragments->unjoined += size;
+    if (fragment->missing || size == 0 || end > MOST_BYTES ||
         (fragment->more_fragments && size % UNIT))
         return false;
     Partial *partial = partial_of(fragments, fragment, now);
+    partial->received += size;
     store(partial, fragment->fragment_offset, fragment->payload);
     if (!fragment->more_fragments)
         partial->size = end;
     if (partial->size != partial->bytes.size ||
         partial->units_held != (partial->size + UNIT - 1) / UNIT)
         return false;
+    fragments->unjoined -= partial->received;
     buffer_free(&fragments->whole);
     fragments->whole = partial->bytes;
     table_remove(&fragments->partials, &partial->key);
     fragment->payload = buffer_bytes(&fragments->whole);
     fragment->is_fragment = false;
     return datagram_skip_extensions(fragment) && !fragment->is_fragment;
+}
+
+uint64_t fragments_unjoined_bytes(const Fragments *fragments)
+{
+    return fragments->unjoined;
 }

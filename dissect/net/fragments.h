@@ -11,3 +11,5 @@ void fragments_free(Fragments *fragments);
 /* Returns true when this fragment completes its datagram. The payload is then the whole one, and
  * lasts until the next call. */
 bool fragments_add(Fragments *fragments, Datagram *fragment, Nanos now);
+
+uint64_t fragments_unjoined_bytes(const Fragments *fragments);

@@ -1,11 +1,8 @@
 /* HTTP/1.1 in both directions, up to an upgrade. This is the only user of llhttp. */
 #pragma once
 
+#include "dissect/net/http_head.h"
 #include "dissect/net/websocket.h"
-
-/* The response header that marks a baseline: "1; sprite-v1" is its version and its protocol. */
-#define BASELINE_HEADER "X-Spritecap-Baseline"
-#define BASELINE_VERSION "1"
 
 typedef struct Http Http;
 
@@ -14,6 +11,7 @@ typedef struct {
     const Protocol *protocol; /* where a baseline names it */
     bool in_step[2];          /* by Direction: the next byte starts a frame */
     Bytes early_client_bytes; /* sent without waiting for the 101 */
+    Phrase fault;             /* of the handshake, or "" */
 } Upgrade;
 
 typedef enum {
@@ -42,3 +40,7 @@ bool http_presume_upgrade(Http *http, Upgrade *upgrade);
 
 void http_end(Http *http, Direction from, Stamp stamp);
 void http_close(Http *http, Stamp stamp);
+
+/* For a client: reads the head of the final response at the start of `bytes`, and returns its size.
+ * Returns 0 while it is not all there, and sets `head->status` to -1 if it is not HTTP. */
+size_t http_read_answer(Bytes bytes, HttpHead *head);

@@ -3,21 +3,9 @@
 #include <arpa/inet.h>
 
 #include "dissect/base/cursor.h"
+#include "dissect/base/hash.h"
 
 enum {
-    /* Other numbers for BSD loopback and raw IP. */
-    LINK_LOOP = 108,
-    LINK_RAW_BSD = 12,
-    LINK_RAW_OPENBSD = 14,
-    LINK_IPV4 = 228,
-    LINK_IPV6 = 229,
-
-    ETHER_IPV4 = 0x0800,
-    ETHER_IPV6 = 0x86dd,
-    ETHER_VLAN = 0x8100,
-    ETHER_OUTER_VLAN = 0x88a8,
-    ETHER_OLD_OUTER_VLAN = 0x9100,
-
     IPV6_HOP_BY_HOP = 0,
     IPV6_ROUTING = 43,
     IPV6_FRAGMENT = 44,
@@ -26,12 +14,17 @@ enum {
 
     IPV4_HEADER_BYTES = 20,
     TCP_HEADER_BYTES = 20,
-    QUIC_INITIAL_BYTES = 1200,
+    UDP_HEADER_BYTES = 8,
 };
 
 #define QUIC_VERSION_2 0x6b3343cfU
 
 static const uint8_t ipv4_prefix[12] = {[10] = 0xff, [11] = 0xff};
+
+Owner socket_owner(const Socket *socket)
+{
+    return hash_bytes(bytes_of(socket->address, sizeof socket->address), socket->port);
+}
 
 bool socket_is_ipv4(const Socket *socket)
 {
@@ -135,65 +128,38 @@ static bool read_ipv6(Cursor cursor, size_t snapped, Datagram *datagram)
     return datagram_skip_extensions(datagram);
 }
 
-static LinkResult skip_ether_type(Cursor *cursor, size_t before, size_t after)
+Found datagram_read(Bytes bytes, size_t snapped, Datagram *datagram)
 {
-    cursor_skip(cursor, before);
-    uint16_t type = cursor_u16be(cursor);
-    cursor_skip(cursor, after);
-    while (type == ETHER_VLAN || type == ETHER_OUTER_VLAN || type == ETHER_OLD_OUTER_VLAN) {
-        cursor_skip(cursor, 2);
-        type = cursor_u16be(cursor);
-    }
-    return type == ETHER_IPV4 || type == ETHER_IPV6 ? LINK_DATAGRAM : LINK_NO_IP;
+    unsigned version = bytes.size ? bytes.data[0] >> 4 : 0;
+    if (bytes.size && version != 4 && version != 6)
+        return FOUND_NO_IP;
+    if ((version == 4 && read_ipv4(cursor_of(bytes), snapped, datagram)) ||
+        (version == 6 && read_ipv6(cursor_of(bytes), snapped, datagram)))
+        return FOUND_DATAGRAM;
+    return snapped ? FOUND_CUT : FOUND_NO_IP;
 }
 
-static LinkResult skip_link_header(Cursor *cursor, uint32_t link_type)
+bool udp_decode(const Datagram *datagram, UdpDatagram *udp)
 {
-    switch (link_type) {
-    case LINK_ETHERNET:
-        return skip_ether_type(cursor, 12, 0);
-    case LINK_SLL:
-        return skip_ether_type(cursor, 14, 0);
-    case LINK_SLL2:
-        return skip_ether_type(cursor, 0, 18);
-    case LINK_NULL:
-    case LINK_LOOP:
-        cursor_skip(cursor, 4); /* each system has its own number for IPv6; the version tells */
-        return LINK_DATAGRAM;
-    case LINK_RAW:
-    case LINK_RAW_BSD:
-    case LINK_RAW_OPENBSD:
-    case LINK_IPV4:
-    case LINK_IPV6:
-        return LINK_DATAGRAM;
-    default:
-        return LINK_UNKNOWN_TYPE;
-    }
+    Bytes bytes = datagram->payload;
+    if (datagram->protocol != IP_UDP || bytes.size < UDP_HEADER_BYTES)
+        return false;
+    *udp =
+        (UdpDatagram){datagram->source, datagram->destination, bytes_skip(bytes, UDP_HEADER_BYTES)};
+    udp->source.port = load_u16be(bytes.data);
+    udp->destination.port = load_u16be(bytes.data + 2);
+    return true;
 }
 
-LinkResult datagram_decode(const Frame *frame, Datagram *datagram)
+/* RFC 9000, section 17.2, and for version 2, RFC 9369, section 3.2. */
+bool udp_is_quic_handshake(const UdpDatagram *udp)
 {
-    Cursor cursor = cursor_of(frame->bytes);
-    LinkResult result = skip_link_header(&cursor, frame->link_type);
-    if (result != LINK_DATAGRAM)
-        return result;
-    size_t snapped =
-        frame->full_size > frame->bytes.size ? frame->full_size - frame->bytes.size : 0;
-    unsigned version = cursor.left ? *cursor.at >> 4 : 0;
-    bool read = version == 4 ? read_ipv4(cursor, snapped, datagram)
-                             : version == 6 && read_ipv6(cursor, snapped, datagram);
-    return read ? LINK_DATAGRAM : LINK_NO_IP;
-}
-
-bool datagram_starts_quic(const Datagram *datagram)
-{
-    Cursor cursor = cursor_of(datagram->payload);
-    cursor_skip(&cursor, 8);
-    bool long_header = cursor_u8(&cursor) >= 0xc0;
+    Cursor cursor = cursor_of(udp->payload);
+    uint8_t first = cursor_u8(&cursor);
     uint32_t version = cursor_u32be(&cursor);
-    return datagram->protocol == IP_UDP &&
-           datagram->payload.size + datagram->missing >= QUIC_INITIAL_BYTES && long_header &&
-           (version == 1 || version == QUIC_VERSION_2);
+    unsigned early_data = version == QUIC_VERSION_2 ? 2 : 1;
+    return first >= 0x80 && (version == 1 || version == QUIC_VERSION_2) &&
+           (first >> 4 & 3) != early_data;
 }
 
 bool segment_decode(const Datagram *datagram, Stamp stamp, Segment *segment)

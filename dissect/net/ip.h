@@ -1,4 +1,4 @@
-/* From a link-layer frame to an IP datagram to a TCP segment. Checksums are not looked at: on the
+/* IP datagrams, and the TCP segments in them. Checksums are not looked at: on the
  * sending host they are filled in after the capture. */
 #pragma once
 
@@ -6,12 +6,6 @@
 #include "dissect/dissector.h"
 
 enum {
-    LINK_NULL = 0,
-    LINK_ETHERNET = 1,
-    LINK_RAW = 101,
-    LINK_SLL = 113,
-    LINK_SLL2 = 276,
-
     IP_TCP = 6,
     IP_UDP = 17,
 
@@ -46,19 +40,71 @@ typedef struct {
     Stamp stamp;
 } Segment;
 
-typedef enum {
-    LINK_DATAGRAM,
-    LINK_NO_IP,
-    LINK_UNKNOWN_TYPE,
-} LinkResult;
+static inline size_t segment_data_size(const Segment *segment)
+{
+    return segment->payload.size + segment->missing;
+}
 
-LinkResult datagram_decode(const Frame *frame, Datagram *datagram);
+static inline bool segment_is_first_syn(const Segment *segment)
+{
+    return (segment->flags & (TCP_SYN | TCP_ACK)) == TCP_SYN;
+}
+
+/* One end of a connection, 0 or 1. Which is the server may be learnt late. */
+typedef unsigned Side;
+
+typedef struct {
+    Socket sockets[2]; /* by Side; the lesser first */
+} SocketPair;
+
+/* The side that sent the segment. */
+static inline Side segment_side(const Segment *segment)
+{
+    const Socket *source = &segment->source, *destination = &segment->destination;
+    if (source->port != destination->port)
+        return source->port > destination->port;
+    return memcmp(source, destination, sizeof *source) > 0;
+}
+
+static inline Side socket_pair_of(const Segment *segment, SocketPair *pair)
+{
+    Side side = segment_side(segment);
+    pair->sockets[side] = segment->source;
+    pair->sockets[!side] = segment->destination;
+    return side;
+}
+
+typedef enum {
+    FOUND_DATAGRAM,
+    FOUND_NO_IP,
+    FOUND_CUT, /* the snap length cut into a header */
+    FOUND_UNKNOWN_LINK,
+} Found;
+
+/* Reads IPv4 or IPv6. `snapped` is how many bytes the snap length took off the end. */
+Found datagram_read(Bytes bytes, size_t snapped, Datagram *datagram);
+
 /* Moves past IPv6 extension headers, or stops after that of a fragment. False if they are cut. */
 bool datagram_skip_extensions(Datagram *datagram);
 
-bool datagram_starts_quic(const Datagram *datagram);
 bool segment_decode(const Datagram *datagram, Stamp stamp, Segment *segment);
 
+typedef struct {
+    Socket source, destination;
+    Bytes payload;
+} UdpDatagram;
+
+bool udp_decode(const Datagram *datagram, UdpDatagram *udp);
+
+/* Whether it starts with a packet of QUIC's handshake, which holds no data. */
+bool udp_is_quic_handshake(const UdpDatagram *udp);
+
+static inline bool socket_equal(const Socket *a, const Socket *b)
+{
+    return a->port == b->port && memcmp(a->address, b->address, sizeof a->address) == 0;
+}
+
+Owner socket_owner(const Socket *socket);
 bool socket_is_ipv4(const Socket *socket);
 Socket socket_of_ipv4(const uint8_t address[4], uint16_t port);
 

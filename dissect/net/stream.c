@@ -5,6 +5,7 @@
 #include "dissect/limits.h"
 #include "dissect/net/http.h"
 #include "dissect/net/hunt.h"
+#include "dissect/net/proxy.h"
 #include "dissect/net/tls.h"
 #include "dissect/net/websocket.h"
 
@@ -27,7 +28,10 @@ static Side side_of(const Stream *stream, Direction from)
 void stream_open(Stream *stream, Dissector *dissector, const Socket sockets[2], Stamp stamp)
 {
     /* Side 0 has the lower port, which is the best guess at the server until there is a better. */
-    *stream = (Stream){.session = session_open(dissector, ORIGIN_CAPTURE, stamp)};
+    *stream = (Stream){.session = session_open(dissector, ORIGIN_CAPTURE, stamp),
+                       .owners = {socket_owner(&sockets[0]), socket_owner(&sockets[1])}};
+    stream->session->connection->server_owner = stream->owners[0];
+    stream->session->connection->other_owner = stream->owners[1];
     stream->session->connection->server = memory_copy(bytes_of_text(socket_text(&sockets[0]).text));
     stream->session->connection->client = memory_copy(bytes_of_text(socket_text(&sockets[1]).text));
 }
@@ -40,7 +44,10 @@ void stream_set_server(Stream *stream, Side side)
         connection->server = connection->client;
         connection->client = client;
         stream->server = side;
+        connection->server_owner = stream->owners[side];
     }
+    if (!stream->server_known)
+        connection->other_owner = OWNER_NO_GAME;
     stream->server_known = true;
 }
 
@@ -68,6 +75,9 @@ static void lose_place(Stream *stream, Side side)
 static void start_websocket(Stream *stream, const Upgrade *upgrade, Stamp stamp)
 {
     session_upgrade(stream->session, upgrade->protocol, stamp.time);
+    if (upgrade->fault.text[0])
+        session_report(stream->session, FINDING_WEBSOCKET_BAD_HANDSHAKE, place_at(stamp),
+                       "browsers refuse the server's 101: %s", upgrade->fault.text);
     stream->websocket = websocket_new(stream->session, upgrade->deflate);
     for (Side side = 0; side < 2; side++) {
         Lane *lane = &stream->lanes[side];
@@ -149,6 +159,7 @@ static void hunt_in(Stream *stream, Side side, Bytes bytes, Stamp stamp)
 static void on_decrypted(void *context, Direction from, Bytes bytes, Stamp stamp)
 {
     Stream *stream = context;
+    session_receive(stream->session, bytes.size);
     read_plain(stream, side_of(stream, from), bytes, stamp);
 }
 
@@ -177,6 +188,7 @@ static void start_http2(Stream *stream, Side side, Stamp stamp)
 {
     stream_set_server(stream, !side);
     stream->session->connection->protocol = &protocol_http;
+    session_explain(stream->session, CAUSE_HTTP2);
     session_report(
         stream->session, FINDING_CAPTURE_UNREAD, place_at(stamp),
         "HTTP/2 is not read; start the browser with --disable-http2, or save a HAR file");
@@ -210,17 +222,28 @@ static bool recognise(Stream *stream, Side side, Bytes bytes, Stamp stamp)
 static void read_new(Stream *stream, Side side, Bytes bytes, Stamp stamp)
 {
     Lane *lane = &stream->lanes[side];
-    Buffer head = lane->head;
-    if (head.size || bytes.size < TELLING_BYTES) {
-        buffer_add(&head, bytes);
-        bytes = buffer_bytes(&head);
+    if (lane->head.size) {
+        buffer_add(&lane->head, bytes);
+        bytes = buffer_bytes(&lane->head);
     }
-    lane->head = head;
-    if (bytes.size < TELLING_BYTES && (bytes.data[0] < 0x80 || lane->from_start))
+    size_t proxy_size = proxy_header_size(bytes);
+    bool is_too_short = bytes.size < TELLING_BYTES && (bytes.data[0] < 0x80 || lane->from_start);
+    if (is_too_short || proxy_size > bytes.size) {
+        if (lane->head.size == 0)
+            buffer_add(&lane->head, bytes);
         return;
+    }
+    Buffer head = lane->head;
     lane->head = (Buffer){0};
-    lane->state = LANE_SEARCHING;
-    read_plain(stream, side, bytes, stamp);
+    if (proxy_size) {
+        stream_set_server(stream, !side);
+        session_credit(stream->session, proxy_size);
+    }
+    /* After a PROXY header the lane is new again, but only once. */
+    lane->state = proxy_size && !lane->proxied ? LANE_NEW : LANE_SEARCHING;
+    lane->proxied |= proxy_size > 0;
+    if (bytes.size > proxy_size)
+        read_plain(stream, side, bytes_skip(bytes, proxy_size), stamp);
     buffer_free(&head);
 }
 
@@ -298,6 +321,7 @@ void stream_data(Stream *stream, Side side, Bytes bytes, Stamp stamp)
 {
     Connection *connection = stream->session->connection;
     connection->stream_bytes += bytes.size;
+    session_receive(stream->session, bytes.size);
     connection->last_time = GREATER(connection->last_time, stamp.time);
     if (stream->tls)
         tls_feed(stream->tls, direction_of(stream, side), bytes, stamp);
@@ -308,6 +332,7 @@ void stream_data(Stream *stream, Side side, Bytes bytes, Stamp stamp)
 void stream_gap(Stream *stream, Side side, uint64_t size, FindingCode cause, Stamp stamp)
 {
     conclude_search(stream, side);
+    session_receive(stream->session, size);
     const char *sender = direction_name(direction_of(stream, side));
     if (cause == FINDING_CAPTURE_GAP)
         session_report(stream->session, cause, place_at(stamp),
@@ -332,6 +357,12 @@ void stream_end(Stream *stream, Side side, Stamp stamp)
     conclude_search(stream, side);
     if (stream->lanes[side].state == LANE_HTTP)
         http_end(stream->http, direction_of(stream, side), stamp);
+    session_end(stream->session, direction_of(stream, side), false);
+}
+
+void stream_reset(Stream *stream, Side side)
+{
+    session_end(stream->session, direction_of(stream, side), true);
 }
 
 void stream_tick(Stream *stream, Nanos now)
@@ -341,7 +372,7 @@ void stream_tick(Stream *stream, Nanos now)
     session_tick(stream->session, now);
 }
 
-void stream_close(Stream *stream, bool closed, Stamp stamp)
+void stream_close(Stream *stream, Stamp stamp)
 {
     if (stream->tls)
         tls_close(stream->tls, stamp);
@@ -354,6 +385,7 @@ void stream_close(Stream *stream, bool closed, Stamp stamp)
         http_close(stream->http, stamp);
     enter(&stream->lanes[0], LANE_IGNORED);
     enter(&stream->lanes[1], LANE_IGNORED);
-    stream->session->closed |= closed;
+    if (!stream->lanes[0].from_start || !stream->lanes[1].from_start)
+        session_explain(stream->session, CAUSE_LATE_START);
     session_close(stream->session);
 }

@@ -5,9 +5,6 @@
 #include "dissect/net/ip.h"
 #include "dissect/session.h"
 
-/* One end of a connection, 0 or 1. Which is the server may be learnt late. */
-typedef unsigned Side;
-
 typedef struct Http Http;
 typedef struct Hunt Hunt;
 typedef struct Tls Tls;
@@ -24,6 +21,7 @@ typedef enum {
 typedef struct {
     LaneState state;
     bool from_start; /* nothing is missing, so a WebSocket would have shown its upgrade */
+    bool proxied;
     Buffer head;
     Hunt *hunt;
     uint64_t searched;
@@ -31,6 +29,7 @@ typedef struct {
 
 typedef struct {
     Session *session;
+    Owner owners[2]; /* by Side */
     Side server;
     bool server_known, told_of_snap;
     uint8_t tunnels;
@@ -47,7 +46,7 @@ void stream_from_start(Stream *stream, Side side);
 void stream_data(Stream *stream, Side side, Bytes bytes, Stamp stamp);
 void stream_gap(Stream *stream, Side side, uint64_t size, FindingCode cause, Stamp stamp);
 void stream_end(Stream *stream, Side side, Stamp stamp);
+void stream_reset(Stream *stream, Side side);
 void stream_tick(Stream *stream, Nanos now);
 
-/* `closed` says that one of the ends closed it, and not that the capture stopped. */
-void stream_close(Stream *stream, bool closed, Stamp stamp);
+void stream_close(Stream *stream, Stamp stamp);

@@ -183,8 +183,15 @@ static void give_up_all(Tcp *tcp, Stamp now)
 /* Returns what a segment acknowledges, or 0 if that is nothing or beyond belief. */
 static uint64_t read_acknowledgement(TcpHalf *other, uint8_t flags, uint32_t number)
 {
-    if (!(flags & TCP_ACK) || !other->placed)
+    if (!(flags & TCP_ACK))
         return 0;
+    if (!other->placed) {
+        if (!other->blind)
+            other->blind_from = number;
+        other->blind_to = number;
+        other->blind = true;
+        return 0;
+    }
     uint64_t acknowledged = widen(other, number);
     if (acknowledged > GREATER(other->sent_end, other->next) + LIMIT_HELD_BYTES)
         return 0;
@@ -238,21 +245,30 @@ static void hold(Tcp *tcp, Side side, uint64_t start, uint64_t needs, const Segm
         give_up_all(tcp, segment->stamp);
 }
 
+/* The receiver ignores a reset from outside its window, such as an old connection's. */
+static void read_reset(Tcp *tcp, Side side, const Segment *segment)
+{
+    const TcpHalf *half = &tcp->halves[side];
+    uint64_t at = widen(half, segment->sequence);
+    if (half->placed &&
+        (at + LIMIT_HELD_BYTES < half->next || at > half->sent_end + LIMIT_HELD_BYTES))
+        return;
+    tcp->reset = true;
+    stream_reset(&tcp->stream, side);
+}
+
 void tcp_add(Tcp *tcp, Side side, const Segment *segment)
 {
     TcpHalf *half = &tcp->halves[side], *other = &tcp->halves[!side];
     if (segment->flags & TCP_RST) {
-        /* The receiver ignores a reset from outside its window, such as an old connection's. */
-        uint64_t at = widen(half, segment->sequence);
-        tcp->reset |= !half->placed || (at + LIMIT_HELD_BYTES >= half->next &&
-                                        at <= half->sent_end + LIMIT_HELD_BYTES);
+        read_reset(tcp, side, segment);
         return;
     }
     if (segment->flags & TCP_SYN)
         read_syn(tcp, side, segment);
     uint64_t needs = read_acknowledgement(other, segment->flags, segment->acknowledged);
     uint32_t sequence = segment->sequence + ((segment->flags & TCP_SYN) != 0);
-    size_t size = segment->payload.size + segment->missing;
+    size_t size = segment_data_size(segment);
     if (size || segment->flags & TCP_FIN)
         place(tcp, side, sequence);
     if (!half->placed)
@@ -277,7 +293,7 @@ bool tcp_is_stranger(const Tcp *tcp, Side side, const Segment *segment)
     if (!half->placed)
         return false;
     uint64_t start = widen(half, segment->sequence);
-    if ((segment->flags & (TCP_SYN | TCP_ACK)) == TCP_SYN)
+    if (segment_is_first_syn(segment))
         return tcp->settled || half->from_syn
                    ? start + 1 != half->first
                    : start >= half->first || half->first - start > LIMIT_HELD_BYTES;
@@ -303,13 +319,23 @@ void tcp_end_wait(Tcp *tcp, Stamp now)
     give_up_until(tcp, (uint64_t[]){tcp->halves[0].overdue, tcp->halves[1].overdue}, now);
 }
 
+/* A capture may have one direction only. Then acknowledgements are all that shows of the other. */
+static void report_blind_half(Tcp *tcp, Side side, Stamp now)
+{
+    const TcpHalf *half = &tcp->halves[side];
+    int32_t unseen = (int32_t)(half->blind_to - half->blind_from);
+    if (!half->placed && unseen > 1) /* one may be a FIN */
+        stream_gap(&tcp->stream, side, (uint64_t)unseen, FINDING_CAPTURE_GAP, now);
+}
+
 void tcp_close(Tcp *tcp, Stamp now)
 {
     give_up_all(tcp, now);
     for (Side side = 0; side < 2; side++) {
+        report_blind_half(tcp, side, now);
         FOR_EACH (held, tcp->halves[side].heap)
             free(*held);
         free(tcp->halves[side].heap.items);
     }
-    stream_close(&tcp->stream, tcp->reset || tcp->halves[0].ended || tcp->halves[1].ended, now);
+    stream_close(&tcp->stream, now);
 }

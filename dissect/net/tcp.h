@@ -18,6 +18,9 @@ typedef struct {
     uint64_t acknowledged; /* the furthest that the receiver has */
     uint64_t overdue;      /* `acknowledged` when the present wait began */
     uint64_t fin;          /* 0 until seen */
+    /* What the receiver has acknowledged, first and last, before any of it was `placed`. */
+    uint32_t blind_from, blind_to;
+    bool blind;
     ARRAY(Held *) heap;
     size_t held_bytes;
     bool placed;     /* `next` is set */

@@ -19,6 +19,11 @@ enum {
     HANDSHAKE_SERVER_HELLO = 2,
     HANDSHAKE_HEADER_BYTES = 4,
 
+    /* In TLS 1.3: an alert, and the client's Finished under SHA-256 and SHA-384. */
+    SEALED_ALERT_BYTES = SHORTEST_SEALED_RECORD + 2,
+    SEALED_FINISHED_BYTES = SHORTEST_SEALED_RECORD + HANDSHAKE_HEADER_BYTES + 32,
+    SEALED_LONG_FINISHED_BYTES = SEALED_FINISHED_BYTES + 16,
+
     MOST_WAITING_BYTES = 8 * MIB,
     MOST_LOST_RECORDS = 1024, /* sequence numbers tried after a gap */
     MOST_FAILURES = 8,        /* records in a row that do not decrypt */
@@ -43,6 +48,7 @@ typedef struct {
     uint64_t sequence;
     uint64_t lost_records; /* at most, since the last one that decrypted */
     unsigned failures;
+    uint64_t unopened_bytes; /* before its traffic keys, and so of the handshake if those follow */
     bool said_hello, sealed, out_of_step;
 } Half;
 
@@ -66,6 +72,8 @@ struct Tls {
     Buffer
         early_data; /* held until the server takes it; if it refuses, the client sends it again */
     bool early_data_accepted, given_up;
+    bool may_have_data, client_finished;
+    uint64_t uncredited;
 };
 
 static size_t record_size(Bytes bytes)
@@ -98,6 +106,12 @@ Tls *tls_new(Session *session, TlsSink sink)
     tls->halves[FROM_CLIENT] = (Half){.tls = tls, .from = FROM_CLIENT};
     session->connection->protocol = &protocol_tls;
     return tls;
+}
+
+static void credit(Tls *tls, uint64_t bytes)
+{
+    session_credit(tls->session, bytes);
+    tls->uncredited -= bytes;
 }
 
 static bool has_hellos(const Tls *tls)
@@ -241,11 +255,14 @@ static void decrypt_record(Half *half, Bytes record, Stamp stamp)
                            "a TLS record from the %s does not decrypt", direction_name(half->from));
         if (was_reading)
             pass_gap(half, 0, stamp);
+        else
+            half->unopened_bytes += record.size;
         if (++half->failures == MOST_FAILURES)
             give_up(tls, stamp);
         return;
     }
-    half->lost_records = half->failures = 0;
+    credit(tls, record.size + half->unopened_bytes);
+    half->lost_records = half->unopened_bytes = half->failures = 0;
     Bytes plain = buffer_bytes(&tls->plain);
     uint8_t type = record.data[0];
     if (tls->hellos[FROM_SERVER].is_13) /* the true type is the last byte that is not padding */
@@ -301,32 +318,69 @@ static void read_hello(Half *half, Bytes fragment)
     buffer_free(&half->handshake);
 }
 
+/* Without secrets, only sizes tell a connection that was opened in advance and never used. In HTTP
+ * the client speaks first. */
+static void look_for_data(Half *half, Bytes record)
+{
+    Tls *tls = half->tls;
+    if (record.data[0] != RECORD_DATA)
+        return;
+    if (!has_hellos(tls) || !tls->hellos[FROM_SERVER].is_13) {
+        tls->may_have_data = true;
+    } else if (half->from == FROM_CLIENT && record.size != SEALED_ALERT_BYTES) {
+        bool is_finished =
+            record.size == SEALED_FINISHED_BYTES || record.size == SEALED_LONG_FINISHED_BYTES;
+        tls->may_have_data |= tls->client_finished || !is_finished;
+        tls->client_finished = true;
+    }
+}
+
+static bool is_sealed(const Half *half, uint8_t type)
+{
+    const Tls *tls = half->tls;
+    if (type == RECORD_CHANGE_CIPHER || (type == RECORD_HANDSHAKE && !half->said_hello))
+        return false;
+    return type == RECORD_DATA ||
+           (half->sealed && has_hellos(tls) && !tls->hellos[FROM_SERVER].is_13);
+}
+
+static void read_clear_record(Half *half, Bytes record)
+{
+    credit(half->tls, record.size);
+    if (record.data[0] == RECORD_CHANGE_CIPHER)
+        half->sealed = true;
+    else if (record.data[0] == RECORD_HANDSHAKE && !half->said_hello)
+        read_hello(half, bytes_skip(record, TLS_HEADER_BYTES));
+}
+
 static void read_record(Half *half, Bytes record)
 {
     Tls *tls = half->tls;
-    uint8_t type = record.data[0];
-    if (type == RECORD_CHANGE_CIPHER)
-        half->sealed = true;
-    else if (type == RECORD_HANDSHAKE && !half->said_hello)
-        read_hello(half, bytes_skip(record, TLS_HEADER_BYTES));
-    else if (type != RECORD_DATA &&
-             (!half->sealed || !has_hellos(tls) || tls->hellos[FROM_SERVER].is_13))
-        return; /* sent in the clear */
+    look_for_data(half, record);
+    if (tls->given_up)
+        return;
+    if (!is_sealed(half, record.data[0]))
+        read_clear_record(half, record);
     else if (half->cipher && tls->waiting.count == 0)
         decrypt_record(half, record, tls->now);
     else
         wait_for_secrets(tls, (Waiting){.from = half->from, .stamp = tls->now}, record);
 }
 
+static bool is_hopeless(const Tls *tls)
+{
+    return tls->given_up && tls->may_have_data;
+}
+
 static size_t read_records(void *context, Bytes bytes)
 {
     Half *half = context;
     Bytes rest = bytes;
-    while (rest.size >= TLS_HEADER_BYTES && !half->tls->given_up) {
+    while (rest.size >= TLS_HEADER_BYTES && !is_hopeless(half->tls)) {
         size_t size = record_size(rest);
         if (size == 0 ||
             (half->out_of_step && (rest.data[0] != RECORD_DATA || rest.data[2] != 3))) {
-            half->out_of_step = true;
+            half->out_of_step = half->tls->may_have_data = true;
             rest = bytes_skip(rest, 1);
             continue;
         }
@@ -336,12 +390,13 @@ static size_t read_records(void *context, Bytes bytes)
         read_record(half, bytes_head(rest, size));
         rest = bytes_skip(rest, size);
     }
-    return half->tls->given_up ? bytes.size : bytes.size - rest.size;
+    return is_hopeless(half->tls) ? bytes.size : bytes.size - rest.size;
 }
 
 void tls_feed(Tls *tls, Direction from, Bytes bytes, Stamp stamp)
 {
     tls->now = stamp;
+    tls->uncredited += bytes.size;
     buffer_feed_records(&tls->halves[from].carry, bytes, read_records, &tls->halves[from]);
 }
 
@@ -349,7 +404,7 @@ void tls_skip(Tls *tls, Direction from, uint64_t size, Stamp stamp)
 {
     Half *half = &tls->halves[from];
     half->carry.size = 0;
-    half->out_of_step = half->sealed = true;
+    half->out_of_step = half->sealed = tls->may_have_data = true;
     if (tls->waiting.count)
         wait_for_secrets(tls, (Waiting){.from = from, .stamp = stamp, .gap = size}, NO_BYTES);
     else if (!tls->given_up)
@@ -382,7 +437,11 @@ void tls_close(Tls *tls, Stamp stamp)
                        "the stream from the server ends inside a TLS record");
         session_lose(tls->session, (Loss){FROM_SERVER, SIZE_UNKNOWN, true});
     }
+    if (!tls->may_have_data && tls->halves[FROM_CLIENT].carry.size == 0)
+        credit(tls, tls->uncredited);
     for (Half *half = tls->halves; half < tls->halves + 2; half++) {
+        if (!tls->given_up && tls->uncredited)
+            session_cut_off(tls->session, half->from, half->carry.size);
         buffer_free(&half->carry);
         buffer_free(&half->handshake);
         tls_cipher_free(half->cipher);

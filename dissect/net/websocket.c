@@ -23,7 +23,7 @@ typedef struct {
     size_t header_size;
     FrameHeader frame;
     uint64_t left; /* of its payload */
-    bool in_frame, frame_ignored, after_fault;
+    bool in_frame, frame_ignored, frame_has_gap, after_fault;
     Buffer control;
 
     bool in_packet, text, compressed, damaged;
@@ -77,7 +77,8 @@ static uint64_t known_size(const Half *half)
 static void lose_packet(Half *half)
 {
     if (!half->damaged)
-        session_lose(half->session, (Loss){half->from, known_size(half), false});
+        session_lose(half->session,
+                     (Loss){half->from, known_size(half), false, buffer_bytes(&half->packet)});
     half->damaged = true;
     buffer_reset(&half->packet);
     if (half->compressed)
@@ -149,12 +150,13 @@ static void finish_frame(Half *half, Bytes packet, Stamp stamp)
 {
     const FrameHeader *frame = &half->frame;
     half->in_frame = false;
+    if ((half->frame_ignored || frame_is_control(frame)) && !half->frame_has_gap)
+        session_credit(half->session, frame->header_size + frame->length);
     if (half->frame_ignored)
         return;
     if (frame->opcode == OPCODE_CLOSE && half->boundary != BOUNDARY_INSIDE_SEGMENT)
-        websocket_check_close(half->session, half->from, buffer_bytes(&half->control), stamp);
-    else if (frame->opcode == OPCODE_PING)
-        session_ping(half->session, half->from, buffer_bytes(&half->control));
+        websocket_check_close(half->session, half->from, &half->control, stamp);
+
     else if (!frame_is_control(frame) && frame->final)
         finish_packet(half, packet, stamp);
     /* Two bytes of a payload make a control frame, so one vouches for nothing that follows. */
@@ -237,7 +239,7 @@ static bool begin_frame(Half *half, Stamp stamp)
 {
     const FrameHeader *frame = &half->frame;
     FindingCode fault = frame_header_fault(frame, half->in_packet, half->may_deflate);
-    half->frame_ignored = false;
+    half->frame_ignored = half->frame_has_gap = false;
     if (fault != FINDING_NONE && !handle_fault(half, fault, stamp))
         return false;
     half->after_fault = fault != FINDING_NONE && frame->final;
@@ -325,7 +327,7 @@ bool websocket_skip(WebSocket *websocket, Direction from, uint64_t size)
         fall_out_of_step(half);
         return false;
     }
-    half->session->connection->missing |= frame_is_control(&half->frame) && !half->session->early;
+    half->frame_has_gap = true;
     if (frame_is_control(&half->frame))
         half->frame_ignored = true;
     else if (!half->frame_ignored)
@@ -344,16 +346,28 @@ void websocket_resume(WebSocket *websocket, Direction from, Boundary boundary)
     lose_context(half);
 }
 
+/* What has come of a frame or a packet that is not finished. */
+static uint64_t unfinished_bytes(const Half *half)
+{
+    uint64_t bytes = half->header_size;
+    if (half->in_packet && !half->damaged)
+        bytes += half->wire_bytes;
+    if (half->in_frame && (half->frame_ignored || frame_is_control(&half->frame)))
+        bytes += half->frame.header_size + half->frame.length;
+    return bytes - LESSER(bytes, half->in_frame ? half->left : 0);
+}
+
 void websocket_close(WebSocket *websocket, Stamp stamp)
 {
     for (Half *half = websocket->halves; half < websocket->halves + 2; half++) {
+        session_cut_off(half->session, half->from, unfinished_bytes(half));
         if (half->header_size || (half->in_packet && !half->damaged)) {
             session_report(half->session, FINDING_CAPTURE_CUT_OFF, place_at(stamp),
                            "the stream from the %s ends inside a packet",
                            direction_name(half->from));
-            session_lose(
-                half->session,
-                (Loss){half->from, half->in_frame ? known_size(half) : SIZE_UNKNOWN, true});
+            uint64_t size = half->in_frame ? known_size(half) : SIZE_UNKNOWN;
+            session_lose(half->session,
+                         (Loss){half->from, size, true, buffer_bytes(&half->packet)});
         }
         buffer_free(&half->control);
         buffer_free(&half->packet);

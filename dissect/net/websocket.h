@@ -21,5 +21,5 @@ void websocket_resume(WebSocket *websocket, Direction from, Boundary boundary);
 
 void websocket_close(WebSocket *websocket, Stamp stamp);
 
-/* Checks the payload of a close frame. */
-void websocket_check_close(Session *session, Direction from, Bytes payload, Stamp stamp);
+/* Checks the payload of a close frame, after masking the secrets in it. */
+void websocket_check_close(Session *session, Direction from, Buffer *frame, Stamp stamp);

@@ -41,14 +41,16 @@ static void report_abnormal(Session *session, const char *sender, uint16_t code,
     buffer_free(&shown);
 }
 
-void websocket_check_close(Session *session, Direction from, Bytes payload, Stamp stamp)
+void websocket_check_close(Session *session, Direction from, Buffer *frame, Stamp stamp)
 {
-    bool is_echo = session->closed;
-    session_close_frame(session, from);
-    if (payload.size == 0)
-        return;
+    secrets_mask(&session->secrets, frame->data, frame->size, true);
+    Bytes payload = buffer_bytes(frame);
+    uint16_t code = payload.size >= 2 ? load_u16be(payload.data) : CLOSE_NORMAL;
+    bool is_echo = session->saw_close_frame,
+         is_abnormal = code != CLOSE_NORMAL && code != CLOSE_GOING_AWAY;
+    session->saw_close_frame = true;
+    session_end(session, from, is_abnormal);
     const char *sender = direction_name(from);
-    uint16_t code = payload.size >= 2 ? load_u16be(payload.data) : 0;
     Bytes reason = bytes_skip(payload, 2);
     if (payload.size == 1)
         session_report(session, FINDING_WEBSOCKET_BAD_CLOSE, place_at(stamp),
@@ -59,6 +61,6 @@ void websocket_check_close(Session *session, Direction from, Bytes payload, Stam
     else if (!utf8_is_valid(reason))
         session_report(session, FINDING_WEBSOCKET_BAD_UTF8, place_at(stamp),
                        "the %s's close reason %s is not UTF-8", sender, text_quote(reason).text);
-    else if (code != CLOSE_NORMAL && code != CLOSE_GOING_AWAY && !is_echo)
+    else if (is_abnormal && !is_echo)
         report_abnormal(session, sender, code, reason, stamp);
 }

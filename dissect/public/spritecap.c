@@ -57,7 +57,7 @@ spritecap_verdict spritecap_validate_packet(spritecap_validator *validator, spri
 {
     Direction from = sender == SPRITECAP_FROM_CLIENT ? FROM_CLIENT : FROM_SERVER;
     if (size > LIMIT_PAYLOAD_BYTES) {
-        session_lose(validator->session, (Loss){.from = from, .size = size});
+        session_lose(validator->session, (Loss){from, size, false, NO_BYTES});
         return SPRITECAP_UNCHECKED;
     }
     validator->verdict = SPRITECAP_VALID;

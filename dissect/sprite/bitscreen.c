@@ -37,9 +37,11 @@ static bool frames(const Packet *packet)
 static void dissect(Session *session, const Packet *packet)
 {
     Message message;
-    if (read_message(packet, &message))
+    if (packet->text)
+        protocol_websocket.dissect(session, packet);
+    else if (read_message(packet, &message))
         session_messages(session, packet, &message, 1);
-    else if (packet->from == FROM_SERVER && !packet->text)
+    else if (packet->from == FROM_SERVER)
         session_report(session, FINDING_BITSCREEN_BAD_LENGTH, place_in(packet, 0),
                        "expected a screen frame of %d bytes, found %zu", SCREEN_BYTES,
                        packet->bytes.size);
@@ -48,7 +50,9 @@ static void dissect(Session *session, const Packet *packet)
 static void walk(const Packet *packet, MessageVisitor *visit, void *context)
 {
     Message message;
-    if (read_message(packet, &message))
+    if (packet->text)
+        protocol_websocket.walk(packet, visit, context);
+    else if (read_message(packet, &message))
         visit(context, &message);
 }
 

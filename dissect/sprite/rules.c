@@ -28,11 +28,16 @@ static Message *place_objects(const Check *check, Message *message, const Messag
     SpriteTables *tables = check->tables;
     uint32_t era = tables->era;
     uint64_t unchanged = 0, rebuilt = 0;
+    IdTable objects = tables->objects; /* a copy stays in registers while records are written */
     for (; message < end && message->type == MESSAGE_DEFINE_OBJECT; message++) {
         Object object = message->object;
         if (!tables->layers[object.layer] && !tables->uncertain && !tables->debug)
             report_unknown_layer(check, message);
-        KnownObject *known = id_table_obtain(&tables->objects, object.id, sizeof *known);
+        KnownObject *known = id_table_find(&objects, object.id, sizeof *known);
+        if (__builtin_expect(!known, 0)) {
+            known = id_table_add(&tables->objects, object.id, sizeof *known);
+            objects = tables->objects;
+        }
         uint64_t place = (uint64_t)(uint16_t)object.x | (uint64_t)(uint16_t)object.y << 16 |
                          (uint64_t)(uint16_t)object.z << 32 | (uint64_t)object.sprite << 48;
         /* Arithmetic in place of branches: whether an object moved cannot be predicted. */

@@ -40,6 +40,11 @@ static bool is_stray_screen(const Packet *packet, Dialect dialect)
            !sprite_frames(packet->bytes, dialect);
 }
 
+static bool is_halted(Session *session, uint64_t messages_read)
+{
+    return messages_read % BATCH == 0 && !allowance_is_open(session_allowance(session));
+}
+
 static InitRole init_role(Session *session, const Packet *packet)
 {
     Dialect dialect = session_dialect(session, packet);
@@ -48,9 +53,10 @@ static InitRole init_role(Session *session, const Packet *packet)
     const SpriteTables *tables = &state_of(session)->tables;
     SpriteReader reader = sprite_reader(packet->bytes, dialect);
     IdTable counted = {0};
-    uint64_t new_sprite_bytes = 0;
-    bool places = false, places_again = false;
-    for (Message message; sprite_read(&reader, &message, 1);) {
+    uint64_t new_sprite_bytes = 0, count = 0;
+    bool places = false, places_again = false, only_defines = true;
+    for (Message message; sprite_read(&reader, &message, 1) && !is_halted(session, ++count);) {
+        only_defines &= message_defines_sprite(&message);
         if (message.type == MESSAGE_DEFINE_OBJECT) {
             const KnownObject *known =
                 id_table_find(&tables->objects, message.object.id, sizeof *known);
@@ -68,7 +74,21 @@ static InitRole init_role(Session *session, const Packet *packet)
     id_table_clear(&counted);
     if (!session->connection->init.may_end)
         return places ? ROLE_WHOLE : ROLE_PART;
-    return !places_again && new_sprite_bytes >= INIT_CONTINUATION_BYTES ? ROLE_WHOLE : ROLE_PLAY;
+    uint64_t needed = only_defines ? 1 : INIT_CONTINUATION_BYTES;
+    return !places_again && new_sprite_bytes >= needed ? ROLE_WHOLE : ROLE_PLAY;
+}
+
+/* A small packet is play unless it is all definitions. */
+static bool was_play(const Loss *loss)
+{
+    if (loss->size >= INIT_CONTINUATION_BYTES)
+        return false;
+    SpriteReader reader = sprite_reader(loss->head, DIALECT_V1);
+    Message message;
+    while (sprite_read(&reader, &message, 1))
+        if (!message_defines_sprite(&message))
+            return true;
+    return reader.fault == FINDING_SPRITE_TRUNCATED && !message_defines_sprite(&message);
 }
 
 static void forget(Session *session, Direction from)
@@ -95,6 +115,8 @@ static bool may_read_on(Session *session, const Packet *packet, size_t offset)
 
 static void dissect(Session *session, const Packet *packet)
 {
+    if (packet->text)
+        protocol_websocket.dissect(session, packet);
     if (!packet_is_telling(packet))
         return;
     SpriteReader reader = sprite_reader(packet->bytes, session_dialect(session, packet));
@@ -145,6 +167,8 @@ static void close_session(Session *session)
 
 static void walk(const Packet *packet, Dialect dialect, MessageVisitor *visit, void *context)
 {
+    if (packet->text)
+        protocol_websocket.walk(packet, visit, context);
     if (packet->text || is_stray_screen(packet, dialect))
         return;
     SpriteReader reader = sprite_reader(packet->bytes, dialect);
@@ -195,6 +219,7 @@ static Bytes describe(const Packet *packet, Dialect dialect, uint32_t offset, Fi
         .probe = probe_sprite_##version,                                                      \
         .frames = frames_##version,                                                           \
         .init_role = init_role,                                                               \
+        .was_play = was_play,                                                                 \
         .dissect = dissect,                                                                   \
         .forget = forget,                                                                     \
         .close = close_session,                                                               \

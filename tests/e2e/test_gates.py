@@ -52,7 +52,7 @@ class Diff(Case):
         one, two = Capture().game(init), Capture().game(init).game([(CLIENT, b"\x87"), *init])
         self.diff(one.bytes(), two.bytes())
         self.assertIn("sprites off", self.diff(one.bytes(), two.bytes(), "--max-growth", "5%", exit=3)["unseen"][0])
-        self.diff(one.bytes(), Capture().game(init[:1], close=False).bytes(), exit=3)
+        self.diff(one.bytes(), Capture().game(init[:1], close=None).bytes(), exit=3)
         self.diff(one.bytes(), one.bytes(), "--same-content", exit=3)
 
 

@@ -16,6 +16,7 @@ PCAP = struct.pack("<IHHIIII", 0xA1B2C3D4, 2, 4, 0, 0, 262144, 101)
 REQUEST = b"GET /global HTTP/1.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\n"
 RESPONSE = b"HTTP/1.1 101 OK\r\nSec-WebSocket-Extensions: permessage-deflate\r\n\r\n"
 LAYER = bytes.fromhex("06000001 050040003000")
+INIT = LAYER + b"\2" + bytes(11)
 
 
 def segment(payload, sequence, flags=0, from_client=False, client=2):
@@ -109,7 +110,7 @@ class Limits(Case):
     def test_a_packet_may_inflate_to_1_gib_and_no_more(self):
         def inflating_to_1_gib_and(extra):
             bomb = deflated(b"a" * MIB, 1024) + deflated(b"a", extra)
-            return served(frame(bomb[:-4], 0xC1) + frame(LAYER))
+            return served(frame(bomb[:-4], 0xC1) + frame(INIT))
 
         caps = {"memory": 1700 * MIB, "seconds": 60}
         self.assertEqual(self.codes(inflating_to_1_gib_and(0), exit=0, **caps), [])
@@ -121,7 +122,7 @@ class Limits(Case):
 
     def test_a_packet_of_many_final_blocks(self):
         blocks = deflated(b"a" * 40000, 1) + b"\x03\x00" * (8 * MIB)
-        self.assertEqual(self.codes(served(frame(blocks, 0xC1) + frame(LAYER)), exit=0, seconds=5), [])
+        self.assertEqual(self.codes(served(frame(blocks, 0xC1) + frame(INIT)), exit=0, seconds=5), [])
 
     def test_a_compressed_capture_is_streamed(self):
         junk = gzip.compress((struct.pack("<IIII", 1, 0, 65520, 65520) + bytes(65520)) * 16)
@@ -129,7 +130,7 @@ class Limits(Case):
 
     def test_half_open_connections(self):
         def syns(count):
-            return PCAP + b"".join(segment(b"", 0, SYN, from_client=True, client=2 + n) for n in range(count))
+            return PCAP + b"".join(segment(b"", n, SYN, from_client=True, client=2 + n) for n in range(count))
 
         self.assertEqual(self.codes(syns(100_000), exit=3), [])
         self.assertEqual(self.codes(syns(300_000), exit=3), ["limit.connections"])
@@ -140,7 +141,7 @@ class Limits(Case):
         self.assertEqual(self.codes(capture, exit=3, memory=100 * MIB), ["capture.gap"])
 
     def test_tiny_segments_in_reverse(self):
-        data = frame(LAYER) + frame(b"\4" * 200_000)
+        data = frame(INIT) + frame(b"\4" * 200_000)
         backwards = (segment(data[at : at + 1], len(RESPONSE) + at) for at in reversed(range(len(data))))
         self.assertEqual(self.codes(upgraded() + b"".join(backwards), exit=0), [])
 

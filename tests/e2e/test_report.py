@@ -47,15 +47,15 @@ class Report(Case):
         self.assertEqual([(row["code"], row["packet"]) for row in rows], [("sprite.unknown-type", 2), ("sprite.unknown-layer", 4)])
 
     def test_secrets_are_hidden_unless_asked_for(self):
-        path = self.file("a", Capture().game([layer()], path="/player?name=ada&token=hunter2&hunter3").bytes())
+        path = self.file("a", Capture().game([layer() + place(1, 1)], path="/player?name=ada&token=hunter2&hunter3").bytes())
         for command in (["report"], ["report", "--format", "json"], ["audit"], ["diff", path]):
             self.assertNotIn("hunter", "".join(self.spritecap(*command, path)))
         self.assertEqual(self.json("report", path)["connections"][0]["path"], "/player?name=ada&token=***&***")
         self.assertIn("token=hunter2", self.json("report", path, "--show-secrets")["connections"][0]["path"])
 
-    def test_another_programs_faults_count_only_without_a_game(self):
+    def test_another_servers_faults_count_only_without_a_game(self):
         broken = upgrade("/chat") + [(SERVER, frame(b"hi", first=0x81)), (SERVER, frame(b"", first=0x83))]
-        alone, beside = Capture().tcp(broken), Capture().tcp(broken).game([layer() + sprite(1)])
+        alone, beside = Capture().tcp(broken), Capture().tcp(broken, port=9090).game([layer() + sprite(1) + place(1, 1)])
         self.assertEqual([row["severity"] for row in self.rows("validate", self.file("a", alone.bytes()), exit=1)], ["error"])
         self.assertEqual([row["severity"] for row in self.rows("validate", self.file("b", beside.bytes()))], ["note"])
         self.spritecap("audit", self.file("b", beside.bytes()))

@@ -61,8 +61,9 @@ class Capture:
         self.ports = iter(range(10000, 65536))
         self.segment = segment
 
-    def tcp(self, pieces, close=True, step=0.04):
-        ports, sequence = (8080, next(self.ports)), [1000, 5000]
+    def tcp(self, pieces, close=CLIENT, step=0.04, port=8080):
+        """`close` is the side that sends the first FIN, or None."""
+        ports, sequence = (port, next(self.ports)), [1000, 5000]
 
         def send(side, flags, data=b""):
             tcp = struct.pack(">HHIIBBHI", ports[side], ports[1 - side], sequence[side], sequence[1 - side], 0x50, flags, 65535, 0)
@@ -77,9 +78,9 @@ class Capture:
             self.time += step
             for at in range(0, len(data), self.segment):
                 send(side, 0x18, data[at : at + self.segment])
-        if close:
-            send(CLIENT, 0x11)
-            send(SERVER, 0x11)
+        if close is not None:
+            send(close, 0x11)
+            send(1 - close, 0x11)
         return self
 
     def game(self, packets, path="/global", **options):

@@ -64,7 +64,8 @@ void talk_send(Talk *talk, Direction from, Bytes bytes)
 void talk_upgrade(Talk *talk, const char *path, const char *extensions)
 {
     Buffer *request = arena_buffer(), *response = arena_buffer();
-    encode_upgrade_request(request, LITERAL("game.test"), bytes_of_text(path), KEY);
+    encode_upgrade_request(request, LITERAL("game.test"), bytes_of_text(path), KEY,
+                           extensions ? "Sec-WebSocket-Extensions: permessage-deflate\r\n" : "");
     encode_upgrade_response(response, LITERAL(KEY),
                             extensions ? phrase("Sec-WebSocket-Extensions: %s\r\n", extensions).text
                                        : "");
@@ -126,7 +127,7 @@ void talk_play(Talk *talk, size_t ticks)
 
 void talk_close(Talk *talk)
 {
-    tcp_writer_close(&talk->tcp, talk->now += MILLISECOND);
+    tcp_writer_close(&talk->tcp, FROM_CLIENT, talk->now += MILLISECOND);
 }
 
 Talk *talk_without(const Talk *talk, size_t first, size_t count)

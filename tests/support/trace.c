@@ -44,12 +44,6 @@ static void on_finding(void *context, const Finding *finding)
     trace->faults += finding->severity != SEVERITY_NOTE;
 }
 
-static void on_ping(void *context, Direction from, Bytes payload)
-{
-    (void)from;
-    add_word(&((Trace *)context)->pings, payload);
-}
-
 static void on_closed(void *context, Connection *connection)
 {
     PUSH(((Trace *)context)->connections, connection_retain(connection));
@@ -67,7 +61,7 @@ static void release(void *context)
     free(trace->findings.items);
     buffer_free(&trace->codes);
     buffer_free(&trace->texts);
-    buffer_free(&trace->pings);
+
     free(trace);
 }
 
@@ -80,7 +74,7 @@ Trace *trace_new(const DissectOptions *options)
                                                                        .messages = on_messages,
                                                                        .map = on_map,
                                                                        .finding = on_finding,
-                                                                       .ping = on_ping,
+
                                                                        .closed = on_closed});
     return trace;
 }

@@ -13,9 +13,9 @@ typedef struct {
     Dissector *dissector;
     ARRAY(Connection *) connections; /* as they closed */
     ARRAY(SeenPacket) packets;
-    ARRAY(Message) messages;    /* their bytes are gone */
-    ARRAY(Finding) findings;    /* likewise */
-    Buffer codes, texts, pings; /* with spaces between them */
+    ARRAY(Message) messages; /* their bytes are gone */
+    ARRAY(Finding) findings; /* likewise */
+    Buffer codes, texts;     /* with spaces between them */
     size_t by_code[FINDING_COUNT], faults, maps;
     uint64_t frames;
 } Trace;

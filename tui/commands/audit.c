@@ -60,7 +60,7 @@ static void on_unseen(void *verdict, const char *sentence)
 
 static void on_finding(void *context, const Finding *finding)
 {
-    if (finding_concerns_game(finding))
+    if (!finding->foreign)
         finding_groups_add(&((Auditing *)context)->findings, finding);
 }
 
@@ -71,9 +71,7 @@ static void finish_verdict(Auditing *auditing, const Options *options)
     verdict_add_findings(verdict, options, &auditing->findings, "");
     if (!outcome->saw_game)
         verdict_unseen(verdict, "%s", why_no_game(options));
-    else if (outcome->missing && verdict->unseen_count == 0)
-        verdict_unseen(verdict, "the recording was not all read, or frames were dropped; "
-                                "'spritecap validate' says which");
+    verdict_add_missing(verdict, outcome, "");
     FOR_EACH (check, auditing->audit.checks)
         if (outcome->saw_game && check->connections == 0 && !check->sprite_v1_only)
             verdict_unseen(verdict, "no connection has %s for %s to check",

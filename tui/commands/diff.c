@@ -1,4 +1,3 @@
-#include "analyzer/files.h"
 #include "analyzer/report_json.h"
 #include "analyzer/units.h"
 #include "tui/commands/diff_output.h"
@@ -18,12 +17,28 @@ typedef struct {
     MapDiff maps;
     bool has_maps;
     Verdict verdict;
+    const char *doubt; /* why the differences in hand may be the recording's, or NULL */
 } Comparison;
 
 static bool is_gated(const Options *options)
 {
     return options->max_growth.given || options->same_pixels || options->same_labels ||
            options->same_content;
+}
+
+/* A difference that the recording may have caused is not held against the sender. */
+PRINTF_LIKE(2, 3) static void breach(Comparison *comparison, const char *format, ...)
+{
+    Buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    if (comparison->doubt)
+        verdict_unseen(&comparison->verdict, "%s; but %s", buffer_text(&text), comparison->doubt);
+    else
+        verdict_fault(&comparison->verdict, "%s", buffer_text(&text));
+    buffer_free(&text);
 }
 
 static bool grew(const DiffItem *item)
@@ -76,9 +91,9 @@ static void gate_growth(Comparison *comparison, const char *name, uint64_t old_b
     Phrase allowed = limit.is_percent
                          ? phrase("%g%%", limit.amount)
                          : phrase("%s bytes", format_count((uint64_t)limit.amount).text);
-    verdict_fault(&comparison->verdict, "%s grew by %s bytes (%s), over --max-growth %s%s", name,
-                  format_count((uint64_t)growth).text, growth_in_percent(old_bytes, growth).text,
-                  allowed.text, name_culprits(&culprits, diff, grew));
+    breach(comparison, "%s grew by %s bytes (%s), over --max-growth %s%s", name,
+           format_count((uint64_t)growth).text, growth_in_percent(old_bytes, growth).text,
+           allowed.text, name_culprits(&culprits, diff, grew));
     buffer_free(&culprits);
 }
 
@@ -91,6 +106,12 @@ static void gate_endpoint(Comparison *comparison, const EndpointDiff *diff)
     if ((!diff->old || !diff->new) && is_gated(options))
         verdict_unseen(verdict, "%s is only in %s; record it on both sides, or choose with --path",
                        name, run_name(diff->old ? comparison->old.run : comparison->new.run));
+    comparison->doubt = NULL;
+    if (diff->compared &&
+        (endpoint_may_be_late(diff->old, &run_outcome(comparison->old.run)->balance) ||
+         endpoint_may_be_late(diff->new, &run_outcome(comparison->new.run)->balance)))
+        comparison->doubt =
+            "an earlier connection was not all read, so this may be a late joiner's init";
     if (diff->compared)
         gate_growth(comparison, name, diff->old_bytes,
                     (int64_t)diff->new_bytes - (int64_t)diff->old_bytes - diff->ignored_growth,
@@ -101,11 +122,11 @@ static void gate_endpoint(Comparison *comparison, const EndpointDiff *diff)
                        "the size of the inputs, or it was interrupted",
                        name, format_count(diff->unproven).text, plural(diff->unproven));
     if (options->same_pixels && diff->added + diff->removed + diff->pixels_changed)
-        verdict_fault(verdict, "%s breaks --same-pixels%s", name,
-                      name_culprits(&culprits, diff, changes_pixels));
+        breach(comparison, "%s breaks --same-pixels%s", name,
+               name_culprits(&culprits, diff, changes_pixels));
     if (options->same_labels && diff->relabelled)
-        verdict_fault(verdict, "%s breaks --same-labels%s", name,
-                      name_culprits(&culprits, diff, changes_labels));
+        breach(comparison, "%s breaks --same-labels%s", name,
+               name_culprits(&culprits, diff, changes_labels));
     buffer_free(&scratch);
     buffer_free(&culprits);
 }
@@ -117,11 +138,24 @@ static void note_other_maps(Comparison *comparison, const InitInput *input)
         &text,
         "%s has different maps, and only the first is compared; choose with --path or --conn",
         run_name(input->run));
-    if (input->inits.has_other_maps && is_gated(comparison->options))
+    if (input->inits.world.has_others && is_gated(comparison->options))
         verdict_unseen(&comparison->verdict, "%s", buffer_text(&text));
-    else if (input->inits.has_other_maps)
+    else if (input->inits.world.has_others)
         say("%s", buffer_text(&text));
     buffer_free(&text);
+}
+
+static const char *doubt_about_maps(const Comparison *comparison)
+{
+    const MapDiff *maps = &comparison->maps;
+    if (run_outcome(comparison->old.run)->missing || run_outcome(comparison->new.run)->missing)
+        return "what is missing may be another map, or more of this one";
+    uint64_t late = world_late_blocks(&comparison->old.inits.world, maps->new) +
+                    world_late_blocks(&comparison->new.inits.world, maps->old);
+    if (late && late == map_diff_total(maps))
+        return "all are in chunks that came later on one side, which the other may have stopped "
+               "short of";
+    return NULL;
 }
 
 static void gate_maps(Comparison *comparison)
@@ -129,12 +163,18 @@ static void gate_maps(Comparison *comparison)
     const MapDiff *maps = &comparison->maps;
     uint64_t differences = map_diff_total(maps);
     bool gated_as_init = comparison->inits.endpoints.count && maps->new->format == &format_wire;
+    comparison->doubt = doubt_about_maps(comparison);
+    if (maps->old->over_limit || maps->new->over_limit) {
+        verdict_unseen(&comparison->verdict,
+                       "a map is past a limit, and only part of it is compared");
+        comparison->doubt = "that may be for the limit";
+    }
     if (!gated_as_init)
         gate_growth(comparison, "the map", maps->old->wire_bytes,
                     (int64_t)maps->new->wire_bytes - (int64_t)maps->old->wire_bytes, NULL);
     if (comparison->options->same_content && differences)
-        verdict_fault(&comparison->verdict, "the maps break --same-content with %s difference%s",
-                      format_count(differences).text, plural(differences));
+        breach(comparison, "the maps break --same-content with %s difference%s",
+               format_count(differences).text, plural(differences));
     if (!gated_as_init || comparison->options->same_content) {
         note_other_maps(comparison, &comparison->old);
         note_other_maps(comparison, &comparison->new);
@@ -203,10 +243,11 @@ static void print_text(const Comparison *comparison)
 static Exit compare(Comparison *comparison)
 {
     const Options *options = comparison->options;
-    const Inits *old = &comparison->old.inits, *new = &comparison->new.inits;
+    Inits *old = &comparison->old.inits, *new = &comparison->new.inits;
     Error error;
-    comparison->has_maps = old->map && new->map;
-    if (comparison->has_maps && !map_diff(old->map, new->map, &comparison->maps, &error))
+    comparison->has_maps = old->world.first && new->world.first;
+    if (comparison->has_maps &&
+        !map_diff(world_map(&old->world), world_map(&new->world), &comparison->maps, &error))
         return refuse(&error);
 
     LongWork work = long_work_after(comparison->new.run, "Comparing");
@@ -229,10 +270,6 @@ Exit command_diff(const Options *options)
     old.interface = old.write_path = NULL;
     new.names++;
     new.name_count--;
-    Error error;
-    if (new.write_path && file_is_same(new.write_path, old.names[0]) &&
-        !fail(&error, "-w %s would overwrite an input", new.write_path))
-        return refuse(&error);
     Comparison comparison = {.options = options};
     Exit exit = EXIT_UNUSABLE;
     if (init_input_read(&comparison.old, &old)) {

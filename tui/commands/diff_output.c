@@ -65,11 +65,25 @@ static Phrase side_in_words(const Endpoint *endpoint, uint64_t bytes)
                   format_count(endpoint->complete).text);
 }
 
+static bool pairs_other_endpoints(const EndpointDiff *diff)
+{
+    const Endpoint *old = diff->old, *new = diff->new;
+    return old && new && old->path &&new->path &&
+           (strcmp(old->path, new->path) != 0 || old->sprites_off != new->sprites_off);
+}
+
 void add_endpoint_diff(Buffer *out, Format format, const EndpointDiff *diff, size_t top)
 {
-    Buffer name = {0};
-    add_sentence(out, format, false, "%s", endpoint_name(diff->new ? diff->new : diff->old, &name));
+    Buffer name = {0}, old_name = {0};
+    if (pairs_other_endpoints(diff))
+        add_sentence(out, format, false,
+                     "%s against %s: they differ, but each side has only one endpoint",
+                     endpoint_name(diff->old, &old_name), endpoint_name(diff->new, &name));
+    else
+        add_sentence(out, format, false, "%s",
+                     endpoint_name(diff->new ? diff->new : diff->old, &name));
     buffer_free(&name);
+    buffer_free(&old_name);
     add_sentence(out, format, true, "old: %s", side_in_words(diff->old, diff->old_bytes).text);
     add_sentence(out, format, true, "new: %s", side_in_words(diff->new, diff->new_bytes).text);
     if (!diff->compared || !diff->new)
@@ -132,6 +146,10 @@ void put_endpoint_diff(JsonWriter *json, const EndpointDiff *diff)
     json_open(json, NULL, '{');
     json_put_text(json, "path", named->path);
     json_put_flag(json, "sprites_off", named->sprites_off);
+    if (pairs_other_endpoints(diff)) {
+        json_put_text(json, "old_path", diff->old->path);
+        json_put_flag(json, "old_sprites_off", diff->old->sprites_off);
+    }
     json_put_flag(json, "compared", diff->compared);
     put_side(json, "old_bytes", "old_range", diff->old);
     put_side(json, "new_bytes", "new_range", diff->new);

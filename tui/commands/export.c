@@ -43,8 +43,8 @@ static const char *path_in(Export *export, const char *folder, Phrase name)
     export->path.size = 0;
     buffer_printf(&export->path, "%s/%s", folder, name.text);
     if (!export->failed)
-        stop_unless(export,
-                    check_output_path(export->options, buffer_text(&export->path), &export->error));
+        stop_unless(export, guard_allows(export->options->input.guard, buffer_text(&export->path),
+                                         &export->error));
     return export->failed ? NULL : buffer_text(&export->path);
 }
 
@@ -153,7 +153,7 @@ static bool export_scene(const Export *export, Error *error)
 static bool export_pictures(const Export *export, Error *error)
 {
     const Options *options = export->options;
-    const Map *map = export->input.inits.map;
+    const Map *map = export->input.inits.world.first;
     if (options->sprites_folder)
         say("wrote %s sprite%s to %s", format_count(export->written_sprites.count).text,
             plural(export->written_sprites.count), options->sprites_folder);
@@ -184,11 +184,11 @@ static Exit export_baseline(const Export *export)
     Error error;
     Exit exit = EXIT_FINE;
     baseline_encode(&baseline, inits->endpoints.items, inits->endpoints.count);
-    bool interrupted = console_interrupted() && !run_is_live(export->input.run);
-    if (whole == 0 || whole < inits->endpoints.count || interrupted ||
-        run_outcome(export->input.run)->by_code[FINDING_CAPTURE_DAMAGED]) {
+    if (whole == 0 || whole < inits->endpoints.count ||
+        may_lack_inits(inits, run_outcome(export->input.run))) {
         say("%s is not written: %s", path,
-            inits->endpoints.count ? "not every init was seen" : why_no_game(export->options));
+            inits->endpoints.count ? "not every init was seen; 'spritecap validate' says why"
+                                   : why_no_game(export->options));
         exit = EXIT_INCOMPLETE;
     } else if (!file_write(path, buffer_bytes(&baseline), &error)) {
         exit = refuse(&error);
@@ -201,18 +201,34 @@ static Exit export_baseline(const Export *export)
     return exit;
 }
 
+/* Asked before the reading, and again after it, which may have found more inputs. */
+static bool may_write_files(const Options *options, Error *error)
+{
+    const char *files[] = {options->init_file, options->scene_file, options->map_file,
+                           options->input.write_path};
+    for (size_t i = 0; i + 1 < COUNT_OF(files); i++) {
+        if (!files[i])
+            continue;
+        for (size_t other = i + 1; other < COUNT_OF(files); other++)
+            if (files[other] && file_is_same(files[i], files[other]))
+                return fail(error, "%s is named for two outputs", files[i]);
+        if (!guard_allows(options->input.guard, files[i], error))
+            return false;
+    }
+    return true;
+}
+
 static bool prepare(const Options *options, Error *error)
 {
-    const char *files[] = {options->init_file, options->scene_file, options->map_file};
     const char *folders[] = {options->sprites_folder, options->packets_folder};
-    if (!files[0] && !files[1] && !files[2] && !folders[0] && !folders[1])
+    if (!options->init_file && !options->scene_file && !options->map_file && !folders[0] &&
+        !folders[1])
         return fail(error, "say what to export: --init FILE, --sprites DIR, --scene FILE, --map "
                            "FILE or --packets DIR");
     if (options->at && !options->scene_file)
         return fail(error, "--at goes with --scene");
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        if (files[i] && !check_output_path(options, files[i], error))
-            return false;
+    if (!may_write_files(options, error))
+        return false;
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (folders[i] && !folder_make(folders[i], error))
             return false;
@@ -231,7 +247,8 @@ static Exit run_export(Export *export)
     if (!read_input(&input->options, sink, &input->run))
         return EXIT_UNUSABLE;
     say_if_no_play(&input->options);
-    if (export->failed || !export_pictures(export, &export->error))
+    if (export->failed || !may_write_files(options, &export->error) ||
+        !export_pictures(export, &export->error))
         return refuse(&export->error);
     return options->init_file ? export_baseline(export) : EXIT_FINE;
 }

@@ -30,7 +30,7 @@ static bool save(const Options *options, Fuzzing *fuzzing, const char *name, Byt
 {
     Buffer path = {0};
     buffer_printf(&path, "%s/%s", buffer_text(&fuzzing->folder), name);
-    bool saved = check_output_path(options, buffer_text(&path), error) &&
+    bool saved = guard_allows(options->input.guard, buffer_text(&path), error) &&
                  file_write(buffer_text(&path), content, error);
     buffer_free(&path);
     return saved;

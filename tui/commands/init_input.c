@@ -4,14 +4,14 @@
 
 static void on_finding(void *context, const Finding *finding)
 {
-    if (finding_concerns_game(finding))
+    if (!finding->foreign)
         finding_groups_add(&((InitInput *)context)->findings, finding);
 }
 
 void say_if_no_play(const InputOptions *input)
 {
     if (input_is_url(input) && input->stop_after_init && !input->duration)
-        say("left once the init was over, and saw no play; --duration SECONDS stays longer");
+        say("stayed for the init alone, and saw no play; --duration SECONDS stays longer");
 }
 
 bool init_input_read(InitInput *input, const InputOptions *options)
@@ -41,20 +41,24 @@ void init_input_judge(InitInput *input, const Options *options, Verdict *verdict
     Buffer text = {0};
     buffer_printf(&text, "%s: ", name);
     verdict_add_findings(verdict, options, &input->findings, buffer_text(&text));
+    verdict_add_missing(verdict, outcome, buffer_text(&text));
     FOR_EACH (endpoint, input->inits.endpoints)
         if (!endpoint->connection)
             verdict_unseen(verdict,
                            "%s has no whole init on %s; record from before the client connects "
                            "until play has begun",
                            name, endpoint_name(endpoint, &text));
-    bool has_inits = input->inits.endpoints.count > 0;
-    if (!has_inits && !input->inits.map)
+    if (input->inits.endpoints.count == 0 && !input->inits.world.first)
         verdict_unseen(verdict, "%s has no init and no map: %s", name,
                        outcome->saw_game ? "its game traffic has neither, or not whole"
                                          : why_no_game(options));
-    else if (outcome->by_code[FINDING_CAPTURE_DAMAGED] ||
-             (outcome->missing && (!has_inits || console_interrupted()) &&
-              !run_is_live(input->run)))
-        verdict_unseen(verdict, "%s was not all read; 'spritecap validate' says why", name);
     buffer_free(&text);
+}
+
+bool may_lack_inits(const Inits *inits, const Outcome *outcome)
+{
+    FOR_EACH (endpoint, inits->endpoints)
+        if (endpoint_may_be_late(endpoint, &outcome->balance))
+            return true;
+    return outcome->balance.may_hide_endpoint;
 }

@@ -20,3 +20,6 @@ void init_input_judge(InitInput *input, const Options *options, Verdict *verdict
 
 /* For a URL that is left once its init is whole: says that no play was seen. */
 void say_if_no_play(const InputOptions *input);
+
+/* Whether what was not read may hold another endpoint, or the first init of one. */
+bool may_lack_inits(const Inits *inits, const Outcome *outcome);

@@ -13,7 +13,7 @@ typedef struct {
     Run *run;
     RowOutput *output;
     Row row;
-    bool needs_labels;
+
     Table labels;
 } Messages;
 
@@ -30,11 +30,9 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     Messages *state = context;
     state->row =
         (Row){.start_time = run_start_time(state->run), .connection = connection, .packet = packet};
-    ConnectionLabels *known =
-        state->needs_labels ? table_obtain(&state->labels, &connection->id, NULL) : NULL;
+    ConnectionLabels *known = table_obtain(&state->labels, &connection->id, NULL);
     for (size_t i = 0; i < count; i++) {
-        if (known)
-            state->row.label = labels_follow(&known->labels, &messages[i]);
+        state->row.label = labels_follow(&known->labels, &messages[i]);
         add_row(state, &messages[i]);
     }
 }
@@ -63,9 +61,6 @@ Exit command_messages(const Options *options)
                       .labels = TABLE_OF(ConnectionLabels)};
     if (!state.output)
         return refuse(&error);
-    state.needs_labels = options->format == FORMAT_TEXT || options->format == FORMAT_MARKDOWN ||
-                         row_output_uses(state.output, "sprite_label") ||
-                         row_output_uses(state.output, "summary");
     bool read = read_input(
         &options->input,
         (Sink){.context = &state, .messages = on_messages, .map = on_map, .closed = on_closed},

@@ -90,21 +90,23 @@ static bool measure(Repacking *repacking, const Options *options, Error *error)
             return fail(error, "nothing to repack: the input has no init from a Sprite v1 server");
         fall_short(savings, run_name(repacking->run),
                    outcome->saw_game ? "no Sprite v1 init was captured" : why_no_game(options));
-    } else if (outcome->by_code[FINDING_CAPTURE_DAMAGED]) {
+    } else if (may_lack_inits(&repacking->inits, outcome)) {
         fall_short(savings, run_name(repacking->run),
-                   "it is damaged, and may hold more endpoints than were read");
+                   "it was not all read, and may hold other inits; 'spritecap validate' says why");
     }
     return !options->all || measure_play(repacking, error);
 }
 
-static bool write_output(const Savings *savings, const char *path, Error *error)
+static bool write_output(const Savings *savings, const Options *options, Error *error)
 {
+    const char *path = options->output;
     if (savings->inits.count == 0) {
         say("%s was not written", path);
         return true;
     }
     Buffer file = {0};
-    bool written = rewrite_inits(savings->inits.items, savings->inits.count, &file, error) &&
+    bool written = guard_allows(options->input.guard, path, error) &&
+                   rewrite_inits(savings->inits.items, savings->inits.count, &file, error) &&
                    file_write(path, buffer_bytes(&file), error);
     if (written)
         say("wrote %s (%s), after decoding it and comparing every pixel", path,
@@ -120,7 +122,7 @@ static Exit conclude(Repacking *repacking, const Options *options)
     Error error;
     bool done = measure(repacking, options, &error);
     progress_clear();
-    if (!done || (options->output && !write_output(savings, options->output, &error)))
+    if (!done || (options->output && !write_output(savings, options, &error)))
         return refuse(&error);
     bool file_is_output = options->output && strcmp(options->output, "-") == 0;
     if (!file_is_output && options->format == FORMAT_JSON)
@@ -133,7 +135,7 @@ static Exit conclude(Repacking *repacking, const Options *options)
 Exit command_repack(const Options *options)
 {
     Error error;
-    if (options->output && !check_output_path(options, options->output, &error))
+    if (options->output && !guard_allows(options->input.guard, options->output, &error))
         return refuse(&error);
     Repacking repacking = {.work.what = "Repacking play", .savings.complete = true};
     repacking.repack = (RepackOptions){

@@ -185,11 +185,14 @@ static void print_text(Report *report, const Run *run, Format format)
                  &report->summary);
     if (!run_outcome(run)->saw_game)
         add_sentence(out, format, false, "No readable game traffic was found.");
+    else if (run_outcome(run)->missing)
+        add_sentence(out, format, false, "Some game traffic is missing; see NOT READ below.");
     add_paths_table(out, format, &report->summary, report->top);
     add_types_table(out, format, &total, report->top);
     add_encodings_table(out, format, &report->summary);
     add_labels_table(out, format, &report->totals, path_bytes(&total), report->top);
     add_findings_list(out, format, &report->findings, report->top);
+    add_unread_table(out, format, &report->summary);
     buffer_add(out, buffer_bytes(&report->map_text));
     if (report->maps > (report->top ? report->top : SCREEN_MAPS))
         buffer_printf(out, "\n%s maps in all; 'spritecap maps' lists them.\n",
@@ -204,6 +207,9 @@ void report_print(Report *report, const Run *run, Format format)
     trim_connections(report, 1);
     SORT(report->connections, by_id);
     summary_sort(&report->summary);
+    const Balance *balance = &run_outcome(run)->balance;
+    memcpy(report->summary.unread, balance->unread, sizeof balance->unread);
+    memcpy(report->summary.missing, balance->missing, sizeof balance->missing);
     memcpy(report->summary.encodings, report->totals.encodings, sizeof report->summary.encodings);
     if (format == FORMAT_JSON)
         print_json(report);

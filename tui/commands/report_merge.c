@@ -31,15 +31,12 @@ static void print_merged(const Summary *summary, const Options *options)
     add_paths_table(out, options->format, summary, top);
     add_types_table(out, options->format, &total, top);
     add_encodings_table(out, options->format, summary);
+    add_unread_table(out, options->format, summary);
     add_waste_table(out, options->format, &total);
 }
 
 Exit merge_reports(const Options *options)
 {
-    if (options->input.interface || options->input.dissect.path ||
-        options->input.dissect.connection)
-        return refuse(
-            &(Error){"--merge adds up whole reports; give -i, --path and --conn when making them"});
     Summary summary;
     summary_init(&summary);
     Buffer text = {0};

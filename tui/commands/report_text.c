@@ -194,6 +194,23 @@ void add_waste_table(Buffer *out, Format format, const PathSummary *total)
     grid_finish(&grid, out, format);
 }
 
+void add_unread_table(Buffer *out, Format format, const Summary *summary)
+{
+    Grid grid = grid_new("frr", "NOT READ|BYTES|THE GAME'S");
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        const Unread *all = &summary->unread[cause], *game = &summary->missing[cause];
+        if (all->bytes == 0 && game->count == 0)
+            continue;
+        grid_cell(&grid, "%s", cause_in_words(cause));
+        grid_cell(&grid, "%s", all->bytes ? format_size(all->bytes).text : "unknown");
+        if (game->bytes)
+            grid_size(&grid, game->bytes);
+        else
+            grid_cell(&grid, "%s", game->count ? "yes" : "");
+    }
+    grid_finish(&grid, out, format);
+}
+
 static void add_init_cells(Grid *grid, const Connection *connection)
 {
     const Init *init = &connection->init;

@@ -17,6 +17,7 @@ void add_types_table(Buffer *out, Format format, const PathSummary *total, size_
 void add_encodings_table(Buffer *out, Format format, const Summary *summary);
 void add_labels_table(Buffer *out, Format format, const Totals *totals, uint64_t all_bytes,
                       size_t top);
+void add_unread_table(Buffer *out, Format format, const Summary *summary);
 void add_waste_table(Buffer *out, Format format, const PathSummary *total);
 void add_connections_table(Buffer *out, Format format, const ConnectionList *shown, uint64_t all);
 void add_largest_table(Buffer *out, Format format, const Totals *totals, size_t top);

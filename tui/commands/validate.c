@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 
 #include "analyzer/finding_groups.h"
+#include "analyzer/missing_words.h"
 #include "tui/commands/validate_folder.h"
 #include "tui/console.h"
 #include "tui/row_output.h"
@@ -44,20 +45,35 @@ static void print_groups(Validation *state)
     }
 }
 
+static void add_why_incomplete(Buffer *out, const Options *options, const Outcome *outcome)
+{
+    const char *joint = "game traffic is missing: ";
+    if (!outcome->saw_game && !outcome->missing)
+        buffer_add_text(out, why_no_game(options));
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (outcome->balance.missing[cause].count == 0)
+            continue;
+        buffer_printf(out, "%s%s", joint,
+                      missing_in_words(cause, outcome->balance.missing[cause]).text);
+        joint = "; ";
+    }
+}
+
 static void print_verdict(const Options *options, const Run *run, Exit exit)
 {
+    static const char *const words[] = {
+        [EXIT_FINE] = "Valid", [EXIT_FAULT] = "Not valid", [EXIT_INCOMPLETE] = "Not all checked"};
     const Outcome *outcome = run_outcome(run);
-    const char *why = outcome->saw_game ? "some game traffic was not captured, or is past a limit"
-                                        : why_no_game(options);
+    Buffer why = {0};
+    if (exit == EXIT_INCOMPLETE)
+        add_why_incomplete(&why, options, outcome);
     if (options->format == FORMAT_TEXT)
-        buffer_printf(console_out(), "%s: %s%s%s\n",
-                      exit == EXIT_FINE    ? "Valid"
-                      : exit == EXIT_FAULT ? "Not valid"
-                                           : "Not all checked",
-                      findings_in_words(outcome->by_severity).text,
-                      exit == EXIT_INCOMPLETE ? "; " : "", exit == EXIT_INCOMPLETE ? why : "");
-    else if (exit == EXIT_INCOMPLETE)
-        say("%s", why);
+        buffer_printf(console_out(), "%s: %s%s%s\n", words[exit],
+                      findings_in_words(outcome->by_severity).text, why.size ? "; " : "",
+                      buffer_text(&why));
+    else if (why.size)
+        say("%s", buffer_text(&why));
+    buffer_free(&why);
 }
 
 Exit command_validate(const Options *options)

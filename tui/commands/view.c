@@ -50,9 +50,9 @@ static void read_input_slice(Loop *loop, Nanos length)
         return;
     view->changed = true;
     view->diff = input->compared ? &input->diff_rows : NULL;
-    if (input->old.map && input->new.map && !input->diff_rows.count) {
-        view->old_map = input->old.map;
-        view->new_map = input->new.map;
+    if (input->old.world.first && input->new.world.first && !input->diff_rows.count) {
+        view->old_map = world_map(&input->old.world);
+        view->new_map = world_map(&input->new.world);
     }
     if (!loop->touched)
         choose_first_tab(view);
@@ -150,6 +150,9 @@ Exit command_view(const Options *options)
         report_print(loop->input.report, loop->input.run, FORMAT_TEXT);
         console_flush();
     }
+    /* Quitting leaves nothing undone, unless there was a file to write. */
+    if (shown && (console_interrupted() || options->input.write_path))
+        console_note_stop(loop->input.run);
     Exit outcome = !shown               ? refuse(&error)
                    : loop->input.failed ? refuse(&loop->input.failure)
                                         : EXIT_FINE;

@@ -33,7 +33,7 @@ static bool on_path(View *view, void *context, const char *path, Error *error)
     struct stat found;
     if (!*path || strcmp(path, "-") == 0)
         return fail(error, "give the name of a file");
-    if (!check_output_path(view->options, path, error))
+    if (!guard_allows(view->options->input.guard, path, error))
         return false;
     view->saving.path.size = 0;
     buffer_add_text(&view->saving.path, path);

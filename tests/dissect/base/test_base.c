@@ -6,6 +6,7 @@
 #include "dissect/base/id_table.h"
 #include "dissect/base/json_tree.h"
 #include "dissect/base/table.h"
+#include "dissect/base/url.h"
 #include "dissect/limits.h"
 #include "tests/support/suite.h"
 
@@ -185,7 +186,7 @@ TEST(text_from_the_wire_cannot_drive_a_terminal)
 
 static void add_hidden_path(Buffer *out, Bytes url)
 {
-    text_add_path(out, url, false);
+    url_add_target(out, url_parse(url).target, false);
 }
 
 TEST(hides_secrets_in_urls)
@@ -193,8 +194,11 @@ TEST(hides_secrets_in_urls)
     assert_string_equal(through(add_hidden_path, "wss://me:pw@host/p?name=a&token=b&slot=2&word#c"),
                         "/p?name=a&token=***&slot=2&***");
     assert_string_equal(through(add_hidden_path, "ws://host?name=a;token=b&empty="),
-                        "/?name=a&empty=");
-    assert_true(bytes_is(text_url_host(LITERAL("ws://me:p@w@host:80/a@b")), "host:80"));
+                        "/?name=a;token=***&***");
+    assert_string_equal(through(add_hidden_path, "/a;jsessionid=x/b;word?c2VjcmV0cw=="),
+                        "/a;jsessionid=***/b;***?***");
+    assert_string_equal(through(url_add_bare_path, "/a;jsessionid=x/b?c=/d"), "/a/b");
+    assert_true(bytes_is(url_parse(LITERAL("ws://me:p@w@host:80/a@b")).authority, "host:80"));
 }
 
 TEST(reads_numbers_and_base64)

@@ -69,7 +69,8 @@ TEST(block_types_are_checked)
     assert_map_codes(maps_file(maps_json("{'blockTypes':[{}],'blocks':{}}")), "map.bad-structure");
     assert_map_codes(maps_file(maps_json("{'blockTypes':7,'blocks':{'0,0,0':1}}")),
                      "map.bad-structure");
-    assert_map_codes(maps_file(maps_json("{'blockTypes':[]}")), "map.bad-structure");
+    assert_map_codes(maps_file(maps_json("{'blockTypes':[]}")), "");
+    assert_map_codes(maps_file(maps_json("{'blockTypes':[],'blocks':[]}")), "map.bad-structure");
 }
 
 /* Cells 1 to 3999 are air, then comes `odd` in place of cell 4000, and the rest is air. */

@@ -169,7 +169,7 @@ TEST(a_capture_that_stops_in_play_misses_nothing)
     LAST(talk->segments).payload.size -= 3;
     trace = trace_of(talk);
     assert_protocol(trace, "sprite-v1");
-    assert_true(trace_connection(trace)->missing);
+    assert_true(trace_connection(trace)->init.stops_short);
 }
 
 static Trace *held_back(size_t bytes)
@@ -203,6 +203,7 @@ TEST(keeps_100000_connections_and_no_more)
         if (i == LIMIT_OPEN_CONNECTIONS)
             assert_int_equal(trace->connections.count + trace->findings.count, 0);
         memcpy(syn.source.address + 12, &i, 4);
+        syn.sequence = i;
         trace_segment(trace, &syn);
     }
     assert_codes(trace, "limit.connections");

@@ -198,7 +198,7 @@ TEST(a_stream_that_ends_inside_a_record_is_cut_off)
     LAST(talk->segments).payload.size--;
     Trace *trace = with_keys(talk, buffer_bytes(peers->keylog));
     assert_codes(trace, "capture.cut-off");
-    assert_true(trace_connection(trace)->missing);
+    assert_true(trace_connection(trace)->init.stops_short);
 }
 
 TEST(a_key_log_takes_only_sound_lines)

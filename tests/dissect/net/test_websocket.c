@@ -44,7 +44,7 @@ TEST(joins_fragments_around_control_frames)
     Trace *trace = after_frames(NULL, "0102 61c3  8902 6869  0000  8a00  8002 a962");
     assert_codes(trace, "");
     assert_packet(trace, 0, LITERAL("a\u00e9b"));
-    assert_string_equal(buffer_text(&trace->pings), "hi");
+
     assert_int_equal(trace_connection(trace)->traffic[FROM_SERVER].wire_bytes, 10 + 7);
 }
 

@@ -110,7 +110,7 @@ TEST(checks_zlib)
         assert_payload(ENCODING_DEFLATE, bad[i], "sprite.bad-zlib");
     assert_payload(ENCODING_DEFLATE, make_deflated(make_zeros(15), 15), "sprite.size-mismatch");
     assert_payload(ENCODING_DEFLATE, make_deflated(make_zeros(17), 15), "sprite.size-mismatch");
-    assert_payload(ENCODING_DEFLATE, JOIN(sound, LITERAL("x")), "sprite.trailing-bytes");
+    assert_payload(ENCODING_DEFLATE, JOIN(sound, LITERAL("x")), "sprite.bad-zlib");
 }
 
 TEST(checks_palettes)
@@ -138,7 +138,7 @@ TEST(checks_swaps)
 
 TEST(a_swap_keeps_the_plane_that_it_took)
 {
-    assert_server(JOIN(game_noise(3, 1, 1, "map"),
+    assert_server(JOIN(game_object(1, 0), game_noise(3, 1, 1, "map"),
                        game_sprite(4, 2, 2, ENCODING_SWAP, game_swap(4, 3), "itself"),
                        two_by_two(ENCODING_SWAP, game_swap(4, 3))),
                   "");

@@ -105,10 +105,15 @@ TEST(the_init_runs_through_the_first_object_and_heavy_packets)
     assert_init(SERVING("/global", game_layer(), game_noise(7, 1, 1, ""), init, tick), 3,
                 INIT_COMPLETE);
     assert_init(SERVING("/global", init, JOIN(heavy, game_object(2, 0)), tick), 2, INIT_COMPLETE);
-    assert_init(SERVING("/global", init, weighing(20, 16383), heavy), 1, INIT_COMPLETE);
+    assert_init(SERVING("/global", init, JOIN(weighing(20, 16383), game_object(2, 0)), heavy), 1,
+                INIT_COMPLETE);
+    assert_init(SERVING("/global", init, game_noise(20, 1, 1, ""), weighing(21, 100), tick), 3,
+                INIT_COMPLETE);
     assert_init(SERVING("/global", init, JOIN(heavy, tick)), 1, INIT_COMPLETE);
     assert_init(SERVING("/global", init, weighing(1, 20000)), 1, INIT_COMPLETE);
-    assert_init(SERVING("/global", init, make_repeated(weighing(20, 9000), 2)), 1, INIT_COMPLETE);
+    assert_init(
+        SERVING("/global", init, JOIN(make_repeated(weighing(20, 9000), 2), game_object(2, 0))), 1,
+        INIT_COMPLETE);
 }
 
 TEST(only_three_empty_packets_end_the_init)
