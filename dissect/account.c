@@ -133,13 +133,15 @@ void account_excuse(Account *account, const Connection *connection)
              (Debt){.unread = {1, 0, connection->id}});
 }
 
-/* Whether what it lacks may be the init of a player. */
+/* Whether what it lacks may be the init of a player, or the path that it belongs to. */
 static bool may_hide_init(const Connection *connection)
 {
     Cause cause = connection->ledger.cause;
+    if (!connection->path)
+        return true;
     if (connection->protocol->game)
-        return connection->init.state != INIT_COMPLETE && connection->protocol->init_role;
-    return !connection->path || cause == CAUSE_HTTP2 || cause == CAUSE_NO_MESSAGES;
+        return connection->init.state == INIT_INCOMPLETE;
+    return cause == CAUSE_HTTP2 || cause == CAUSE_NO_MESSAGES;
 }
 
 static void enter_unread(Account *account, const Connection *connection)
@@ -147,7 +149,8 @@ static void enter_unread(Account *account, const Connection *connection)
     Cause cause = connection->ledger.cause;
     Debt debt = {.unread = {1, ledger_unread(&connection->ledger), connection->id}};
     if (may_hide_init(connection)) {
-        debt.first_after_unseen_init = connection->id + 1;
+        /* One whose opening was missed may be older than any other. */
+        debt.first_after_unseen_init = connection->opening_missed ? 1 : connection->id + 1;
         debt.may_hide_endpoint = !connection->protocol->game;
     }
     unread_add(&account->unread[cause], debt.unread);

@@ -147,6 +147,7 @@ typedef struct {
     bool game;            /* it speaks a game's protocol or carries a map */
     bool missing;         /* some of its traffic was not captured, or not read */
     bool guessed;         /* its frame boundaries or its server were worked out */
+    bool opening_missed;  /* the capture has neither of its SYNs */
     bool untimed;         /* some of its packets have no time of their own */
     uint32_t clock_steps; /* of the whole capture, backward, up to its latest packet */
     bool sprites_off;

@@ -30,10 +30,12 @@ void stream_open(Stream *stream, Dissector *dissector, const Socket sockets[2], 
     /* Side 0 has the lower port, which is the best guess at the server until there is a better. */
     *stream = (Stream){.session = session_open(dissector, ORIGIN_CAPTURE, stamp),
                        .owners = {socket_owner(&sockets[0]), socket_owner(&sockets[1])}};
-    stream->session->connection->server_owner = stream->owners[0];
-    stream->session->connection->other_owner = stream->owners[1];
-    stream->session->connection->server = memory_copy(bytes_of_text(socket_text(&sockets[0]).text));
-    stream->session->connection->client = memory_copy(bytes_of_text(socket_text(&sockets[1]).text));
+    Connection *connection = stream->session->connection;
+    connection->server_owner = stream->owners[0];
+    connection->other_owner = stream->owners[1];
+    connection->opening_missed = true;
+    connection->server = memory_copy(bytes_of_text(socket_text(&sockets[0]).text));
+    connection->client = memory_copy(bytes_of_text(socket_text(&sockets[1]).text));
 }
 
 void stream_set_server(Stream *stream, Side side)
@@ -54,6 +56,7 @@ void stream_set_server(Stream *stream, Side side)
 void stream_from_start(Stream *stream, Side side)
 {
     stream->lanes[side].from_start = true;
+    stream->session->connection->opening_missed = false;
 }
 
 static void enter(Lane *lane, LaneState state)
@@ -385,7 +388,7 @@ void stream_close(Stream *stream, Stamp stamp)
         http_close(stream->http, stamp);
     enter(&stream->lanes[0], LANE_IGNORED);
     enter(&stream->lanes[1], LANE_IGNORED);
-    if (!stream->lanes[0].from_start || !stream->lanes[1].from_start)
+    if (stream->session->connection->opening_missed)
         session_explain(stream->session, CAUSE_LATE_START);
     session_close(stream->session);
 }

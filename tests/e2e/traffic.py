@@ -63,7 +63,8 @@ class Capture:
 
     def tcp(self, pieces, close=CLIENT, step=0.04, port=8080):
         """`close` is the side that sends the first FIN, or None."""
-        ports, sequence = (port, next(self.ports)), [1000, 5000]
+        ports = (port, next(self.ports))
+        sequence = [1000 + 55555 * ports[CLIENT], 5000 + 33333 * ports[CLIENT]]
 
         def send(side, flags, data=b""):
             tcp = struct.pack(">HHIIBBHI", ports[side], ports[1 - side], sequence[side], sequence[1 - side], 0x50, flags, 65535, 0)
@@ -88,8 +89,92 @@ class Capture:
         sided = (packet if isinstance(packet, tuple) else (SERVER, packet) for packet in packets)
         return self.tcp(upgrade(path) + [(side, frame(data, side)) for side, data in sided], **options)
 
-    def bytes(self):
-        return struct.pack("<IHHQII", 0xA1B2C3D4, 2, 4, 0, 262144, 101) + b"".join(self.records)
+    def udp(self, payload, port=8080):
+        self.records.append(record(START + self.time, udp(port, payload)))
+        return self
+
+    def edit(self, change):
+        """Replaces each datagram with what `change` makes of it."""
+        self.records = [record(time_of(old), change(old[16:])) for old in self.records]
+        return self
+
+    def bytes(self, link_type=101):
+        return struct.pack("<IHHQII", 0xA1B2C3D4, 2, 4, 0, 262144, link_type) + b"".join(self.records)
+
+
+def record(time, data):
+    micros = round(time * 1e6)
+    return struct.pack("<IIII", micros // 10**6, micros % 10**6, len(data), len(data)) + data
+
+
+def time_of(a_record):
+    second, micros = struct.unpack_from("<II", a_record)
+    return second + micros / 1e6
+
+
+def ip(protocol, payload):
+    return struct.pack(">HHIBBHII", 0x4500, 20 + len(payload), 0, 64, protocol, 0, 0x7F000001, 0x7F000001) + payload
+
+
+def udp(port, payload):
+    return ip(17, struct.pack(">HHHH", 50000, port, 8 + len(payload), 0) + payload)
+
+
+def ethernet(payload, ether_type=0x0800):
+    return bytes(12) + struct.pack(">H", ether_type) + payload
+
+
+def bridged_gre(ether_type, flags, header):
+    return lambda inner: ip(47, struct.pack(">HH", flags, ether_type) + header + ethernet(inner))
+
+
+def in_vxlan(frame_inside, port=4789):
+    return udp(port, b"\x08" + bytes(7) + frame_inside)
+
+
+# Each turns a datagram into another.
+TUNNELS = {
+    "vxlan": lambda inner: in_vxlan(ethernet(inner)),
+    "vxlan of linux": lambda inner: in_vxlan(ethernet(inner), 8472),
+    "geneve with options": lambda inner: udp(6081, b"\x02\x00\x65\x58" + bytes(12) + ethernet(inner)),
+    "gre with a key": lambda inner: ip(47, b"\x20\x00\x08\x00" + bytes(4) + inner),
+    "bridged gre": bridged_gre(0x6558, 0, b""),
+    "erspan I": bridged_gre(0x88BE, 0, b""),
+    "erspan II": bridged_gre(0x88BE, 0x1000, bytes(4) + b"\x10" + bytes(7)),
+    "erspan III": bridged_gre(0x22EB, 0x1000, bytes(4) + b"\x20" + bytes(10) + b"\x01" + bytes(8)),
+    "ip in ip": lambda inner: ip(4, inner),
+    "pppoe": lambda inner: in_vxlan(ethernet(struct.pack(">BBHHH", 0x11, 0, 1, len(inner) + 2, 0x21) + inner, 0x8864)),
+    "mpls": lambda inner: in_vxlan(ethernet(b"\0\1\0\x40\0\2\1\x40" + inner, 0x8847)),
+    "mpls pseudowire": lambda inner: udp(6635, b"\0\2\1\x40" + bytes(4) + ethernet(inner)),
+}
+
+
+def tls(*data_sizes):
+    """A TLS 1.3 conversation whose secrets nobody has. The client sends records of these sizes after its Finished."""
+
+    def sealed(size):
+        return struct.pack(">BHH", 23, 0x303, size + 17) + b"\xa5" * (size + 17)
+
+    def hello(kind, rest):
+        body = b"\3\3" + bytes(33) + rest
+        return struct.pack(">BHHI", 22, 0x303, len(body) + 4, kind << 24 | len(body)) + body
+
+    return [
+        (CLIENT, hello(1, b"\0\2\x13\1\1\0\0\0")),
+        (SERVER, hello(2, b"\x13\1\0\0\6\0\x2b\0\2\3\4") + sealed(900)),
+        (CLIENT, sealed(36)),
+        (SERVER, sealed(200)),
+        *((CLIENT, sealed(size)) for size in data_sizes),
+    ]
+
+
+def download(body, path="/map", status="200 OK", headers=""):
+    head = f"HTTP/1.1 {status}\r\nContent-Length: {len(body)}\r\n{headers}\r\n"
+    return [(CLIENT, f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()), (SERVER, head.encode() + body)]
+
+
+INIT = layer() + sprite(1, "hero") + place(1, 1)
+PLAY = [place(1, 1, x) for x in range(1, 11)]
 
 
 def har_entry(packets, url="ws://localhost:8080/global", messages_first=True):
