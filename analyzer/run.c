@@ -29,7 +29,8 @@ struct Run {
     ARRAY(KeylogFile) keylogs;
     Buffer name;
     Nanos opened, step_began, last_heard; /* by clock_steady() */
-    RunStatus ending;                     /* RUN_BUSY until it has ended */
+    bool braked, stopped_early;
+    RunStatus ending; /* RUN_BUSY until it has ended */
 };
 
 bool input_is_url(const InputOptions *options)
@@ -49,9 +50,10 @@ static bool on_frame(void *context, const Frame *frame)
 
 static bool is_braking(void *context)
 {
-    const Run *run = context;
-    return clock_steady() - run->step_began > LONG_STEP &&
-           brake_is_pulled(&run->options->stop_request);
+    Run *run = context;
+    if (!run->braked && clock_steady() - run->step_began > LONG_STEP)
+        run->braked = brake_is_pulled(&run->options->stop_request);
+    return run->braked;
 }
 
 Brake run_brake(Run *run)
@@ -118,7 +120,7 @@ static void refresh_keylogs(Run *run)
         keylog_file_refresh(file);
 }
 
-static bool is_live(const InputOptions *options)
+bool input_is_live(const InputOptions *options)
 {
     struct stat found;
     if (options->interface || input_is_url(options))
@@ -135,7 +137,7 @@ static bool open_parts(Run *run, Error *error)
     DissectOptions dissect = options->dissect;
     dissect.brake = run_brake(run);
     dissect.keys_may_arrive =
-        is_live(options) && (options->keylog_paths.count || getenv("SSLKEYLOGFILE"));
+        input_is_live(options) && (options->keylog_paths.count || getenv("SSLKEYLOGFILE"));
     if (input_is_url(options))
         dissect.audience = AUDIENCE_ALL;
     Sink sink = referee_sink(&run->referee);
@@ -143,7 +145,7 @@ static bool open_parts(Run *run, Error *error)
 
     run->dissector = dissector_new(&dissect, sink);
     run->referee.account = dissector_account(run->dissector);
-    if (!open_keylogs(run, is_live(options), error) ||
+    if (!open_keylogs(run, input_is_live(options), error) ||
         (options->capture_filter && !options->interface &&
          !(run->bpf = bpf_new(options->capture_filter, error))) ||
         (options->write_path && !open_recorder(run, error)))
@@ -237,6 +239,8 @@ RunStatus run_step(Run *run, Error *error)
     if (status == RUN_DONE || status == RUN_FAILED) {
         refresh_keylogs(run);
         dissector_finish(run->dissector);
+        if (run->braked || run->stopped_early)
+            dissector_miss(run->dissector, CAUSE_INTERRUPTED, 0);
         referee_finish(&run->referee);
         run->ending = status;
     }
@@ -245,8 +249,7 @@ RunStatus run_step(Run *run, Error *error)
 
 void run_stop(Run *run)
 {
-    if (!run->source->live && !run->source->stopping && run->ending == RUN_BUSY)
-        dissector_miss(run->dissector, CAUSE_INTERRUPTED, 0);
+    run->stopped_early |= !run->source->live;
     run->source->stopping = true;
 }
 

@@ -48,6 +48,9 @@ typedef enum {
 bool name_is_url(const char *name);
 bool input_is_url(const InputOptions *options);
 
+/* An interface, a URL or a pipe. */
+bool input_is_live(const InputOptions *options);
+
 typedef struct Run Run;
 
 /* `options` must outlast the run. NULL on failure. */
@@ -65,7 +68,6 @@ Brake run_brake(Run *run);
 
 int run_fd(const Run *run);
 
-/* An interface, a URL or a pipe. */
 bool run_is_live(const Run *run);
 
 /* From 0 to 1, or below 0 where the size is unknown. */

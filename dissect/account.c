@@ -95,10 +95,13 @@ static Known *learn(Account *account, Owner owner)
 
 void account_add_game(Account *account, const Connection *connection)
 {
-    if (connection->server_owner == OWNER_NO_GAME)
-        return;
-    learn(account, connection->server_owner);
-    if (!connection->path || !connection->protocol->game)
+    if (connection->server_owner != OWNER_NO_GAME)
+        learn(account, connection->server_owner);
+}
+
+void account_add_path(Account *account, const Connection *connection)
+{
+    if (!connection->path)
         return;
     Known *path = learn(account, path_owner(connection));
     if (!path->protocol)

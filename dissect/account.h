@@ -26,8 +26,11 @@ typedef struct Account Account;
 Account *account_new(void);
 void account_free(Account *account);
 
-/* Its server is the game's, and if it speaks a game's protocol, its path on that server does. */
+/* The connection's server is the game's. */
 void account_add_game(Account *account, const Connection *connection);
+
+/* Its path on that server speaks its protocol, unless another is known already. */
+void account_add_path(Account *account, const Connection *connection);
 bool account_is_game_server(const Account *account, const Connection *connection);
 
 /* What is known to be spoken on the connection's server and path, or NULL. */

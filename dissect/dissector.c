@@ -90,8 +90,6 @@ void dissector_finish(Dissector *dissector)
     uint64_t unjoined = fragments_unjoined_bytes(dissector->fragments);
     if (unjoined)
         account_skip(dissector->account, (Skipped){CAUSE_FRAGMENTS, unjoined});
-    if (dissector->allowance.halted)
-        dissector_miss(dissector, CAUSE_INTERRUPTED, 0);
 }
 
 Account *dissector_account(Dissector *dissector)

@@ -29,6 +29,9 @@ static void decide(Session *session, const Protocol *protocol, bool for_good)
     EarlyQueue *queue = session->early;
     session->early = NULL;
     session_adopt(session, protocol);
+    /* A guess from the path or the client alone must not bind other connections. */
+    if (protocol->game && queue->telling[FROM_SERVER])
+        account_add_path(session->dissector->account, session->connection);
     backlog_replay(&queue->backlog, session);
     backlog_free(&queue->backlog);
     free(queue);

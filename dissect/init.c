@@ -69,7 +69,7 @@ void init_before_packet(Session *session, Packet *packet)
 
 void init_after_packet(Session *session)
 {
-    if (session->init.ends_after_packet)
+    if (session->init.ends_after_packet && session->connection->init.state == INIT_OPEN)
         end_by_packet(session);
 }
 

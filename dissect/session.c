@@ -292,6 +292,8 @@ void session_deliver_finding(Session *session, const Finding *finding)
         return;
     }
     session->connection->missing |= finding_is_limit(finding->code);
+    if (finding->code == FINDING_LIMIT_INFLATION)
+        init_lose(session, (Loss){FROM_SERVER, SIZE_UNKNOWN});
     if (session->selected && sink->finding)
         sink->finding(sink->context, finding);
 }

@@ -20,16 +20,21 @@ enum {
 #define PROGRESS_DELAY (400 * MILLISECOND)
 #define PROGRESS_PERIOD (100 * MILLISECOND)
 
-static volatile sig_atomic_t interrupt;
+static volatile sig_atomic_t interrupt, exit_on_signal, progress_shown;
 static void (*volatile forced_exit_hook)(void);
 static Buffer output;
 static Nanos next_progress;
-static bool progress_wanted, progress_shown, cut_short;
+static bool progress_wanted, cut_short;
 
 static void on_interrupt(int number)
 {
     /* timeout(1) sends its signal twice in a row, which is not impatience. */
     static Nanos first_time;
+    if (exit_on_signal && !interrupt) {
+        progress_clear();
+        (void)write_fully(STDERR_FILENO, LITERAL("spritecap: interrupted\n"));
+        _exit(exit_on_signal);
+    }
     if (!interrupt) {
         first_time = clock_steady();
     } else if (clock_steady() - first_time > PROGRESS_PERIOD) {
@@ -72,6 +77,11 @@ static bool is_interrupted(void *unused)
 Brake console_brake(void)
 {
     return (Brake){is_interrupted, NULL};
+}
+
+void console_exit_on_signal(Exit code)
+{
+    exit_on_signal = (sig_atomic_t)code;
 }
 
 void console_on_forced_exit(void (*before_exit)(void))
@@ -223,4 +233,13 @@ bool read_input(const InputOptions *input, Sink sink, Run **run)
     else
         console_note_stop(*run);
     return status == RUN_DONE;
+}
+
+bool read_input_for_files(const InputOptions *input, Sink sink, Run **run, Exit on_signal)
+{
+    if (!input_is_live(input) && !input->write_path)
+        console_exit_on_signal(on_signal);
+    bool read = read_input(input, sink, run);
+    console_exit_on_signal(on_signal);
+    return read;
 }

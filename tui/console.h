@@ -12,6 +12,10 @@ void console_start(void);
 int console_interrupted(void);
 void console_on_forced_exit(void (*before_exit)(void));
 
+/* From now on the first signal exits at once with this code, unless that is EXIT_FINE. It is for
+ * work whose libraries cannot be stopped, and whose files appear whole or not at all. */
+void console_exit_on_signal(Exit code);
+
 /* Pulled by such a signal. */
 Brake console_brake(void);
 
@@ -49,3 +53,7 @@ void warn_of_unshown(const Run *run);
 /* Reads a whole input into a sink, with progress, and stops early on a signal. `*run` is set
  * before the sink is first called, and the caller frees it. Says why on failure. */
 bool read_input(const InputOptions *input, Sink sink, Run **run);
+
+/* The same for a command that has no use for half of a file. A signal then exits at once, from the
+ * start or from the end of a live input on. */
+bool read_input_for_files(const InputOptions *input, Sink sink, Run **run, Exit on_signal);

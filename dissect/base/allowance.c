@@ -18,13 +18,16 @@ void allowance_spend(Allowance *allowance, uint64_t bytes)
         allowance->left -= LESSER(bytes, allowance->left);
 }
 
-bool allowance_is_open(Allowance *allowance)
+bool allowance_is_halted(Allowance *allowance)
 {
-    if (!allowance)
-        return true;
     if (!allowance->halted)
         allowance->halted = brake_is_pulled(&allowance->brake);
-    return allowance->left > 0 && !allowance->halted;
+    return allowance->halted;
+}
+
+bool allowance_is_open(Allowance *allowance)
+{
+    return !allowance || (!allowance_is_halted(allowance) && allowance->left > 0);
 }
 
 const char *allowance_refusal(const Allowance *allowance)

@@ -33,6 +33,7 @@ void allowance_spend(Allowance *allowance, uint64_t bytes);
 
 /* Whether more work may begin. One that is used up opens again with more input. */
 bool allowance_is_open(Allowance *allowance);
+bool allowance_is_halted(Allowance *allowance);
 
 /* Why it is not open, as a clause. */
 const char *allowance_refusal(const Allowance *allowance);

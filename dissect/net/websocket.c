@@ -12,6 +12,7 @@ enum {
     PROVING_FRAMES = 16,
     /* An illegal frame that claims more is taken for a stream out of step. */
     LONGEST_SKIPPED_FRAME = 64 * KIB,
+    UTF8_SLICE = MIB,
 };
 
 typedef struct {
@@ -127,6 +128,23 @@ static bool inflate_packet(Half *half, Bytes bytes, Stamp stamp)
     return !half->damaged;
 }
 
+/* In slices, since a packet may be a gigabyte. After an interruption the rest is not held against
+ * it. */
+static bool is_utf8(const Half *half, Bytes text)
+{
+    while (text.size > UTF8_SLICE) {
+        size_t size = UTF8_SLICE;
+        while (size > UTF8_SLICE - 3 && (text.data[size] & 0xc0) == 0x80)
+            size--;
+        if (!utf8_is_valid(bytes_head(text, size)))
+            return false;
+        if (allowance_is_halted(session_allowance(half->session)))
+            return true;
+        text = bytes_skip(text, size);
+    }
+    return utf8_is_valid(text);
+}
+
 static void finish_packet(Half *half, Bytes bytes, Stamp stamp)
 {
     if (!half->damaged && (!half->compressed || inflate_packet(half, bytes, stamp))) {
@@ -136,7 +154,7 @@ static void finish_packet(Half *half, Bytes bytes, Stamp stamp)
                          .from = half->from,
                          .boundary = half->boundary,
                          .text = half->text};
-        if (half->text && !half->unproven_frames && !utf8_is_valid(packet.bytes))
+        if (half->text && !half->unproven_frames && !is_utf8(half, packet.bytes))
             session_report(half->session, FINDING_WEBSOCKET_BAD_UTF8, place_at(stamp),
                            "a text packet from the %s is not UTF-8", direction_name(half->from));
         session_packet(half->session, &packet);

@@ -282,8 +282,9 @@ bool sprite_frames(Bytes packet, Dialect dialect)
 {
     SpriteReader reader = sprite_reader(packet, dialect);
     Message batch[32];
-    while (sprite_read(&reader, batch, COUNT_OF(batch)) == COUNT_OF(batch))
-        continue;
+    for (size_t read = 0; read < SPRITE_TELLING_MESSAGES; read += COUNT_OF(batch))
+        if (sprite_read(&reader, batch, COUNT_OF(batch)) < COUNT_OF(batch))
+            break;
     return reader.fault == FINDING_NONE;
 }
 

@@ -18,6 +18,8 @@ enum {
     LAYER_MAP = 0,
     LAYER_FULL_SCREEN = 9,
     LAYER_COUNT = 256,
+    /* What a packet is can be told from this many, and it may hold a billion. */
+    SPRITE_TELLING_MESSAGES = 1 << 20,
 };
 
 typedef enum {
@@ -49,7 +51,7 @@ static inline SpriteReader sprite_nested_reader(Bytes packet, const Message *deb
 /* Reads up to `most` messages. Fewer means the end of the packet, or a fault. */
 size_t sprite_read(SpriteReader *reader, Message *messages, size_t most);
 
-/* Whether the packet is a whole run of messages. */
+/* Whether the packet is a whole run of messages, as far as its telling ones go. */
 bool sprite_frames(Bytes packet, Dialect dialect);
 
 /* The field that ran past the end of the packet. */

@@ -54,7 +54,9 @@ static Shape shape_of(Bytes packet)
 {
     Shape shape = {0};
     SpriteReader reader = sprite_reader(packet, DIALECT_V1);
-    for (Message message; sprite_read(&reader, &message, 1);) {
+    Message message;
+    for (size_t read = 0; read < SPRITE_TELLING_MESSAGES && sprite_read(&reader, &message, 1);
+         read++) {
         shape.sprite |= message_defines_sprite(&message) &&
                         is_convincing(&message.sprite, message.sprite.payload);
         shape.layer |= message.type == MESSAGE_DEFINE_LAYER && layer_type_name(message.layer.type);
@@ -120,7 +122,9 @@ bool probe_sprite_v1(const Evidence *evidence)
 static bool has_old_sprite(Bytes packet)
 {
     SpriteReader reader = sprite_reader(packet, DIALECT_V0);
-    for (Message message; sprite_read(&reader, &message, 1);) {
+    Message message;
+    for (size_t read = 0; read < SPRITE_TELLING_MESSAGES && sprite_read(&reader, &message, 1);
+         read++) {
         if (message.type != MESSAGE_DEFINE_SPRITE || message.sprite.payload.size == 0)
             continue;
         Bytes pixels = message.sprite.payload;

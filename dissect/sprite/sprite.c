@@ -40,9 +40,11 @@ static bool is_stray_screen(const Packet *packet, Dialect dialect)
            !sprite_frames(packet->bytes, dialect);
 }
 
-static bool is_halted(Session *session, uint64_t messages_read)
+/* A packet may hold a billion messages, so it is paid for as it goes. */
+static bool pay_for_batch(Session *session)
 {
-    return messages_read % BATCH == 0 && !allowance_is_open(session_allowance(session));
+    allowance_spend(session_allowance(session), BATCH_COST);
+    return allowance_is_open(session_allowance(session));
 }
 
 static InitRole init_role(Session *session, const Packet *packet)
@@ -55,7 +57,8 @@ static InitRole init_role(Session *session, const Packet *packet)
     IdTable counted = {0};
     uint64_t new_sprite_bytes = 0, count = 0;
     bool places = false, places_again = false, only_defines = true;
-    for (Message message; sprite_read(&reader, &message, 1) && !is_halted(session, ++count);) {
+    for (Message message;
+         sprite_read(&reader, &message, 1) && (++count % BATCH || pay_for_batch(session));) {
         only_defines &= message_defines_sprite(&message);
         if (message.type == MESSAGE_DEFINE_OBJECT) {
             const KnownObject *known =
@@ -102,11 +105,9 @@ static void forget(Session *session, Direction from)
     tables->era += 2; /* no object is current, and none is the last one cleared */
 }
 
-/* A packet may hold a billion messages, so it is paid for as it goes. */
 static bool may_read_on(Session *session, const Packet *packet, size_t offset)
 {
-    allowance_spend(session_allowance(session), BATCH_COST);
-    if (allowance_is_open(session_allowance(session)))
+    if (pay_for_batch(session))
         return true;
     session_report_refusal(session, place_in(packet, (int64_t)offset), "the rest of the packet");
     forget(session, packet->from);

@@ -3,11 +3,13 @@
 import gzip
 import json
 import resource
+import signal
 import struct
+import subprocess
 import subprocess
 import zlib
 
-from harness import BUILD, Case
+from harness import BUILD, PROGRAM, Case
 
 MIB = 1 << 20
 GIB = 1 << 30
@@ -17,6 +19,7 @@ REQUEST = b"GET /global HTTP/1.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\
 RESPONSE = b"HTTP/1.1 101 OK\r\nSec-WebSocket-Extensions: permessage-deflate\r\n\r\n"
 LAYER = bytes.fromhex("06000001 050040003000")
 INIT = LAYER + b"\2" + bytes(11)
+GIANT_PLANE = zlib.compress(bytes(8192 * 8192), 9)
 
 
 def segment(payload, sequence, flags=0, from_client=False, client=2):
@@ -115,6 +118,43 @@ class Limits(Case):
         caps = {"memory": 1700 * MIB, "seconds": 60}
         self.assertEqual(self.codes(inflating_to_1_gib_and(0), exit=0, **caps), [])
         self.assertEqual(self.codes(inflating_to_1_gib_and(1), exit=3, **caps), ["limit.payload"])
+
+    def test_layers_of_compression_share_one_allowance(self):
+        def giant(number):
+            return sprite(number, 8192, 2, b"\0" + struct.pack("<I", number) + GIANT_PLANE)
+
+        packer = zlib.compressobj(9, zlib.DEFLATED, -15)
+        bomb = packer.compress(INIT + b"".join(map(giant, range(300)))) + packer.flush(zlib.Z_SYNC_FLUSH)
+        self.assertIn("limit.inflation", self.codes(served(frame(bomb[:-4], 0xC2)), exit=3, seconds=6))
+
+    def test_tables_grow_with_the_ids_in_use(self):
+        scattered = LAYER + b"".join(struct.pack("<BHHHIHBH7xH", 1, n, 1, 1, 0, 0, 2, n, n) for n in range(0, 65536, 64))
+        one = served(frame(scattered))[len(PCAP) :]
+        clients = (one.replace(struct.pack(">H", 50000), struct.pack(">H", 50001 + 2 * n)) for n in range(200))
+        self.assertEqual(set(self.codes(PCAP + b"".join(clients), exit=0, memory=100 * MIB)), {"sprite.pixels-missing"})
+
+    def test_diff_proves_thousands_of_swaps_in_one_pass(self):
+        def swaps(plane, last_colour):
+            base = sprite(0, 8192, 2, b"\0\0\0\0\0" + plane)
+            colours = [*range(1, 3000), last_colour]
+            return base + b"".join(sprite(1 + n, 8192, 3, struct.pack("<HBI", 0, 0, colour)) for n, colour in enumerate(colours))
+
+        def cap():
+            resource.setrlimit(resource.RLIMIT_CPU, (6, 6))
+
+        old, new = self.file("old", swaps(GIANT_PLANE, 0)), self.file("new", swaps(zlib.compress(bytes(8192 * 8192), 1), 9))
+        endpoint = self.json("diff", old, new, "--same-pixels", exit=1, preexec_fn=cap)["endpoints"][0]
+        self.assertEqual(endpoint["pixels_changed"], 1)
+
+    def test_a_signal_stops_one_endless_packet_and_is_never_exit_0(self):
+        path = self.file("input", served(frame(INIT) + frame(deflated(b"\4" * MIB, 30)[:-4], 0xC2)))
+        with subprocess.Popen([PROGRAM, "messages", path], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+            child.stdout.read(MIB)
+            child.send_signal(signal.SIGINT)
+            rest, error = child.communicate()
+        self.assertEqual(child.returncode, 3)
+        self.assertIn(b"interrupted", error)
+        self.assertLess(rest.count(b"\n"), 15 * MIB)
 
     def test_running_out_of_memory_is_said_plainly(self):
         self.capped("validate", served(frame(deflated(bytes(MIB), 900)[:-4], 0xC2)), exit=2)

@@ -157,8 +157,9 @@ static Exit fuzz_seed(const Options *options, const Words *command, const Seed *
     };
     Fuzzing fuzzing = {.seed = options->seed};
     Error error;
-    bool done = batch_make(seed, &wanted, &fuzzing.batch, &error) &&
-                (!options->out_folder || save_all(options, &fuzzing, &error)) &&
+    bool made = batch_make(seed, &wanted, &fuzzing.batch, &error);
+    console_exit_on_signal(EXIT_FINE); /* from here on there are files and decoders to see to */
+    bool done = made && (!options->out_folder || save_all(options, &fuzzing, &error)) &&
                 (!options->exec || try_decoder(options, command, &work, &fuzzing, &error));
     progress_clear();
     if (done && fuzzing.batch.mutants.count < wanted.count)
@@ -185,7 +186,7 @@ Exit command_fuzz(const Options *options)
     Exit exit = EXIT_UNUSABLE;
     if (!check_usage(options, &command, &error))
         exit = refuse(&error);
-    else if (read_input(&input, seed_sink(&seed), &run))
+    else if (read_input_for_files(&input, seed_sink(&seed), &run, EXIT_UNUSABLE))
         exit = fuzz_seed(options, &command, &seed, long_work_after(run, "Making mutants"));
     run_free(run);
     seed_free(&seed);

@@ -96,6 +96,9 @@ TEST(segmentation_order_and_duplicates_change_nothing)
         shuffle(cut);
         Trace *clean = trace_of(talk);
         assert_codes(clean, "");
+        /* A byte that was credited twice would hide one that was not read. */
+        const Ledger *ledger = &trace_connection(trace_of(cut))->ledger;
+        assert_int_equal(ledger->credited, ledger->received);
         const char *wanted = trace_summary(clean), *found = trace_summary(trace_of(cut));
         if (strcmp(wanted, found) != 0)
             fail_msg("seed %zu:\n%s\n%s", (size_t)seed, wanted, found);

@@ -39,6 +39,8 @@ static void assert_as_plain(Trace *trace)
 {
     assert_same_records(trace, trace_of(upgraded_and_played(talk_connected())));
     assert_string_equal(trace_connection(trace)->server_name, "game.test");
+    const Ledger *ledger = &trace_connection(trace)->ledger;
+    assert_int_equal(ledger->credited, ledger->received);
 }
 
 static void assert_decrypts(const Talk *talk, const TlsPeers *peers)
