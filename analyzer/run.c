@@ -17,7 +17,7 @@
 #define LONGEST_STAY (60 * SECOND)
 
 /* A step that ends sooner loses nothing to a stop. */
-#define LONG_STEP (40 * MILLISECOND)
+#define LONG_STEP (30 * MILLISECOND)
 
 struct Run {
     Referee referee; /* first, so that its sink's context is also the run */

@@ -206,9 +206,9 @@ void console_note_stop(const Run *run)
     say("interrupted: only part of %s was read", run_name(run));
 }
 
-bool console_was_cut_short(void)
+Exit console_exit_code(Exit code)
 {
-    return cut_short;
+    return code == EXIT_FINE && cut_short ? EXIT_INCOMPLETE : code;
 }
 
 bool read_input(const InputOptions *input, Sink sink, Run **run)
@@ -235,10 +235,9 @@ bool read_input(const InputOptions *input, Sink sink, Run **run)
     return status == RUN_DONE;
 }
 
-bool read_input_for_files(const InputOptions *input, Sink sink, Run **run, Exit on_signal)
+bool read_whole_input(const InputOptions *input, Sink sink, Run **run, Exit on_signal)
 {
-    if (!input_is_live(input) && !input->write_path)
-        console_exit_on_signal(on_signal);
+    console_exit_on_signal(input_is_live(input) || input->write_path ? EXIT_FINE : on_signal);
     bool read = read_input(input, sink, run);
     console_exit_on_signal(on_signal);
     return read;

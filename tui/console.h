@@ -38,8 +38,8 @@ void progress_clear(void);
 /* For a run that has ended. Says so if it was stopped before all of it was read. */
 void console_note_stop(const Run *run);
 
-/* Whether any was. A signal that ends a live input is its ordinary end. */
-bool console_was_cut_short(void);
+/* A command's code, but never 0 after that. A signal that ends a live input is its ordinary end. */
+Exit console_exit_code(Exit code);
 
 /* Whether someone is at a terminal, waiting for live traffic. */
 bool run_is_watched(const Run *run);
@@ -56,4 +56,4 @@ bool read_input(const InputOptions *input, Sink sink, Run **run);
 
 /* The same for a command that has no use for half of a file. A signal then exits at once, from the
  * start or from the end of a live input on. */
-bool read_input_for_files(const InputOptions *input, Sink sink, Run **run, Exit on_signal);
+bool read_whole_input(const InputOptions *input, Sink sink, Run **run, Exit on_signal);

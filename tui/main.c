@@ -44,8 +44,6 @@ int main(int argc, char **argv)
     Exit code =
         options_parse(&options, argc, argv, &error) ? run_command(&options) : refuse(&error);
     console_flush();
-    if (code == EXIT_FINE && console_was_cut_short())
-        code = EXIT_INCOMPLETE;
     options_free(&options);
-    return argc > 1 ? (int)code : EXIT_UNUSABLE;
+    return argc > 1 ? (int)console_exit_code(code) : EXIT_UNUSABLE;
 }

@@ -77,13 +77,6 @@ RowOutput *row_output_new(const Options *options, const RowType *type, Error *er
     return NULL;
 }
 
-bool row_output_uses(const RowOutput *output, const char *column)
-{
-    return filter_uses(output->filter, column) ||
-           (output->group_key && strcmp(output->group_key->name, column) == 0) ||
-           (output->sort_key && strcmp(output->sort_key->name, column) == 0);
-}
-
 static void begin_line(RowOutput *output)
 {
     if (output->format == FORMAT_JSON)

@@ -10,9 +10,6 @@ typedef struct RowOutput RowOutput;
 /* NULL if an option does not fit the columns. */
 RowOutput *row_output_new(const Options *options, const RowType *type, Error *error);
 
-/* Whether a column is read by the filter, the grouping or the sorting. */
-bool row_output_uses(const RowOutput *output, const char *column);
-
 /* Both fill in the row's `scratch`. The second applies the first itself. */
 bool row_output_accepts(RowOutput *output, Row *row);
 void row_output_add(RowOutput *output, Row *row);

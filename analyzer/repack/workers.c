@@ -1,11 +1,9 @@
 #include "analyzer/repack/workers.h"
 
 #include <libdeflate.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
+#include "analyzer/threads.h"
 #include "analyzer/units.h"
 
 enum {
@@ -56,18 +54,12 @@ static int heaviest_first(const void *a, const void *b)
     return ORDER(((const Task *)b)->weight, ((const Task *)a)->weight);
 }
 
-/* Returns how many started. They take no signals, which are the caller's to answer. */
+/* Returns how many started. */
 static size_t start_threads(pthread_t threads[MOST_THREADS], Queue *queue)
 {
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    size_t wanted = LESSER((size_t)GREATER(cores, 1), queue->tasks->count), started = 0;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (started < LESSER(wanted, MOST_THREADS) &&
-           pthread_create(&threads[started], NULL, work, queue) == 0)
+    size_t wanted = LESSER(core_count(), queue->tasks->count), started = 0;
+    while (started < LESSER(wanted, MOST_THREADS) && thread_start(&threads[started], work, queue))
         started++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started;
 }
 

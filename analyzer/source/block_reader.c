@@ -1,11 +1,10 @@
 #include "analyzer/source/block_reader.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/threads.h"
 #include "dissect/base/memory.h"
 #include "dissect/limits.h"
 
@@ -58,17 +57,6 @@ static void *read_ahead(void *context)
     return NULL;
 }
 
-/* Signals are for the main thread, whose waits they must interrupt. */
-static bool start_thread(BlockReader *reader)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    bool started = pthread_create(&reader->thread, NULL, read_ahead, reader) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
-}
-
 BlockReader *block_reader_new(int fd)
 {
     struct stat found;
@@ -80,7 +68,7 @@ BlockReader *block_reader_new(int fd)
                                 PAGE_BYTES, (large ? BLOCKS : 1) * (size_t)BLOCK_BYTES)),
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .changed = PTHREAD_COND_INITIALIZER};
-    reader->threaded = large && start_thread(reader);
+    reader->threaded = large && thread_start(&reader->thread, read_ahead, reader);
     return reader;
 }
 

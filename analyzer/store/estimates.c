@@ -1,10 +1,10 @@
 #include "analyzer/store/estimates.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "analyzer/repack/repack.h"
 #include "analyzer/store/definitions.h"
+#include "analyzer/threads.h"
 
 enum {
     MOST_BATCH_BYTES = 32 * MIB,
@@ -94,8 +94,8 @@ void estimator_request(Estimator *estimator, uint64_t definition)
         return;
     gather(estimator, store_definition(store, definition));
     atomic_store(&estimator->done, false);
-    estimator->busy = estimator->keys.count &&
-                      pthread_create(&estimator->thread, NULL, repack_batch, estimator) == 0;
+    estimator->busy =
+        estimator->keys.count && thread_start(&estimator->thread, repack_batch, estimator);
     if (!estimator->busy)
         empty_batch(estimator);
 }

@@ -10,7 +10,7 @@ enum {
     /* Messages are parsed, checked and passed on in runs that stay in the first-level cache. */
     BATCH = 128,
     /* What a batch takes, in bytes that could be inflated meanwhile. */
-    BATCH_COST = 16 * BATCH,
+    BATCH_COST = 8 * BATCH,
 };
 
 static Dialect dialect_of(const Packet *packet, Dialect server)

@@ -150,6 +150,18 @@ class Interface(Live):
         self.assert_counts_match(self.finish(child), counts)
         self.assert_counts_match(self.json("report", saved)["connections"][0], counts)
 
+    def test_capture_is_promiscuous_unless_told_otherwise(self):
+        def promiscuous():
+            return bool(int(Path("/sys/class/net/lo/flags").read_text(), 16) & 0x100)
+
+        self.serve()
+        if promiscuous():
+            self.skipTest("another capture is running on the loopback device")
+        self.capture("-p")
+        self.assertFalse(promiscuous())
+        self.capture()
+        self.assertTrue(promiscuous())
+
     def test_a_key_log_that_is_written_late(self):
         self.serve("--ticks", 10, *self.certificate("IP:127.0.0.1"))
         followed, written = self.file("followed", ""), self.scratch / "written"

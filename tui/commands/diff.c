@@ -2,7 +2,6 @@
 #include "analyzer/units.h"
 #include "tui/commands/diff_output.h"
 #include "tui/commands/init_input.h"
-#include "tui/commands/long_work.h"
 #include "tui/commands/map_diff_output.h"
 #include "tui/console.h"
 
@@ -119,7 +118,7 @@ static void gate_endpoint(Comparison *comparison, const EndpointDiff *diff)
     if (diff->unproven)
         verdict_unseen(verdict,
                        "%s has %s sprite%s whose pixels were not compared: there are too many for "
-                       "the size of the inputs, or it was interrupted",
+                       "the size of the inputs",
                        name, format_count(diff->unproven).text, plural(diff->unproven));
     if (options->same_pixels && diff->added + diff->removed + diff->pixels_changed)
         breach(comparison, "%s breaks --same-pixels%s", name,
@@ -250,10 +249,9 @@ static Exit compare(Comparison *comparison)
         !map_diff(world_map(&old->world), world_map(&new->world), &comparison->maps, &error))
         return refuse(&error);
 
-    LongWork work = long_work_after(comparison->new.run, "Comparing");
     if (!comparison->has_maps || (old->endpoints.count && new->endpoints.count))
-        comparison->inits = diff_inits(old, new, options->ignored.items, options->ignored.count,
-                                       long_work_brake(&work));
+        comparison->inits =
+            diff_inits(old, new, options->ignored.items, options->ignored.count, (Brake){0});
     gate_all(comparison);
     (options->format == FORMAT_JSON ? print_json : print_text)(comparison);
     diff_free(&comparison->inits);

@@ -244,7 +244,7 @@ static Exit run_export(Export *export)
     sink.packet = on_packet;
     sink.messages = on_messages;
     sink.closed = on_closed;
-    if (!read_input_for_files(&input->options, sink, &input->run, EXIT_INCOMPLETE))
+    if (!read_whole_input(&input->options, sink, &input->run, EXIT_INCOMPLETE))
         return EXIT_UNUSABLE;
     say_if_no_play(&input->options);
     if (export->failed || !may_write_files(options, &export->error) ||

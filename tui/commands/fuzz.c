@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "analyzer/files.h"
+#include "analyzer/threads.h"
 #include "tui/commands/fuzz_report.h"
 #include "tui/commands/long_work.h"
 
@@ -125,11 +126,11 @@ static bool try_decoder(const Options *options, const Words *command, LongWork *
 {
     work->what = "Trying the decoder";
     const Batch *batch = &fuzzing->batch;
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+
     TrialOptions trial = {
         .command = command,
         .extension = batch->extension,
-        .jobs = options->jobs ? options->jobs : (size_t)LESSER(GREATER(cores, 1), MOST_JOBS),
+        .jobs = options->jobs ? options->jobs : LESSER(core_count(), MOST_JOBS),
         .timeout = options->timeout ? options->timeout : USUAL_TIMEOUT_SECONDS * SECOND,
         .output = -1,
         .progress = long_work_progress,
@@ -186,7 +187,7 @@ Exit command_fuzz(const Options *options)
     Exit exit = EXIT_UNUSABLE;
     if (!check_usage(options, &command, &error))
         exit = refuse(&error);
-    else if (read_input_for_files(&input, seed_sink(&seed), &run, EXIT_UNUSABLE))
+    else if (read_whole_input(&input, seed_sink(&seed), &run, EXIT_UNUSABLE))
         exit = fuzz_seed(options, &command, &seed, long_work_after(run, "Making mutants"));
     run_free(run);
     seed_free(&seed);

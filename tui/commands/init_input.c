@@ -21,7 +21,7 @@ bool init_input_read(InitInput *input, const InputOptions *options)
     inits_init(&input->inits);
     Sink sink = inits_sink(&input->inits);
     sink.finding = on_finding;
-    bool read = read_input(&input->options, sink, &input->run);
+    bool read = read_whole_input(&input->options, sink, &input->run, EXIT_INCOMPLETE);
     if (read)
         say_if_no_play(&input->options);
     return read;

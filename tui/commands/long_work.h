@@ -20,13 +20,3 @@ static inline bool long_work_progress(void *context, double fraction)
     progress_show(work->what, fraction);
     return work->signal_spent || !console_interrupted();
 }
-
-static inline bool long_work_is_stopped(void *context)
-{
-    return !long_work_progress(context, -1);
-}
-
-static inline Brake long_work_brake(LongWork *work)
-{
-    return (Brake){long_work_is_stopped, work};
-}

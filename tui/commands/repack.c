@@ -148,7 +148,7 @@ Exit command_repack(const Options *options)
     input.stop_after_init = true;
     input.writes_files |= options->output != NULL;
     Exit exit = EXIT_UNUSABLE;
-    if (read_input_for_files(&input, sink, &repacking.run, EXIT_UNUSABLE)) {
+    if (read_whole_input(&input, sink, &repacking.run, EXIT_UNUSABLE)) {
         say_if_no_play(&input);
         exit = conclude(&repacking, options);
     }

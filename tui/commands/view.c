@@ -1,16 +1,16 @@
 /* The view's loop: keys first, then a slice of reading and a slice of the screen's work. */
-#include "tui/screens/view.h"
+#include <unistd.h>
+
 #include "analyzer/units.h"
 #include "tui/commands/view_input.h"
 #include "tui/console.h"
+#include "tui/screens/key_watch.h"
 #include "tui/screens/screens.h"
+#include "tui/screens/view.h"
 
 #define SLICE (10 * MILLISECOND)
 #define FIRST_SLICE (20 * MILLISECOND)
 #define REDRAW_INTERVAL (100 * MILLISECOND)
-
-/* After one of these, `q` is a letter of the answer. */
-#define KEYS_THAT_ASK "/fwW"
 
 typedef struct {
     View view;
@@ -81,13 +81,26 @@ static void redraw_if_due(Loop *loop)
     loop->drawn_at = clock_steady();
 }
 
+static void report_to_watch(const Loop *loop)
+{
+    const ViewInput *input = &loop->input;
+    bool may_quit = !input->failed && !(input->reading && input->options->input.write_path);
+    key_watch_report((KeyWatchState){.typing = loop->view.prompt.handler != NULL,
+                                     .may_quit = may_quit,
+                                     .may_interrupt = may_quit && !run_is_live(input->run)});
+}
+
 /* Keys that come in a burst share one redraw. */
 static void answer_keys(Loop *loop)
 {
     View *view = &loop->view;
     Nanos limit = clock_steady() + 2 * SLICE;
-    for (int press;
-         !view->quit && clock_steady() < limit && (press = terminal_key()) != NO_PRESS;) {
+    while (!view->quit && clock_steady() < limit) {
+        int press = terminal_key();
+        if (press == NO_PRESS) {
+            report_to_watch(loop);
+            return;
+        }
         loop->touched = view->answering = true;
         view_press(view, press);
         view_work(view, clock_steady() + SLICE);
@@ -95,12 +108,10 @@ static void answer_keys(Loop *loop)
     }
 }
 
-/* Looks for `q` among the keys that wait for a long piece of work. */
 static bool wants_to_leave(void *context)
 {
     const View *view = context;
-    return view->quit || console_interrupted() ||
-           (!view->prompt.handler && terminal_has_key('q', KEYS_THAT_ASK));
+    return view->quit || console_interrupted() || key_watch_saw_quit();
 }
 
 static void run_loop(Loop *loop)
@@ -124,11 +135,11 @@ static bool show(Loop *loop, Error *error)
     loop->view = (View){.options = loop->input.options,
                         .store = loop->input.store,
                         .totals = report_totals(loop->input.report)};
-    bool shown = view_start(&loop->view, error);
-    if (shown)
-        read_input_slice(loop, FIRST_SLICE);
-    if (shown && !is_hopeless(loop) && (shown = terminal_open(error))) {
+    bool shown = view_start(&loop->view, error) && terminal_open(error);
+    if (shown) {
         paint_start();
+        report_to_watch(loop);
+        read_input_slice(loop, FIRST_SLICE);
         run_loop(loop);
         paint_end();
         terminal_close();
@@ -156,6 +167,10 @@ Exit command_view(const Options *options)
     Exit outcome = !shown               ? refuse(&error)
                    : loop->input.failed ? refuse(&loop->input.failure)
                                         : EXIT_FINE;
+    if (loop->view.estimator && estimator_is_busy(loop->view.estimator)) {
+        /* Its compressor cannot be stopped, and may take seconds over one sprite. */
+        _exit((int)console_exit_code(outcome));
+    }
     view_finish(&loop->view);
     view_input_free(&loop->input);
     free(loop);

@@ -8,8 +8,10 @@
 
 #include "dissect/base/text.h"
 #include "tui/console.h"
+#include "tui/screens/key_watch.h"
 
 /* Last, because it defines a macro for every capability, such as `lines`. */
+#include <fcntl.h>
 #include <term.h>
 
 enum {
@@ -26,8 +28,7 @@ static struct {
     char undo[512]; /* what endwin() would send */
     size_t undo_size;
     volatile sig_atomic_t taken;
-    int ahead[64]; /* keys that terminal_has_key() has read */
-    size_t ahead_count;
+
 } terminal;
 
 static void restore_at_once(void)
@@ -127,10 +128,11 @@ static bool start_curses(Error *error)
 
 bool terminal_open(Error *error)
 {
-    terminal.keys = fopen("/dev/tty", "re");
-    if (!terminal.keys)
+    terminal.fd = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+    int keys = terminal.fd < 0 ? -1 : key_watch_start(terminal.fd, restore_at_once);
+    if (keys < 0)
         return fail(error, "the view cannot read keys from /dev/tty: %s", strerror(errno));
-    terminal.fd = fileno(terminal.keys);
+    terminal.keys = memory_checked(fdopen(keys, "r"));
     tcgetattr(terminal.fd, &terminal.modes);
     if (!start_curses(error))
         return false;
@@ -156,6 +158,8 @@ void terminal_close(void)
     terminal.taken = false;
     delscreen(terminal.screen);
     fclose(terminal.keys);
+    key_watch_stop();
+    close(terminal.fd);
 }
 
 static int wheel_key(void)
@@ -167,7 +171,7 @@ static int wheel_key(void)
     return SPECIAL(KEY_MOUSE);
 }
 
-static int read_key(void)
+int terminal_key(void)
 {
     wint_t key;
     int status = get_wch(&key);
@@ -180,33 +184,10 @@ static int read_key(void)
     return key == KEY_ENTER ? PRESS_ENTER : SPECIAL((int)key);
 }
 
-int terminal_key(void)
-{
-    if (terminal.ahead_count == 0)
-        return read_key();
-    int press = terminal.ahead[0];
-    memmove(terminal.ahead, terminal.ahead + 1, --terminal.ahead_count * sizeof press);
-    return press;
-}
-
-bool terminal_has_key(int wanted, const char *unless_after)
-{
-    for (int press; terminal.taken && terminal.ahead_count < COUNT_OF(terminal.ahead) &&
-                    (press = read_key()) != NO_PRESS;)
-        terminal.ahead[terminal.ahead_count++] = press;
-    for (size_t i = 0; i < terminal.ahead_count; i++) {
-        int press = terminal.ahead[i];
-        if (press == wanted || (press > 0 && press < 0x80 && strchr(unless_after, press)))
-            return press == wanted;
-    }
-    return false;
-}
-
 bool terminal_wait(int fd, Nanos most)
 {
-    struct pollfd watched[] = {{terminal.fd, POLLIN}, {fd, POLLIN}};
-    if (terminal.ahead_count)
-        most = 0;
+    struct pollfd watched[] = {{fileno(terminal.keys), POLLIN}, {fd, POLLIN}};
+
     poll(watched, COUNT_OF(watched), (int)((most + MILLISECOND - 1) / MILLISECOND));
     return !(watched[0].revents & (POLLHUP | POLLERR | POLLNVAL));
 }

@@ -31,8 +31,5 @@ void terminal_close(void);
 /* Does not wait. */
 int terminal_key(void);
 
-/* Whether this key waits, with none of the others before it. All keys stay for terminal_key(). */
-bool terminal_has_key(int wanted, const char *unless_after);
-
 /* Waits for a key, a signal, or `fd`, which may be -1. False once the terminal is gone. */
 bool terminal_wait(int fd, Nanos most);

@@ -1,0 +1,12 @@
+/* Starting threads, and how many there is room for. */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The thread takes no signals: they are for the main thread, whose waits they must interrupt. */
+bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context);
+
+/* At least 1. */
+size_t core_count(void);
