@@ -28,7 +28,7 @@ test-e2e: test-programs | test-packages
 	SPRITECAP_BUILD=$(abspath $(BUILD)) python3 -B tests/e2e/run.py $(E2E)
 
 # Tests that cap memory or look at terminals are left out, as the sanitizers get in their way.
-test-e2e-sanitized: E2E = $(patsubst %,test_%.py,report rows gates inputs maps repack command_line)
+test-e2e-sanitized: E2E = $(patsubst %,test_%.py,report rows gates inputs maps repack command_line verdicts recordings privacy)
 test-e2e-sanitized: test-e2e
 
 test-sanitized:
