@@ -21,7 +21,7 @@ ALL_CFLAGS = -std=c11 -fPIC -fno-semantic-interposition -ftree-vectorize -pthrea
 LINK_HARDENING ?= -pie -Wl,-z,relro,-z,now
 LINK = $(CC) -pthread $(CFLAGS) $(LINK_HARDENING) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(PACKAGE_LIBS) -lm
 
-sources = $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*/*.c,$1)))
+sources = $(sort $(shell find $1 -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
 DISSECT_OBJECTS := $(call objects,$(call sources,dissect)) $(LLHTTP_OBJECTS)
@@ -44,4 +44,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(filter-out make/packages.mk,$(wildcard make/*.mk))
--include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d))
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

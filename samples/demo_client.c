@@ -4,10 +4,10 @@
 #include <poll.h>
 #include <time.h>
 
-#include "analyzer/encode/wire.h"
-#include "dissect/limits.h"
-#include "dissect/net/websocket_frame.h"
-#include "dissect/sprite/parse.h"
+#include "analyzer/encode/traffic.h"
+#include "dissect/base/limits.h"
+#include "dissect/protocols/sprite/parse.h"
+#include "dissect/transport/websocket_frame.h"
 #include "samples/village.h"
 
 /* For a request, for the answer to a close, and for a slow reader past the server's end. */

@@ -4,7 +4,7 @@
 #include <openssl/ssl.h>
 #include <stdatomic.h>
 
-#include "dissect/records.h"
+#include "dissect/records/records.h"
 
 typedef struct {
     bool encoded;

@@ -1,6 +1,6 @@
 #include "samples/island.h"
 
-#include "dissect/map/builder.h"
+#include "dissect/map/hytopia/builder.h"
 
 enum {
     STONE = 1,

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "analyzer/encode/map.h"
-#include "analyzer/files.h"
+#include "analyzer/os/files.h"
 #include "dissect/map/reader.h"
 #include "samples/island.h"
 

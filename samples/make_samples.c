@@ -1,8 +1,8 @@
 /* make-samples DIR: writes the sample captures. */
-#include "analyzer/encode/sprite.h"
-#include "analyzer/encode/wire.h"
-#include "analyzer/files.h"
-#include "dissect/net/websocket_frame.h"
+#include "analyzer/encode/sprite_messages.h"
+#include "analyzer/encode/traffic.h"
+#include "analyzer/os/files.h"
+#include "dissect/transport/websocket_frame.h"
 #include "samples/village.h"
 
 enum {

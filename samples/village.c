@@ -1,6 +1,6 @@
 #include "samples/village.h"
 
-#include "analyzer/encode/sprite.h"
+#include "analyzer/encode/sprite_messages.h"
 #include "dissect/base/text.h"
 #include "samples/art.h"
 

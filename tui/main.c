@@ -1,9 +1,9 @@
-#include "analyzer/files.h"
-#include "analyzer/source/interface.h"
-#include "dissect/limits.h"
+#include "analyzer/input/interface.h"
+#include "analyzer/os/files.h"
+#include "dissect/base/limits.h"
 #include "dissect/map/tile_codes.h"
-#include "tui/console.h"
-#include "tui/help.h"
+#include "tui/cli/help.h"
+#include "tui/print/console.h"
 
 static Exit run_with_types(Options *options)
 {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 
 static bool is_plain(uint8_t byte)
 {

@@ -2,7 +2,7 @@
 #include <libdeflate.h>
 
 #include "analyzer/encode/map_writer.h"
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 
 enum {
     BROTLI_QUALITY = 5,

@@ -1,7 +1,7 @@
 /* Writers of every map format, for samples, benchmarks and mutants. */
 #pragma once
 
-#include "dissect/base/decoder.h"
+#include "dissect/codec/decoder.h"
 #include "dissect/map/map.h"
 
 /* What a field means, which decides where its edges are. */

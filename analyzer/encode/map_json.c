@@ -2,7 +2,7 @@
 #include <openssl/evp.h>
 
 #include "analyzer/encode/map_writer.h"
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 
 enum {
     BASE64_STEP = 3 * 16384,

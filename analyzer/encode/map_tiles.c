@@ -1,6 +1,6 @@
 /* The formats of Custom Wars Tactics. */
 #include "analyzer/encode/map_writer.h"
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 
 static const TileType *type_at(const MapWriter *writer, size_t type)
 {

@@ -1,6 +1,6 @@
 /* A Hytopia packet with block types and chunks, in MessagePack. */
 #include "analyzer/encode/map_writer.h"
-#include "dissect/map/engine.h"
+#include "dissect/protocols/hytopia/framing.h"
 
 enum {
     TICK = 1,

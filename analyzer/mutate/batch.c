@@ -1,12 +1,12 @@
 #include "analyzer/mutate/batch.h"
 
+#include "analyzer/input/run.h"
 #include "analyzer/mutate/maps.h"
 #include "analyzer/mutate/sprites.h"
-#include "analyzer/run.h"
 #include "dissect/base/hash.h"
 #include "dissect/base/table.h"
 #include "dissect/map/map.h"
-#include "dissect/protocol.h"
+#include "dissect/records/protocol.h"
 
 enum {
     /* More are made than asked for, to replace those that are dropped and to give a choice. */

@@ -1,6 +1,6 @@
 #include "analyzer/mutate/forge.h"
 
-#include "analyzer/encode/sprite.h"
+#include "analyzer/encode/sprite_messages.h"
 #include "analyzer/repack/raster.h"
 #include "dissect/base/hash.h"
 

@@ -3,7 +3,7 @@
 
 #include "analyzer/mutate/sprites.h"
 #include "dissect/base/text.h"
-#include "dissect/sprite/parse.h"
+#include "dissect/protocols/sprite/parse.h"
 
 /* A mutant is `prelude`, `body` and `tail`. The tail shows whether a decoder keeps its place. */
 typedef struct {

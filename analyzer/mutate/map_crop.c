@@ -1,7 +1,7 @@
 #include "analyzer/mutate/map_crop.h"
 
-#include "dissect/map/builder.h"
-#include "dissect/map/tile_table.h"
+#include "dissect/map/cwt/tile_table.h"
+#include "dissect/map/hytopia/builder.h"
 
 enum {
     CROP_CHUNKS = 2,

@@ -1,5 +1,5 @@
 /* Palettes at their edges, and chains of swaps, whole and broken. */
-#include "analyzer/encode/sprite.h"
+#include "analyzer/encode/sprite_messages.h"
 #include "analyzer/mutate/forge.h"
 
 /* A story is pairs of letters: a sprite from 'a' on, and what it is defined as. That is a swap of

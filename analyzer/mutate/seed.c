@@ -1,10 +1,10 @@
 #include "analyzer/mutate/seed.h"
 
-#include "analyzer/encode/sprite.h"
+#include "analyzer/encode/sprite_messages.h"
 #include "analyzer/mutate/forge.h"
-#include "analyzer/sprite.h"
+#include "analyzer/picture/sprite.h"
 #include "dissect/map/map.h"
-#include "dissect/protocol.h"
+#include "dissect/records/protocol.h"
 
 enum {
     MOST_PICTURES = 8,

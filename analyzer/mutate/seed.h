@@ -1,8 +1,8 @@
 /* The little of an input that mutants are made from. */
 #pragma once
 
-#include "analyzer/image.h"
-#include "dissect/records.h"
+#include "analyzer/picture/image.h"
+#include "dissect/records/records.h"
 
 typedef struct {
     uint16_t id;

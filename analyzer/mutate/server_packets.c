@@ -1,4 +1,4 @@
-#include "analyzer/encode/sprite.h"
+#include "analyzer/encode/sprite_messages.h"
 #include "analyzer/mutate/forge.h"
 
 enum {

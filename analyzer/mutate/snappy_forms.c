@@ -1,5 +1,5 @@
 /* Snappy blocks that are damaged, or written as no usual encoder writes them. */
-#include "analyzer/encode/sprite.h"
+#include "analyzer/encode/sprite_messages.h"
 #include "analyzer/mutate/forge.h"
 
 enum {

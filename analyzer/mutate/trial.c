@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analyzer/files.h"
-#include "analyzer/units.h"
+#include "analyzer/os/files.h"
+#include "analyzer/words/units.h"
 
 enum {
     POLL_MILLISECONDS = 20,

@@ -1,7 +1,7 @@
 /* A command line as a list of arguments. No shell ever sees it. */
 #pragma once
 
-#include "analyzer/error.h"
+#include "analyzer/words/error.h"
 #include "dissect/base/buffer.h"
 
 typedef ARRAY(char *) Words;

@@ -2,7 +2,7 @@
 #include <zlib.h>
 
 #include "analyzer/mutate/forge.h"
-#include "dissect/limits.h"
+#include "dissect/base/limits.h"
 
 enum {
     WINDOW = 15,

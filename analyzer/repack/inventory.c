@@ -1,6 +1,6 @@
 #include "analyzer/repack/inventory.h"
 
-#include "analyzer/run.h"
+#include "analyzer/input/run.h"
 
 typedef struct {
     Inventory *inventory;

@@ -1,9 +1,9 @@
 /* An init as the validator reads it: its sprites, and all that lies between them. */
 #pragma once
 
-#include "analyzer/error.h"
-#include "analyzer/sprite.h"
-#include "dissect/records.h"
+#include "analyzer/picture/sprite.h"
+#include "analyzer/words/error.h"
+#include "dissect/records/records.h"
 
 typedef struct {
     ARRAY(Sprite *) sprites; /* in order of definition */

@@ -1,6 +1,6 @@
 #include "analyzer/repack/model.h"
 
-#include "dissect/sprite/parse.h"
+#include "dissect/protocols/sprite/parse.h"
 
 void picture_offer(Picture *picture, Encoding encoding, Bytes payload)
 {

@@ -1,7 +1,7 @@
 #include "analyzer/repack/play.h"
 
+#include "dissect/base/limits.h"
 #include "dissect/base/text.h"
-#include "dissect/limits.h"
 
 enum {
     MOST_GROUPS = 4096,

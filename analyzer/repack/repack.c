@@ -1,8 +1,8 @@
 #include "analyzer/repack/repack.h"
 
-#include "analyzer/encode/sprite.h"
+#include "analyzer/encode/sprite_messages.h"
 #include "analyzer/repack/model.h"
-#include "dissect/sprite/parse.h"
+#include "dissect/protocols/sprite/parse.h"
 
 /* Adds the palette that draws a slot from `plane`, which is its own or its family's. */
 static void add_palette(Buffer *out, const Slot *slot, const Plane *plane)

@@ -1,7 +1,7 @@
 /* The smallest lossless form of each sprite of one connection. */
 #pragma once
 
-#include "analyzer/sprite.h"
+#include "analyzer/picture/sprite.h"
 
 typedef struct {
     bool best;     /* a longer search */

@@ -1,6 +1,6 @@
 #include "analyzer/repack/rewrite.h"
 
-#include "dissect/sprite/parse.h"
+#include "dissect/protocols/sprite/parse.h"
 
 static bool is_raw(const Endpoint *endpoint)
 {

@@ -1,7 +1,7 @@
 /* Repacks whole inits, and writes them out again. */
 #pragma once
 
-#include "analyzer/inits.h"
+#include "analyzer/gates/inits.h"
 #include "analyzer/repack/inventory.h"
 #include "analyzer/repack/repack.h"
 

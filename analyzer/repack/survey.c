@@ -1,10 +1,10 @@
 /* Finds the distinct pictures and planes, and gives each a first, quick price. */
-#include "analyzer/encode/sprite.h"
+#include "analyzer/encode/sprite_messages.h"
 #include "analyzer/repack/model.h"
 #include "analyzer/repack/raster.h"
 #include "analyzer/repack/workers.h"
 #include "dissect/base/table.h"
-#include "dissect/sprite/pixels.h"
+#include "dissect/protocols/sprite/pixels.h"
 
 enum {
     /* Snappy wins only by its shorter header. */

@@ -1,5 +1,5 @@
 /* Proves a repacked init equal to the old one, with the decoders and nothing of the repacker. */
-#include "analyzer/pixel_match.h"
+#include "analyzer/picture/pixel_match.h"
 #include "analyzer/repack/inventory.h"
 #include "dissect/base/text.h"
 

@@ -3,8 +3,8 @@
 #include <libdeflate.h>
 #include <stdatomic.h>
 
-#include "analyzer/threads.h"
-#include "analyzer/units.h"
+#include "analyzer/os/threads.h"
+#include "analyzer/words/units.h"
 
 enum {
     MOST_THREADS = 32,

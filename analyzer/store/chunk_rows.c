@@ -1,5 +1,5 @@
 /* The chunks of one voxel map as rows. */
-#include "analyzer/store/sources.h"
+#include "analyzer/store/row_sources.h"
 #include "dissect/map/map.h"
 
 #define CHUNK_COLUMN(name, value)       \

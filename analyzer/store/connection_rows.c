@@ -1,5 +1,5 @@
 /* The columns of the view's list of connections. */
-#include "analyzer/store/sources.h"
+#include "analyzer/store/row_sources.h"
 
 #define CONNECTION_COLUMN(name, value)                  \
     static Value name(const Row *row)                   \

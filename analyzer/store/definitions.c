@@ -1,6 +1,6 @@
 #include "analyzer/store/definitions.h"
 
-#include "dissect/sprite/parse.h"
+#include "dissect/protocols/sprite/parse.h"
 
 enum {
     CACHED_LABEL_BYTES = 256,

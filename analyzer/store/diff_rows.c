@@ -1,7 +1,7 @@
 #include "analyzer/store/diff_rows.h"
 
-#include "analyzer/store/sources.h"
-#include "analyzer/units.h"
+#include "analyzer/store/row_sources.h"
+#include "analyzer/words/units.h"
 
 DiffRows diff_rows_of(const Diff *diff)
 {

@@ -1,7 +1,7 @@
 /* A Diff as rows: each endpoint, and then what changed in it. */
 #pragma once
 
-#include "analyzer/diff.h"
+#include "analyzer/gates/diff.h"
 
 typedef struct {
     const EndpointDiff *endpoint;

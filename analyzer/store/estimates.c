@@ -2,9 +2,9 @@
 
 #include <stdatomic.h>
 
+#include "analyzer/os/threads.h"
 #include "analyzer/repack/repack.h"
 #include "analyzer/store/definitions.h"
-#include "analyzer/threads.h"
 
 enum {
     MOST_BATCH_BYTES = 32 * MIB,

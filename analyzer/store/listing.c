@@ -1,8 +1,8 @@
 #include "analyzer/store/listing.h"
 
-#include "analyzer/filter.h"
-#include "analyzer/store/top_rows.h"
-#include "analyzer/units.h"
+#include "analyzer/rows/filter.h"
+#include "analyzer/rows/top_rows.h"
+#include "analyzer/words/units.h"
 
 enum {
     WORD_BITS = 64,

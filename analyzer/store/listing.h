@@ -2,7 +2,7 @@
  * of time at a go, and kept as a bit a row, or as the top rows of a sort. */
 #pragma once
 
-#include "analyzer/store/sources.h"
+#include "analyzer/store/row_sources.h"
 
 enum {
     MOST_SORTED_ROWS = 10000,

@@ -1,6 +1,6 @@
 /* The columns of the view's list of packets. */
-#include "analyzer/store/sources.h"
-#include "analyzer/units.h"
+#include "analyzer/store/row_sources.h"
+#include "analyzer/words/units.h"
 
 enum {
     SHOWN_TEXT_BYTES = 4096,

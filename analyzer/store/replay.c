@@ -1,7 +1,7 @@
 #include "analyzer/store/replay.h"
 
 #include "analyzer/store/packet_reader.h"
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 
 enum {
     MOST_SNAPSHOTS = 32,

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "analyzer/files.h"
-#include "dissect/limits.h"
+#include "analyzer/os/files.h"
+#include "dissect/base/limits.h"
 
 enum {
     PENDING_BYTES = 256 * KIB,

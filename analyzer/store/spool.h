@@ -2,7 +2,7 @@
  * one never goes stale. */
 #pragma once
 
-#include "analyzer/error.h"
+#include "analyzer/words/error.h"
 #include "dissect/base/buffer.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Summaries of any amount of traffic, in a fixed amount of memory. */
 #pragma once
 
-#include "dissect/records.h"
+#include "dissect/records/records.h"
 
 /* Bytes over time. When it is full, neighbouring steps merge. Zeroed, it is empty. */
 typedef struct {

@@ -5,12 +5,12 @@
  */
 #pragma once
 
-#include "analyzer/scene.h"
+#include "analyzer/picture/scene.h"
 #include "analyzer/store/queue.h"
 #include "analyzer/store/spool.h"
 #include "analyzer/store/statistics.h"
-#include "dissect/limits.h"
-#include "dissect/protocol.h"
+#include "dissect/base/limits.h"
+#include "dissect/records/protocol.h"
 
 #define NO_SPOOL_LIMIT UINT64_MAX
 

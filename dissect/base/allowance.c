@@ -1,6 +1,6 @@
 #include "dissect/base/allowance.h"
 
-#include "dissect/limits.h"
+#include "dissect/base/limits.h"
 
 Allowance allowance_new(Brake brake)
 {

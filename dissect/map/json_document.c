@@ -1,6 +1,6 @@
 #include "dissect/map/json_document.h"
 
-#include "dissect/limits.h"
+#include "dissect/base/limits.h"
 
 enum {
     FEED_STEP = 4096,

@@ -3,7 +3,7 @@
  * kept as a tree. */
 #pragma once
 
-#include "dissect/map/builder.h"
+#include "dissect/map/hytopia/builder.h"
 #include "dissect/map/stage.h"
 
 typedef struct JsonDocument JsonDocument;

@@ -1,9 +1,9 @@
 /* A map, whatever format it came in. */
 #pragma once
 
-#include "dissect/dissector.h"
 #include "dissect/map/tiles.h"
 #include "dissect/map/voxels.h"
+#include "dissect/session/dissector.h"
 
 typedef enum {
     MAP_VOXELS,

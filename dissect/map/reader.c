@@ -1,8 +1,8 @@
 #include "dissect/map/reader.h"
 
 #include "dissect/base/cursor.h"
-#include "dissect/limits.h"
-#include "dissect/map/builder.h"
+#include "dissect/base/limits.h"
+#include "dissect/map/hytopia/builder.h"
 #include "dissect/map/stage.h"
 
 enum {

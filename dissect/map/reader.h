@@ -1,7 +1,7 @@
 /* Recognises and decodes a map that is fed in pieces, through any layers of compression. */
 #pragma once
 
-#include "dissect/base/decoder.h"
+#include "dissect/codec/decoder.h"
 #include "dissect/map/map.h"
 
 typedef struct MapReader MapReader;

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "dissect/base/limits.h"
 #include "dissect/base/text.h"
-#include "dissect/limits.h"
 
 enum {
     OUTPUT_STEP = 64 * KIB,

@@ -2,7 +2,7 @@
  * feed the next, and the last fills the map. */
 #pragma once
 
-#include "dissect/base/decoder.h"
+#include "dissect/codec/decoder.h"
 #include "dissect/map/map.h"
 
 /* What the stages of one payload share. */

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "dissect/limits.h"
+#include "dissect/base/limits.h"
 
 struct TileCodes {
     Table codes; /* of KnownCode */

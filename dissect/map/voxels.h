@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dissect/base/table.h"
-#include "dissect/message.h"
+#include "dissect/records/message.h"
 
 enum {
     CHUNK_EDGE = 16,

@@ -1,8 +1,8 @@
 #include "dissect/public/spritecap.h"
 
-#include "dissect/limits.h"
+#include "dissect/base/limits.h"
 #include "dissect/map/reader.h"
-#include "dissect/session.h"
+#include "dissect/session/session.h"
 
 _Static_assert((int)SPRITECAP_ERROR == (int)SEVERITY_ERROR &&
                    (int)SPRITECAP_NOTE == (int)SEVERITY_NOTE,

@@ -8,7 +8,7 @@
 #include <time.h>
 
 #include "analyzer/encode/map.h"
-#include "analyzer/files.h"
+#include "analyzer/os/files.h"
 #include "dissect/map/reader.h"
 #include "samples/island.h"
 

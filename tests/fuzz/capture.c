@@ -1,5 +1,5 @@
 /* pcap and pcapng, link layers, IP and fragments. */
-#include "dissect/net/capture_file.h"
+#include "dissect/capture/capture_file.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/pcapng.h"
 

@@ -1,6 +1,6 @@
 /* The filter language, parsed for each kind of row and matched against a message. */
-#include "analyzer/filter.h"
-#include "dissect/protocol.h"
+#include "analyzer/rows/filter.h"
+#include "dissect/records/protocol.h"
 #include "tests/fuzz/target.h"
 
 static void run(Bytes input)

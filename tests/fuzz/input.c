@@ -1,5 +1,5 @@
 /* Whole inputs as a command opens them: HAR, pasted text, raw packets and compressed files. */
-#include "analyzer/run.h"
+#include "analyzer/input/run.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/game.h"
 

@@ -2,9 +2,9 @@
  * repository. */
 #include <glob.h>
 
-#include "analyzer/files.h"
+#include "analyzer/os/files.h"
 #include "dissect/base/cursor.h"
-#include "dissect/limits.h"
+#include "dissect/base/limits.h"
 #include "dissect/map/map.h"
 #include "tests/fuzz/target.h"
 

@@ -1,5 +1,5 @@
 /* The protocols above WebSocket. Each piece is a packet. */
-#include "dissect/session.h"
+#include "dissect/session/session.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/game.h"
 

@@ -1,4 +1,4 @@
-#include "dissect/net/http.h"
+#include "dissect/transport/http.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/game.h"
 

@@ -1,7 +1,7 @@
 #include "dissect/base/hash.h"
 #include "dissect/map/map.h"
-#include "dissect/protocol.h"
-#include "dissect/sprite/pixels.h"
+#include "dissect/protocols/sprite/pixels.h"
+#include "dissect/records/protocol.h"
 #include "tests/fuzz/target.h"
 
 enum {

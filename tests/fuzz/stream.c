@@ -1,7 +1,7 @@
 /* What lies above TCP. The two targets differ in their seeds, and those for TLS carry their keys.
  */
-#include "dissect/net/stream.h"
-#include "dissect/net/keylog.h"
+#include "dissect/codec/keylog.h"
+#include "dissect/transport/tcp_payload.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/tls_talk.h"
 

@@ -1,7 +1,7 @@
 /* The libFuzzer targets. One program holds them all, and --target=NAME picks one. */
 #pragma once
 
-#include "dissect/dissector.h"
+#include "dissect/session/dissector.h"
 #include "tests/support/talk.h"
 
 typedef struct {

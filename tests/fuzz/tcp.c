@@ -1,8 +1,8 @@
 /* Reassembly: each piece is a segment of one connection, whose sequence numbers lie around the
  * wrap. */
 #include "dissect/base/cursor.h"
-#include "dissect/net/flows.h"
-#include "dissect/shared.h"
+#include "dissect/capture/flows.h"
+#include "dissect/session/shared.h"
 #include "tests/fuzz/target.h"
 
 enum {

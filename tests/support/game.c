@@ -1,6 +1,6 @@
 #include "tests/support/game.h"
 
-#include "analyzer/encode/sprite.h"
+#include "analyzer/encode/sprite_messages.h"
 
 static Bytes encoded(Message message)
 {

@@ -1,7 +1,7 @@
 /* Sprite v1 messages and packets, from the arena. */
 #pragma once
 
-#include "dissect/message.h"
+#include "dissect/records/message.h"
 #include "tests/support/arena.h"
 
 /* A 0x08 with any payload. */

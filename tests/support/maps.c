@@ -1,7 +1,7 @@
 #include "tests/support/maps.h"
 
-#include "analyzer/map_diff.h"
-#include "dissect/map/builder.h"
+#include "analyzer/gates/map_diff.h"
+#include "dissect/map/hytopia/builder.h"
 
 static void release(void *map)
 {

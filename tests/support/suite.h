@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "dissect/protocol.h"
+#include "dissect/records/protocol.h"
 #include "tests/support/game.h"
 #include "tests/support/trace.h"
 

@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-#include "dissect/net/websocket_frame.h"
+#include "dissect/transport/websocket_frame.h"
 #include "tests/support/game.h"
 
 #define KEY "dGhlIHNhbXBsZSBub25jZQ=="

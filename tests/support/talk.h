@@ -1,7 +1,7 @@
 /* Builds the TCP segments of one conversation, which a test may then rearrange. */
 #pragma once
 
-#include "analyzer/encode/wire.h"
+#include "analyzer/encode/traffic.h"
 #include "tests/support/arena.h"
 
 typedef struct z_stream_s Deflater;

@@ -2,7 +2,7 @@
 
 #include <openssl/err.h>
 
-#include "dissect/net/keylog.h"
+#include "dissect/codec/keylog.h"
 
 static void insist(bool done)
 {

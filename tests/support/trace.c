@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "dissect/base/hash.h"
-#include "dissect/protocol.h"
+#include "dissect/records/protocol.h"
 
 static void add_word(Buffer *list, Bytes word)
 {

@@ -1,11 +1,11 @@
-#include "analyzer/audit.h"
+#include "analyzer/gates/audit.h"
 
-#include "analyzer/report_json.h"
-#include "analyzer/units.h"
-#include "dissect/limits.h"
+#include "analyzer/report/report_json.h"
+#include "analyzer/words/units.h"
+#include "dissect/base/limits.h"
 #include "tui/commands/init_input.h"
-#include "tui/console.h"
-#include "tui/grid.h"
+#include "tui/print/console.h"
+#include "tui/print/grid.h"
 
 typedef struct {
     Audit audit; /* first, so that its sink's context is also this */

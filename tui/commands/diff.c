@@ -1,9 +1,9 @@
-#include "analyzer/report_json.h"
-#include "analyzer/units.h"
-#include "tui/commands/diff_output.h"
+#include "analyzer/report/report_json.h"
+#include "analyzer/words/units.h"
 #include "tui/commands/init_input.h"
-#include "tui/commands/map_diff_output.h"
-#include "tui/console.h"
+#include "tui/print/console.h"
+#include "tui/print/diff_text.h"
+#include "tui/print/map_diff_text.h"
 
 enum {
     NAMED_ITEMS = 3,

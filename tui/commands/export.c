@@ -1,12 +1,12 @@
-#include "analyzer/file_names.h"
-#include "analyzer/files.h"
-#include "analyzer/map_picture.h"
-#include "analyzer/pixel_facts.h"
-#include "analyzer/scene.h"
-#include "analyzer/swap_sources.h"
-#include "analyzer/units.h"
+#include "analyzer/os/files.h"
+#include "analyzer/picture/map_picture.h"
+#include "analyzer/picture/pixel_facts.h"
+#include "analyzer/picture/scene.h"
+#include "analyzer/picture/swap_sources.h"
+#include "analyzer/words/file_names.h"
+#include "analyzer/words/units.h"
 #include "tui/commands/init_input.h"
-#include "tui/console.h"
+#include "tui/print/console.h"
 
 /* A swap takes a few bytes and its picture may take 256 MB, so one run expands only so much. */
 #define MOST_EXPORTED_PIXELS ((uint64_t)1 << 30)

@@ -1,10 +1,10 @@
 /* spritecap fuzz: labelled mutants, written to a folder or tried on a decoder. */
 #include <unistd.h>
 
-#include "analyzer/files.h"
-#include "analyzer/threads.h"
-#include "tui/commands/fuzz_report.h"
-#include "tui/commands/long_work.h"
+#include "analyzer/os/files.h"
+#include "analyzer/os/threads.h"
+#include "tui/print/fuzz_report.h"
+#include "tui/print/long_work.h"
 
 enum {
     USUAL_COUNT = 500,

@@ -1,9 +1,9 @@
-#include "tui/help.h"
+#include "tui/cli/help.h"
 
-#include "analyzer/columns.h"
-#include "tui/console.h"
-#include "tui/grid.h"
-#include "tui/width.h"
+#include "analyzer/rows/columns.h"
+#include "analyzer/words/width.h"
+#include "tui/print/console.h"
+#include "tui/print/grid.h"
 
 static void add_findings(Buffer *out, Format format)
 {

@@ -1,6 +1,6 @@
 #include "tui/commands/init_input.h"
 
-#include "tui/console.h"
+#include "tui/print/console.h"
 
 static void on_finding(void *context, const Finding *finding)
 {

@@ -1,8 +1,8 @@
 /* An input that is read for its inits, as each side of a diff is. */
 #pragma once
 
-#include "analyzer/inits.h"
-#include "tui/verdict.h"
+#include "analyzer/gates/inits.h"
+#include "tui/print/verdict.h"
 
 typedef struct {
     Inits inits; /* first, so that its sink's context is also this */

@@ -1,6 +1,6 @@
-#include "tui/commands/map_text.h"
-#include "tui/console.h"
-#include "tui/row_output.h"
+#include "tui/print/console.h"
+#include "tui/print/map_text.h"
+#include "tui/print/row_output.h"
 
 typedef struct {
     Run *run;

@@ -1,8 +1,8 @@
-#include "analyzer/labels.h"
-#include "analyzer/map_chunks.h"
+#include "analyzer/picture/labels.h"
+#include "analyzer/rows/map_chunks.h"
 #include "dissect/base/table.h"
-#include "tui/console.h"
-#include "tui/row_output.h"
+#include "tui/print/console.h"
+#include "tui/print/row_output.h"
 
 typedef struct {
     uint32_t key; /* the connection */

@@ -1,9 +1,9 @@
 /* spritecap repack: what each init could weigh, and the file that proves it. */
-#include "analyzer/files.h"
-#include "analyzer/units.h"
+#include "analyzer/os/files.h"
+#include "analyzer/words/units.h"
 #include "tui/commands/init_input.h"
-#include "tui/commands/long_work.h"
-#include "tui/commands/repack_report.h"
+#include "tui/print/long_work.h"
+#include "tui/print/repack_report.h"
 
 typedef struct {
     Inits inits; /* first, because the sink of inits is given the whole as its context */

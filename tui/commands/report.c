@@ -1,13 +1,13 @@
 #include "tui/commands/report.h"
 
-#include "analyzer/report_json.h"
-#include "analyzer/units.h"
-#include "tui/commands/map_text.h"
+#include "analyzer/report/report_json.h"
+#include "analyzer/words/units.h"
 #include "tui/commands/report_merge.h"
-#include "tui/commands/report_text.h"
-#include "tui/console.h"
-#include "tui/grid.h"
-#include "tui/row_format.h"
+#include "tui/print/console.h"
+#include "tui/print/grid.h"
+#include "tui/print/map_text.h"
+#include "tui/print/report_text.h"
+#include "tui/print/row_format.h"
 
 enum {
     SCREEN_CONNECTIONS = 20,

@@ -1,8 +1,8 @@
 /* Collects and prints the report. The view also prints one when a live capture is interrupted. */
 #pragma once
 
-#include "analyzer/totals.h"
-#include "tui/options.h"
+#include "analyzer/report/totals.h"
+#include "tui/cli/options.h"
 
 typedef struct Report Report;
 

@@ -1,11 +1,11 @@
 #include "tui/commands/report_merge.h"
 
-#include "analyzer/files.h"
-#include "analyzer/report_json.h"
-#include "analyzer/units.h"
-#include "dissect/limits.h"
-#include "tui/commands/report_text.h"
-#include "tui/console.h"
+#include "analyzer/os/files.h"
+#include "analyzer/report/report_json.h"
+#include "analyzer/words/units.h"
+#include "dissect/base/limits.h"
+#include "tui/print/console.h"
+#include "tui/print/report_text.h"
 
 static void print_merged(const Summary *summary, const Options *options)
 {

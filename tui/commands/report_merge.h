@@ -1,6 +1,6 @@
 /* `report --merge`: JSON reports added up by path. */
 #pragma once
 
-#include "tui/command.h"
+#include "tui/cli/command.h"
 
 Exit merge_reports(const Options *options);

@@ -1,6 +1,6 @@
-#include "analyzer/swap_sources.h"
-#include "tui/console.h"
-#include "tui/row_output.h"
+#include "analyzer/picture/swap_sources.h"
+#include "tui/print/console.h"
+#include "tui/print/row_output.h"
 
 typedef struct {
     Run *run;

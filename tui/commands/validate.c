@@ -1,10 +1,10 @@
 #include <sys/stat.h>
 
-#include "analyzer/finding_groups.h"
-#include "analyzer/missing_words.h"
+#include "analyzer/words/finding_groups.h"
+#include "analyzer/words/missing.h"
 #include "tui/commands/validate_folder.h"
-#include "tui/console.h"
-#include "tui/row_output.h"
+#include "tui/print/console.h"
+#include "tui/print/row_output.h"
 
 typedef struct {
     Run *run;

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <fts.h>
 
-#include "analyzer/units.h"
-#include "tui/console.h"
-#include "tui/row_output.h"
+#include "analyzer/words/units.h"
+#include "tui/print/console.h"
+#include "tui/print/row_output.h"
 
 typedef struct {
     const Options *options;

@@ -1,6 +1,6 @@
 /* `validate FOLDER`: one verdict for each file. */
 #pragma once
 
-#include "tui/command.h"
+#include "tui/cli/command.h"
 
 Exit validate_folder(const Options *options, const char *folder);

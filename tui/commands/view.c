@@ -1,10 +1,10 @@
 /* The view's loop: keys first, then a slice of reading and a slice of the screen's work. */
 #include <unistd.h>
 
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 #include "tui/commands/view_input.h"
-#include "tui/console.h"
-#include "tui/screens/key_watch.h"
+#include "tui/curses/key_watch.h"
+#include "tui/print/console.h"
 #include "tui/screens/screens.h"
 #include "tui/screens/view.h"
 

@@ -1,6 +1,6 @@
 #include "tui/commands/view_input.h"
 
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 
 #define FORWARD(member, ...)                                                               \
     for (const Sink *sink = input->sinks; sink < input->sinks + input->sink_count; sink++) \

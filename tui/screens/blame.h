@@ -1,8 +1,8 @@
 /* Which of a message's fields a finding is about. */
 #pragma once
 
-#include "dissect/field.h"
-#include "dissect/records.h"
+#include "dissect/records/field.h"
+#include "dissect/records/records.h"
 
 /* The index of the first field of that name from `from` on, or NO_KEY. `name` may be NULL. */
 uint64_t field_named(const Fields *fields, uint64_t from, const char *name);

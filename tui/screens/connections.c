@@ -1,5 +1,5 @@
 /* The first tab: a row a connection. */
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 #include "tui/screens/table.h"
 
 enum {

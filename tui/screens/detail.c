@@ -1,11 +1,11 @@
 /* One message: its fields beside its bytes, and its picture or its text. */
 #include <inttypes.h>
 
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
+#include "tui/curses/field_panes.h"
+#include "tui/curses/readable.h"
 #include "tui/screens/blame.h"
-#include "tui/screens/field_panes.h"
 #include "tui/screens/message_parts.h"
-#include "tui/screens/readable.h"
 #include "tui/screens/screens.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* What changed against another input: sprites with both pictures, or two maps. */
-#include "analyzer/map_picture.h"
-#include "analyzer/units.h"
-#include "tui/commands/map_diff_output.h"
+#include "analyzer/picture/map_picture.h"
+#include "analyzer/words/units.h"
+#include "tui/print/map_diff_text.h"
 #include "tui/screens/page.h"
 #include "tui/screens/table.h"
 #include "tui/screens/view.h"

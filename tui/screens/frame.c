@@ -1,7 +1,7 @@
 /* What stands around every screen: the tabs, the state of the input, the status and the key bar. */
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
+#include "analyzer/words/width.h"
 #include "tui/screens/view.h"
-#include "tui/width.h"
 
 enum {
     LEAST_WIDTH = 40,

@@ -1,9 +1,9 @@
 /* One map from above, with its legend. */
 #include <inttypes.h>
 
-#include "analyzer/map_picture.h"
-#include "analyzer/units.h"
-#include "tui/commands/map_text.h"
+#include "analyzer/picture/map_picture.h"
+#include "analyzer/words/units.h"
+#include "tui/print/map_text.h"
 #include "tui/screens/page.h"
 #include "tui/screens/screens.h"
 

@@ -1,5 +1,5 @@
 /* The lists of maps, and of one map's chunks. */
-#include "analyzer/map_picture.h"
+#include "analyzer/picture/map_picture.h"
 #include "tui/screens/table.h"
 
 static Style map_style(View *view, const Item *item)

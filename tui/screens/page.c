@@ -1,6 +1,6 @@
 #include "tui/screens/page.h"
 
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 
 enum {
     TWO_COLUMN_WIDTH = 160,

@@ -1,9 +1,9 @@
 /* Saving the selection. */
 #include <sys/stat.h>
 
-#include "analyzer/files.h"
-#include "analyzer/units.h"
-#include "tui/console.h"
+#include "analyzer/os/files.h"
+#include "analyzer/words/units.h"
+#include "tui/print/console.h"
 #include "tui/screens/screen.h"
 
 static bool write_saved(View *view, Error *error)

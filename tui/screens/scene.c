@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 #include "tui/screens/screens.h"
 
 #define FRAME_TIME (33 * MILLISECOND)

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "analyzer/columns.h"
+#include "analyzer/rows/columns.h"
 
 Screen *screen_new(const ScreenKind *kind, void *state, const Key *keys, Phrase title)
 {

@@ -1,13 +1,13 @@
 /* What a screen is, and what the view offers to every screen. */
 #pragma once
 
+#include "analyzer/report/totals.h"
 #include "analyzer/store/diff_rows.h"
 #include "analyzer/store/estimates.h"
 #include "analyzer/store/replay.h"
-#include "analyzer/totals.h"
-#include "tui/options.h"
-#include "tui/screens/picture.h"
-#include "tui/screens/prompt.h"
+#include "tui/cli/options.h"
+#include "tui/curses/picture.h"
+#include "tui/curses/prompt.h"
 
 typedef struct Screen Screen;
 

@@ -1,8 +1,8 @@
 /* Where the bytes and the time go. */
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
+#include "analyzer/words/width.h"
 #include "tui/screens/page.h"
 #include "tui/screens/screens.h"
-#include "tui/width.h"
 
 enum {
     NAME_WIDTH = 24,

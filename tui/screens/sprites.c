@@ -1,5 +1,5 @@
 /* Every sprite definition, and what repacking would make of it. */
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 #include "tui/screens/message_parts.h"
 #include "tui/screens/table.h"
 

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 
 #define REFRESH_INTERVAL (200 * MILLISECOND)
 

@@ -1,9 +1,9 @@
 /* Drawing a table: the columns that fit, the rows, the preview and the status. */
 #include <inttypes.h>
 
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
+#include "analyzer/words/width.h"
 #include "tui/screens/table.h"
-#include "tui/width.h"
 
 enum {
     PREVIEW_BESIDE_WIDTH = 120,

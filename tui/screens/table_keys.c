@@ -1,5 +1,5 @@
 /* The keys of every table. */
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 #include "tui/screens/table.h"
 
 #define PATIENCE (200 * MILLISECOND)

@@ -1,5 +1,5 @@
 /* Searching a table's columns for text, a slice of time at a go. */
-#include "analyzer/units.h"
+#include "analyzer/words/units.h"
 #include "tui/screens/table.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* A label or a text packet, in full. */
+#include "tui/curses/readable.h"
 #include "tui/screens/page.h"
-#include "tui/screens/readable.h"
 #include "tui/screens/screens.h"
 
 static void write_text(View *view, Page *page, const void *text, int width)

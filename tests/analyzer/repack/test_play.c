@@ -1,5 +1,5 @@
 #include "analyzer/repack/play.h"
-#include "dissect/sprite/parse.h"
+#include "dissect/protocols/sprite/parse.h"
 #include "tests/support/suite.h"
 
 static const uint8_t black[32 * 32 * 4];

@@ -1,4 +1,4 @@
-#include "analyzer/encode/sprite.h"
+#include "analyzer/encode/sprite_messages.h"
 #include "analyzer/repack/inventory.h"
 #include "analyzer/repack/repack.h"
 #include "tests/support/suite.h"

@@ -2,7 +2,7 @@
 #include "analyzer/store/estimates.h"
 #include "analyzer/store/listing.h"
 #include "analyzer/store/replay.h"
-#include "dissect/session.h"
+#include "dissect/session/session.h"
 #include "tests/support/suite.h"
 
 #define NO_DEADLINE INT64_MAX

@@ -2,12 +2,12 @@
 #include <zstd.h>
 
 #include "dissect/base/cursor.h"
-#include "dissect/base/decoder.h"
 #include "dissect/base/id_table.h"
-#include "dissect/base/json_tree.h"
+#include "dissect/base/limits.h"
 #include "dissect/base/table.h"
 #include "dissect/base/url.h"
-#include "dissect/limits.h"
+#include "dissect/codec/decoder.h"
+#include "dissect/codec/json_tree.h"
 #include "tests/support/suite.h"
 
 TEST(a_cursor_yields_zeros_past_the_end)

@@ -1,5 +1,5 @@
 /* Each limit on a map, at it and past it. */
-#include "dissect/limits.h"
+#include "dissect/base/limits.h"
 #include "tests/support/maps.h"
 #include "tests/support/suite.h"
 

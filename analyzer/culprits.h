@@ -1,7 +1,0 @@
-/* The sprites behind a broken budget, in words. */
-#pragma once
-
-#include "analyzer/totals.h"
-
-/* Adds `lead` and the costliest few, unless there are none. */
-void name_culprits(Buffer *out, const Totals *totals, const char *lead);

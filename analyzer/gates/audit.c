@@ -1,0 +1,389 @@
+#include "analyzer/gates/audit.h"
+
+#include <inttypes.h>
+
+#include "analyzer/picture/labels.h"
+#include "analyzer/report/culprits.h"
+#include "analyzer/report/rate.h"
+#include "analyzer/rows/map_chunks.h"
+#include "analyzer/rows/message_summary.h"
+#include "analyzer/words/units.h"
+
+#define LONGEST_INIT_REST (5 * SECOND)
+
+/* One check on one connection. */
+typedef struct {
+    uint64_t worst, times;    /* `times` counts what was over the limit, or matched */
+    Buffer place;             /* of the worst, in words */
+    Totals *behind;           /* what the init, the packet or the second is made of */
+    Buffer culprits;          /* of the worst, in words */
+    bool is_worst;            /* `behind` is of the worst, and not yet put into words */
+    MessageType largest_type; /* of those messages, for a protocol without sprites */
+    uint32_t largest_size;
+    bool collecting;
+} Score;
+
+typedef struct {
+    uint32_t key; /* the connection */
+    Score *scores;
+    Rate rate;
+    Labels labels;
+    Nanos init_lost_time;
+    bool saw_play;
+} Watch;
+
+const char *check_name(CheckKind kind)
+{
+    static const char *const names[] = {"--max-init", "--max-packet", "--max-sprite",
+                                        "--max-rate", "--require",    "--deny"};
+    return names[kind];
+}
+
+static Watch *watch_of(Audit *audit, const Connection *connection)
+{
+    Watch *watch = table_obtain(&audit->watches, &connection->id, NULL);
+    if (!watch->scores)
+        watch->scores = memory_zeroed(audit->checks.count, sizeof *watch->scores);
+    return watch;
+}
+
+static Totals *totals_behind(const Check *check, Score *score)
+{
+    if (!score->behind) {
+        totals_init(score->behind = NEW(Totals));
+        score->behind->is_window = check->kind != CHECK_INIT;
+    }
+    return score->behind;
+}
+
+static void free_score(Score *score)
+{
+    if (score->behind)
+        totals_free(score->behind);
+    free(score->behind);
+    buffer_free(&score->place);
+    buffer_free(&score->culprits);
+}
+
+/* Called before the window moves on from the worst. */
+static void describe_worst(Score *score, const Connection *connection)
+{
+    if (!score->is_worst || !score->behind)
+        return;
+    score->is_worst = false;
+    score->culprits.size = 0;
+    if (protocol_has_sprites(connection->protocol))
+        name_culprits(&score->culprits, score->behind, "; it goes to ");
+    else if (score->largest_size)
+        buffer_printf(&score->culprits, "; the largest message is %s (%s uncompressed)",
+                      message_type_name(score->largest_type),
+                      format_size(score->largest_size).text);
+}
+
+/* Returns whether this is the worst so far and over the limit, so that its place is wanted. */
+static bool measure(const Check *check, Score *score, uint64_t bytes)
+{
+    bool worst = bytes > score->worst && bytes > check->limit;
+    score->worst = GREATER(score->worst, bytes);
+    score->times += bytes > check->limit;
+    if (worst)
+        score->place.size = 0;
+    return worst;
+}
+
+static void measure_packet(const Check *check, Score *score, const Packet *packet)
+{
+    score->collecting = measure(check, score, packet->bytes.size);
+    if (!score->collecting)
+        return;
+    buffer_printf(&score->place, "packet %" PRIu64, packet->number);
+    totals_slide(totals_behind(check, score), packet->number);
+    score->largest_size = 0;
+    score->is_worst = true;
+}
+
+static void measure_rate(const Check *check, Score *score, Rate *rate, const Connection *connection,
+                         const Packet *packet)
+{
+    if (measure(check, score, rate_add(rate, connection, packet))) {
+        buffer_printf(&score->place, "the second up to packet %" PRIu64, packet->number);
+        score->is_worst = true;
+    } else {
+        describe_worst(score, connection);
+    }
+    totals_slide(totals_behind(check, score), rate_first_packet(rate));
+    score->collecting = true;
+}
+
+/* Where the start of an init was lost, its rest would pass for a burst of play. */
+static bool may_be_init(Watch *watch, const Connection *connection, const Packet *packet)
+{
+    if (packet->init || connection->init.state == INIT_OPEN)
+        return true;
+    if (connection->init.state != INIT_INCOMPLETE || watch->saw_play)
+        return false;
+    if (!watch->init_lost_time)
+        watch->init_lost_time = packet->stamp.time;
+    return packet->stamp.time - watch->init_lost_time < LONGEST_INIT_REST;
+}
+
+static void on_packet(void *context, Connection *connection, const Packet *packet)
+{
+    Audit *audit = context;
+    if (!connection->game)
+        return;
+    Watch *watch = watch_of(audit, connection);
+    bool is_play =
+        packet->from == FROM_SERVER && !packet->raw && !may_be_init(watch, connection, packet);
+    watch->saw_play |= is_play;
+    for (size_t i = 0; i < audit->checks.count; i++) {
+        const Check *check = &audit->checks.items[i];
+        Score *score = &watch->scores[i];
+        score->collecting = check->kind == CHECK_INIT && packet->init;
+        score->is_worst |= score->collecting;
+        if (check->kind == CHECK_PACKET)
+            measure_packet(check, score, packet);
+        if (check->kind == CHECK_RATE && is_play && !connection->untimed)
+            measure_rate(check, score, &watch->rate, connection, packet);
+    }
+}
+
+static void check_message(const Check *check, Score *score, const Row *row)
+{
+    const Message *message = row->message;
+    if (check->kind == CHECK_SPRITE && message_defines_sprite(message) &&
+        measure(check, score, message->size))
+        buffer_printf(&score->place, "sprite %u %s in packet %" PRIu64, message->sprite.id,
+                      text_quote(message->sprite.label).text, row->packet->number);
+    if (check->filter && filter_matches(check->filter, row) && score->times++ == 0) {
+        row->scratch->size = 0;
+        message_summary(row->scratch, message, row->label);
+        buffer_printf(&score->place, "packet %" PRIu64 ", offset %" PRIu32 ": %s ",
+                      row->packet->number, message->offset, message_type_name(message->type));
+        text_escape(&score->place, bytes_head(buffer_bytes(row->scratch), 100));
+    }
+}
+
+static void collect(const Check *check, Score *score, const Connection *connection,
+                    const Packet *packet, const Message *messages, size_t count)
+{
+    if (!score->collecting) {
+        if (check->kind == CHECK_PACKET || check->kind == CHECK_RATE)
+            totals_learn_labels(totals_behind(check, score), connection, messages, count);
+        return;
+    }
+    totals_add_messages(totals_behind(check, score), connection, packet, messages, count);
+    for (size_t i = 0; i < count && !protocol_has_sprites(connection->protocol); i++) {
+        if (messages[i].size > score->largest_size) {
+            score->largest_size = messages[i].size;
+            score->largest_type = messages[i].type;
+        }
+    }
+}
+
+static void on_messages(void *context, Connection *connection, const Packet *packet,
+                        const Message *messages, size_t count)
+{
+    Audit *audit = context;
+    if (!connection->game)
+        return;
+    Watch *watch = watch_of(audit, connection);
+    Row row = {.start_time = run_start_time(*audit->run),
+               .connection = connection,
+               .packet = packet,
+               .scratch = &audit->scratch};
+    bool looks_inside = false;
+    for (size_t i = 0; i < audit->checks.count; i++) {
+        Score *score = &watch->scores[i];
+        looks_inside |=
+            audit->checks.items[i].filter || audit->checks.items[i].kind == CHECK_SPRITE;
+        collect(&audit->checks.items[i], score, connection, packet, messages, count);
+    }
+    for (row.message = messages; looks_inside && row.message < messages + count; row.message++) {
+        row.label = labels_follow(&watch->labels, row.message);
+        for (size_t i = 0; i < audit->checks.count; i++)
+            check_message(&audit->checks.items[i], &watch->scores[i], &row);
+    }
+}
+
+typedef struct {
+    Audit *audit;
+    Connection *connection;
+    const Packet *packet;
+} ChunkVisit;
+
+static void on_chunk(void *context, const Message *chunk)
+{
+    const ChunkVisit *visit = context;
+    on_messages(visit->audit, visit->connection, visit->packet, chunk, 1);
+}
+
+static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
+{
+    map_visit_chunks(map, on_chunk, &(ChunkVisit){context, connection, packet});
+}
+
+static bool applies(const Check *check, const Watch *watch, const Connection *connection)
+{
+    switch (check->kind) {
+    case CHECK_INIT:
+        return connection->init.state != INIT_NONE || connection->origin == ORIGIN_FILE;
+    case CHECK_PACKET:
+        return check->sprite_v1_only ? connection->protocol == &protocol_sprite_v1
+                                     : connection->traffic[FROM_SERVER].count > 0;
+    case CHECK_SPRITE:
+        return protocol_has_sprites(connection->protocol);
+    case CHECK_RATE:
+        return watch->saw_play;
+    default:
+        return connection->protocol->game &&
+               (connection->traffic[FROM_SERVER].count || connection->traffic[FROM_CLIENT].count);
+    }
+}
+
+static bool is_all_seen(const Check *check, const Watch *watch, const Connection *connection)
+{
+    if (check->kind == CHECK_RATE && (connection->untimed || watch->rate.stepped_at))
+        return false;
+    return connection->init.state != INIT_INCOMPLETE &&
+           (check->kind == CHECK_INIT || !connection->missing);
+}
+
+/* These two return whether the check is broken, and then have added how. */
+static bool judge_rule(Check *check, Score *score, bool all_seen, Buffer *out)
+{
+    check->worst += score->times;
+    if (check->kind == CHECK_REQUIRE) {
+        buffer_printf(out, "no message matches --require %s", check->expression);
+        return score->times == 0 && all_seen;
+    }
+    buffer_printf(out, "%s message%s --deny %s, first in %s", format_count(score->times).text,
+                  score->times == 1 ? " matches" : "s match", check->expression,
+                  buffer_text(&score->place));
+    return score->times > 0;
+}
+
+/* What only the end of a connection can tell. */
+static void measure_at_close(const Check *check, Score *score, const Connection *connection)
+{
+    const Traffic *sent = &connection->traffic[FROM_SERVER];
+    bool is_file = connection->origin == ORIGIN_FILE;
+    if (check->kind == CHECK_INIT &&
+        measure(check, score, is_file ? sent->bytes : connection->init.bytes))
+        buffer_add_text(&score->place, connection->init.state == INIT_INCOMPLETE
+                                           ? "what was captured of the init"
+                                           : "the init");
+    if (check->kind == CHECK_PACKET && sent->largest > score->worst &&
+        measure(check, score, sent->largest)) {
+        buffer_add_text(&score->place,
+                        is_file ? "the file" : "a packet that was not captured whole");
+        score->culprits.size = 0;
+    }
+}
+
+static bool judge_budget(Check *check, Score *score, const Connection *connection, Buffer *out)
+{
+    describe_worst(score, connection);
+    measure_at_close(check, score, connection);
+    check->worst = GREATER(check->worst, score->worst);
+    if (score->times == 0)
+        return false;
+    buffer_printf(out, "%s is %s bytes, over %s %s", buffer_text(&score->place),
+                  format_count(score->worst).text, check_name(check->kind),
+                  format_count(check->limit).text);
+    if (score->times > 1 && check->kind != CHECK_RATE)
+        buffer_printf(out, " (as %s %s more)", score->times == 2 ? "is" : "are",
+                      format_count(score->times - 1).text);
+    buffer_add(out, buffer_bytes(&score->culprits));
+    return true;
+}
+
+static void start_sentence(Buffer *out, const Connection *connection)
+{
+    out->size = 0;
+    buffer_printf(out, "conn %" PRIu32 "%s", connection->id, connection->path ? " " : "");
+    text_escape(out, bytes_head(connection_bare_path(connection), 100));
+    buffer_add_text(out, ": ");
+}
+
+static void judge(Audit *audit, Check *check, Score *score, const Watch *watch,
+                  const Connection *connection)
+{
+    bool all_seen = is_all_seen(check, watch, connection);
+    Buffer sentence = {0};
+    start_sentence(&sentence, connection);
+    check->connections++;
+    check->partly_seen += !all_seen && !connection_left_init(connection);
+    if (check->filter ? judge_rule(check, score, all_seen, &sentence)
+                      : judge_budget(check, score, connection, &sentence)) {
+        check->breaches++;
+        audit->breach(audit->context, buffer_text(&sentence));
+    }
+    buffer_free(&sentence);
+}
+
+static bool has_check(const Audit *audit, CheckKind kind)
+{
+    FOR_EACH (check, audit->checks)
+        if (check->kind == kind)
+            return true;
+    return false;
+}
+
+/* What the checks could not see although no traffic is missing, which the run's account tells. */
+static void tell_of_unseen(Audit *audit, const Watch *watch, const Connection *connection)
+{
+    const Init *init = &connection->init;
+    Buffer sentence = {0};
+    start_sentence(&sentence, connection);
+    size_t start = sentence.size;
+    if (init->state == INIT_INCOMPLETE && !init->stops_short && !connection->missing)
+        buffer_add_text(&sentence, "it stops before its init is known to be over");
+    else if (watch->saw_play && connection->untimed && has_check(audit, CHECK_RATE))
+        buffer_add_text(&sentence, "its packets were recorded without times, so it has no rate");
+    else if (watch->rate.stepped_at)
+        buffer_printf(&sentence,
+                      "the recording's clock steps back at packet %" PRIu64
+                      ", so that second has no rate",
+                      watch->rate.stepped_at);
+    if (sentence.size > start)
+        audit->unseen(audit->context, buffer_text(&sentence));
+    buffer_free(&sentence);
+}
+
+static void on_closed(void *context, Connection *connection)
+{
+    Audit *audit = context;
+    if (!connection->game)
+        return;
+    Watch *watch = watch_of(audit, connection);
+    for (size_t i = 0; i < audit->checks.count; i++) {
+        if (applies(&audit->checks.items[i], watch, connection))
+            judge(audit, &audit->checks.items[i], &watch->scores[i], watch, connection);
+        free_score(&watch->scores[i]);
+    }
+    tell_of_unseen(audit, watch, connection);
+    free(watch->scores);
+    rate_free(&watch->rate);
+    labels_clear(&watch->labels);
+    table_remove(&audit->watches, &connection->id);
+}
+
+Sink audit_sink(Audit *audit)
+{
+    audit->watches = TABLE_OF(Watch);
+    return (Sink){.context = audit,
+                  .packet = on_packet,
+                  .messages = on_messages,
+                  .map = on_map,
+                  .closed = on_closed};
+}
+
+void audit_free(Audit *audit)
+{
+    FOR_EACH (check, audit->checks)
+        filter_free(check->filter);
+    free(audit->checks.items);
+    table_clear(&audit->watches);
+    buffer_free(&audit->scratch);
+}

@@ -1,0 +1,57 @@
+#include "analyzer/gates/init_content.h"
+
+static void add_definition(InitContent *content, const Message *message)
+{
+    uint32_t *index = id_table_obtain(&content->indices, message->sprite.id, sizeof *index);
+    if (!*index) {
+        PUSH(content->sprites, (DefinedSprite){0});
+        *index = (uint32_t)content->sprites.count;
+    }
+    DefinedSprite *defined = &content->sprites.items[*index - 1];
+    *defined = (DefinedSprite){sprite_set_define(&content->set, message),
+                               defined->bytes + message->size, defined->times + 1};
+}
+
+static void add_message(void *context, const Message *message)
+{
+    InitContent *content = context;
+    if (message_defines_sprite(message)) {
+        add_definition(content, message);
+        return;
+    }
+    tally_add(&content->others[message->type], (Tally){1, message->size});
+    if (message->type != MESSAGE_DEFINE_LAYER && message->type != MESSAGE_SET_VIEWPORT)
+        return;
+    DefinedLayer *known = &content->layers[message->layer.id];
+    if (message->type == MESSAGE_DEFINE_LAYER) {
+        known->defined = true;
+        known->layer.type = message->layer.type;
+        known->layer.flags = message->layer.flags;
+    } else {
+        known->has_viewport = true;
+        known->layer.width = message->layer.width;
+        known->layer.height = message->layer.height;
+    }
+}
+
+InitContent *init_content_new(const Endpoint *endpoint)
+{
+    InitContent *content = NEW(InitContent);
+    FOR_EACH (packet, endpoint->packets)
+        endpoint->protocol->walk(packet, add_message, content);
+    return content;
+}
+
+void init_content_free(InitContent *content)
+{
+    free(content->sprites.items);
+    id_table_clear(&content->indices);
+    sprite_set_clear(&content->set);
+    free(content);
+}
+
+const DefinedSprite *init_content_find(const InitContent *content, uint16_t id)
+{
+    const uint32_t *index = id_table_find(&content->indices, id, sizeof *index);
+    return index && *index ? &content->sprites.items[*index - 1] : NULL;
+}

@@ -1,0 +1,153 @@
+/* Live capture through libpcap. */
+#include "analyzer/input/interface.h"
+
+#include <pcap/pcap.h>
+
+#include "analyzer/input/source.h"
+#include "analyzer/os/privileges.h"
+#include "analyzer/words/units.h"
+#include "dissect/base/limits.h"
+#include "dissect/capture/link.h"
+
+enum {
+    /* Half a second at 1 Gbit/s, and many times the largest init seen. */
+    KERNEL_BUFFER_BYTES = 64 * MIB,
+    DELIVERY_MILLISECONDS = 40,
+    FRAMES_A_STEP = 256,
+};
+
+/* The kernel may hold a frame back for two of its delivery periods. */
+#define KERNEL_LAG (3 * DELIVERY_MILLISECONDS * MILLISECOND)
+
+typedef struct {
+    Source source;
+    Dissector *dissector;
+    pcap_t *pcap;
+    uint32_t link_type;
+    uint64_t frames;
+    unsigned drops_told;
+    Nanos next_check, stop_time, last_time;
+} Interface;
+
+static void on_frame(u_char *context, const struct pcap_pkthdr *header, const u_char *bytes)
+{
+    Interface *interface = (void *)context;
+    interface->last_time = header->ts.tv_sec * SECOND + header->ts.tv_usec * 1000;
+    allowance_earn(dissector_allowance(interface->dissector), header->caplen);
+    dissector_frame(interface->dissector, &(Frame){{++interface->frames, interface->last_time},
+                                                   interface->link_type,
+                                                   bytes_of(bytes, header->caplen),
+                                                   header->len});
+}
+
+static void check_drops(Interface *interface)
+{
+    struct pcap_stat stats;
+    if (pcap_stats(interface->pcap, &stats) != 0 || stats.ps_drop == interface->drops_told)
+        return;
+    dissector_note(
+        interface->dissector, FINDING_CAPTURE_DROPPED,
+        "the kernel dropped %u frames; narrow the capture with -f, as in -f 'tcp port 8080'",
+        stats.ps_drop - interface->drops_told);
+    interface->drops_told = stats.ps_drop;
+}
+
+static RunStatus step(Source *source, Error *error)
+{
+    Interface *interface = (Interface *)source;
+    Nanos now = clock_wall();
+    if (source->stopping && !interface->stop_time)
+        interface->stop_time = now;
+    int count = pcap_dispatch(interface->pcap, FRAMES_A_STEP, on_frame, (u_char *)interface);
+    if (count == PCAP_ERROR) {
+        fail(error, "the capture failed: %s", pcap_geterr(interface->pcap));
+        return RUN_FAILED;
+    }
+    Nanos seen_until = count > 0 ? interface->last_time : now - KERNEL_LAG;
+    bool done = source->stopping && seen_until >= interface->stop_time;
+    if (done || now >= interface->next_check) {
+        interface->next_check = now + 250 * MILLISECOND;
+        check_drops(interface);
+        dissector_tick(interface->dissector, seen_until);
+    }
+    return done ? RUN_DONE : count > 0 ? RUN_BUSY : RUN_IDLE;
+}
+
+static void free_interface(Source *source)
+{
+    pcap_close(((Interface *)source)->pcap);
+    free(source);
+}
+
+static bool activate(pcap_t *pcap, const InputOptions *options, Error *error)
+{
+    const char *name = options->interface;
+    pcap_set_promisc(pcap, !options->not_promiscuous);
+    pcap_set_buffer_size(pcap, KERNEL_BUFFER_BYTES);
+    pcap_set_timeout(pcap, DELIVERY_MILLISECONDS);
+    int status = pcap_activate(pcap);
+    if (status == PCAP_ERROR_PERM_DENIED)
+        return fail(error,
+                    "no permission to capture on %s.\n%s\nOr pipe it in: sudo tcpdump -i %s -U -w "
+                    "- | spritecap -",
+                    name, privileges_advice(), name);
+    if (status == PCAP_ERROR_PROMISC_PERM_DENIED)
+        return fail(error, "no permission to make %s promiscuous; -p captures without that", name);
+    if (status == PCAP_ERROR_NO_SUCH_DEVICE)
+        return fail(error, "there is no interface %s; --list-interfaces shows them", name);
+    return status >= 0 || fail(error, "cannot capture on %s: %s", name,
+                               *pcap_geterr(pcap) ? pcap_geterr(pcap) : pcap_statustostr(status));
+}
+
+static bool set_filter(pcap_t *pcap, const char *expression, Error *error)
+{
+    struct bpf_program program = {0};
+    bool set =
+        !expression || (pcap_compile(pcap, &program, expression, 1, PCAP_NETMASK_UNKNOWN) == 0 &&
+                        pcap_setfilter(pcap, &program) == 0);
+    pcap_freecode(&program);
+    return set || fail(error, "-f '%s': %s", expression, pcap_geterr(pcap));
+}
+
+Source *interface_open(const InputOptions *options, Dissector *dissector, Error *error)
+{
+    char why[PCAP_ERRBUF_SIZE];
+    pcap_t *pcap = pcap_create(options->interface, why);
+    if (!pcap) {
+        fail(error, "cannot capture on %s: %s", options->interface, why);
+        return NULL;
+    }
+    if (!activate(pcap, options, error) || !set_filter(pcap, options->capture_filter, error) ||
+        (pcap_setnonblock(pcap, 1, why) != 0 &&
+         !fail(error, "cannot capture on %s: %s", options->interface, why)) ||
+        !privileges_drop(options->writes_files, error)) {
+        pcap_close(pcap);
+        return NULL;
+    }
+    Interface *interface = NEW(Interface);
+    int link_type = pcap_datalink(pcap);
+    *interface = (Interface){.source = {.step = step,
+                                        .free = free_interface,
+                                        .fd = pcap_get_selectable_fd(pcap),
+                                        .progress = -1,
+                                        .live = true},
+                             .dissector = dissector,
+                             .pcap = pcap,
+                             .link_type = link_type == DLT_RAW ? LINK_RAW : (uint32_t)link_type};
+    return &interface->source;
+}
+
+bool interfaces_list(Buffer *out, Error *error)
+{
+    char why[PCAP_ERRBUF_SIZE];
+    pcap_if_t *all;
+    if (pcap_findalldevs(&all, why) != 0)
+        return fail(error, "cannot list the interfaces: %s", why);
+    for (const pcap_if_t *each = all; each; each = each->next) {
+        const char *kind = each->flags & PCAP_IF_LOOPBACK ? "Loopback" : "";
+        buffer_printf(out, "%-18s %-5s %s\n", each->name, each->flags & PCAP_IF_UP ? "up" : "down",
+                      each->description ? each->description : kind);
+    }
+    pcap_freealldevs(all);
+    return true;
+}

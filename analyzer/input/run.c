@@ -1,0 +1,311 @@
+#include "analyzer/input/run.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzer/input/bpf.h"
+#include "analyzer/input/content.h"
+#include "analyzer/input/keylog_file.h"
+#include "analyzer/input/recorder.h"
+#include "analyzer/input/referee.h"
+#include "analyzer/input/source.h"
+#include "analyzer/words/units.h"
+#include "dissect/base/url.h"
+
+/* With stop_after_init: how long to wait for a silent server, and for any. */
+#define LONGEST_SILENCE (5 * SECOND)
+#define LONGEST_STAY (60 * SECOND)
+
+/* A step that ends sooner loses nothing to a stop. */
+#define LONG_STEP (30 * MILLISECOND)
+
+struct Run {
+    Referee referee; /* first, so that its sink's context is also the run */
+    const InputOptions *options;
+    Dissector *dissector;
+    Source *source;
+    Bpf *bpf;
+    Recorder *recorder;
+    ARRAY(KeylogFile) keylogs;
+    Buffer name;
+    Nanos opened, step_began, last_heard; /* by clock_steady() */
+    bool braked, stopped_early;
+    RunStatus ending; /* RUN_BUSY until it has ended */
+};
+
+bool input_is_url(const InputOptions *options)
+{
+    return !options->interface && options->name_count == 1 && name_is_url(options->names[0]);
+}
+
+static bool on_frame(void *context, const Frame *frame)
+{
+    Run *run = context;
+    if (run->bpf && !bpf_accepts(run->bpf, frame))
+        return false;
+    if (run->recorder)
+        recorder_add(run->recorder, frame);
+    return true;
+}
+
+static bool is_braking(void *context)
+{
+    Run *run = context;
+    if (!run->braked && clock_steady() - run->step_began > LONG_STEP)
+        run->braked = brake_is_pulled(&run->options->stop_request);
+    return run->braked;
+}
+
+Brake run_brake(Run *run)
+{
+    return (Brake){is_braking, run};
+}
+
+static void set_name(Run *run)
+{
+    const InputOptions *options = run->options;
+    Bytes first = bytes_of_text(options->interface ? options->interface : options->names[0]);
+    Buffer name = {0};
+    if (input_is_url(options)) {
+        Url url = url_parse(first);
+        buffer_printf(&name, "%.*s://%.*s", PRINT_BYTES(url.scheme), PRINT_BYTES(url.authority));
+        url_add_target(&name, url.target, options->dissect.show_secrets);
+    } else {
+        buffer_add(&name, bytes_is(first, "-") ? LITERAL("standard input") : first);
+    }
+    if (options->name_count > 1)
+        buffer_printf(&name, " and %zu more", options->name_count - 1);
+    text_escape(&run->name, buffer_bytes(&name));
+    buffer_text(&run->name);
+    buffer_free(&name);
+}
+
+/* The guard is asked again once the file is there, as it
+ * may be an input that was still to be made. */
+static bool open_recorder(Run *run, Error *error)
+{
+    const char *path = run->options->write_path;
+    Guard *guard = run->options->guard;
+    if (strcmp(path, "-") == 0)
+        return fail(error, "-w needs a file, as standard output has the results");
+    if (!guard_allows(guard, path, error) || !(run->recorder = recorder_open(path, error)) ||
+        !guard_allows(guard, path, error))
+        return false;
+    guard_add(guard, path);
+    return true;
+}
+
+static bool open_keylog(Run *run, const char *path, bool must_have_secrets, Error *error)
+{
+    PUSH(run->keylogs, (KeylogFile){0});
+    return keylog_file_open(&LAST(run->keylogs), path, must_have_secrets,
+                            dissector_keylog(run->dissector), error);
+}
+
+/* A key log that is to be written during a live run need not be there yet. */
+static bool open_keylogs(Run *run, bool live, Error *error)
+{
+    const Strings *paths = &run->options->keylog_paths;
+    if (paths->count == 0 && getenv("SSLKEYLOGFILE"))
+        return open_keylog(run, getenv("SSLKEYLOGFILE"), false, error);
+    FOR_EACH (path, *paths)
+        if (!open_keylog(run, *path, !live, error))
+            return false;
+    return true;
+}
+
+static void refresh_keylogs(Run *run)
+{
+    FOR_EACH (file, run->keylogs)
+        keylog_file_refresh(file);
+}
+
+bool input_is_live(const InputOptions *options)
+{
+    struct stat found;
+    if (options->interface || input_is_url(options))
+        return true;
+    const char *name = options->names[0];
+    return (strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, &found) : stat(name, &found)) == 0 &&
+           !S_ISREG(found.st_mode);
+}
+
+/* The source comes last: once an interface is open, root is gone. */
+static bool open_parts(Run *run, Error *error)
+{
+    const InputOptions *options = run->options;
+    DissectOptions dissect = options->dissect;
+    dissect.brake = run_brake(run);
+    dissect.keys_may_arrive =
+        input_is_live(options) && (options->keylog_paths.count || getenv("SSLKEYLOGFILE"));
+    if (input_is_url(options))
+        dissect.audience = AUDIENCE_ALL;
+    Sink sink = referee_sink(&run->referee);
+    sink.frame = options->capture_filter || options->write_path ? on_frame : NULL;
+
+    run->dissector = dissector_new(&dissect, sink);
+    run->referee.account = dissector_account(run->dissector);
+    if (!open_keylogs(run, input_is_live(options), error) ||
+        (options->capture_filter && !options->interface &&
+         !(run->bpf = bpf_new(options->capture_filter, error))) ||
+        (options->write_path && !open_recorder(run, error)))
+        return false;
+    run->source = (options->interface      ? interface_open
+                   : input_is_url(options) ? url_open
+                                           : files_open)(options, run->dissector, error);
+    return run->source != NULL;
+}
+
+Run *run_open(const InputOptions *options, Sink sink, Error *error)
+{
+    Run *run = NEW(Run);
+    run->referee.sink = sink;
+    run->options = options;
+    set_name(run);
+    if (!open_parts(run, error)) {
+        run_free(run);
+        return NULL;
+    }
+    run->opened = run->last_heard = clock_steady();
+    return run;
+}
+
+void run_free(Run *run)
+{
+    if (!run)
+        return;
+    run->referee.sink = (Sink){0};
+    dissector_mute(run->dissector);
+    referee_finish(&run->referee);
+    if (run->source)
+        run->source->free(run->source);
+    dissector_free(run->dissector);
+    bpf_free(run->bpf);
+    recorder_free(run->recorder);
+    FOR_EACH (file, run->keylogs)
+        keylog_file_close(file);
+    free(run->keylogs.items);
+    buffer_free(&run->name);
+    free(run);
+}
+
+/* A pause proves little, as a server may be loading its map. Only play shows that an init is over.
+ */
+static bool has_seen_init(const Run *run)
+{
+    const Connection *connection = run->referee.latest;
+    Nanos now = clock_steady();
+    if (now - run->last_heard > LONGEST_SILENCE || now - run->opened > LONGEST_STAY)
+        return true;
+    if (connection && !connection->game) /* a game may yet follow some text */
+        return now - run->opened > 2 * LONGEST_SILENCE;
+    return connection && connection->init.state != INIT_OPEN;
+}
+
+static bool is_time_to_stop(const Run *run)
+{
+    const InputOptions *options = run->options;
+    if (options->duration)
+        return clock_steady() - run->opened >= options->duration;
+    return options->stop_after_init && input_is_url(options) && has_seen_init(run);
+}
+
+static bool save_frames(Run *run, RunStatus status, Error *error)
+{
+    if (!run->recorder)
+        return true;
+    if (status != RUN_DONE)
+        return recorder_flush(run->recorder, error);
+    if (!run->source->live && dissector_now(run->dissector).frame == 0)
+        return fail(error, "%s is not written: the input has no frames", run->options->write_path);
+    return recorder_finish(run->recorder, error);
+}
+
+RunStatus run_step(Run *run, Error *error)
+{
+    if (run->ending != RUN_BUSY)
+        return run->ending;
+    run->step_began = clock_steady();
+    if (run->source->live) {
+        refresh_keylogs(run);
+        run->source->stopping |= is_time_to_stop(run);
+    }
+    RunStatus status = run->source->step(run->source, error);
+    if (status == RUN_BUSY)
+        run->last_heard = run->step_began;
+    if (status != RUN_FAILED &&
+        ((run->bpf && !bpf_is_sound(run->bpf, error)) || !save_frames(run, status, error)))
+        status = RUN_FAILED;
+    if (status == RUN_DONE || status == RUN_FAILED) {
+        refresh_keylogs(run);
+        dissector_finish(run->dissector);
+        if (run->braked || run->stopped_early)
+            dissector_miss(run->dissector, CAUSE_INTERRUPTED, 0);
+        referee_finish(&run->referee);
+        run->ending = status;
+    }
+    return status;
+}
+
+void run_stop(Run *run)
+{
+    run->stopped_early |= !run->source->live;
+    run->source->stopping = true;
+}
+
+int run_fd(const Run *run)
+{
+    return run->source->fd;
+}
+
+bool run_is_live(const Run *run)
+{
+    return run->source->live;
+}
+
+double run_progress(const Run *run)
+{
+    Nanos duration = run->options->duration;
+    if (run->source->live && duration)
+        return LESSER((double)(clock_steady() - run->opened) / (double)duration, 1);
+    return run->source->progress;
+}
+
+const char *run_name(const Run *run)
+{
+    return (const char *)run->name.data;
+}
+
+Nanos run_start_time(const Run *run)
+{
+    return dissector_start_time(run->dissector);
+}
+
+Stamp run_now(const Run *run)
+{
+    return dissector_now(run->dissector);
+}
+
+const Outcome *run_outcome(const Run *run)
+{
+    return &run->referee.outcome;
+}
+
+bool run_bytes(const InputOptions *options, Bytes content, Sink sink, Outcome *outcome,
+               Error *error)
+{
+    Referee referee = {.sink = sink};
+    Dissector *dissector = dissector_new(&options->dissect, referee_sink(&referee));
+    referee.account = dissector_account(dissector);
+    Content *reader = content_new(options, dissector, "the input", NULL);
+    allowance_earn(dissector_allowance(dissector), content.size);
+    while (content.size && content_feed(reader, &content))
+        continue;
+    bool read = content_finish(reader, false, error);
+    content_free(reader);
+    dissector_finish(dissector);
+    referee_finish(&referee);
+    dissector_free(dissector);
+    *outcome = referee.outcome;
+    return read;
+}

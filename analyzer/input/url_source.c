@@ -1,0 +1,206 @@
+/* A ws:// or wss:// URL, joined as a viewer. What passes is turned into frames, so it is read and
+ * recorded exactly as a capture is. */
+#include <strings.h>
+
+#include <openssl/rand.h>
+
+#include "analyzer/encode/traffic.h"
+#include "analyzer/input/source.h"
+#include "analyzer/input/upgrade.h"
+#include "analyzer/words/units.h"
+#include "dissect/protocols/sprite/parse.h"
+#include "dissect/transport/websocket_frame.h"
+
+enum {
+    SEGMENT_BYTES = 60000,
+};
+
+/* How long the server has to answer our close frame. */
+#define FAREWELL (50 * MILLISECOND)
+
+typedef struct {
+    Source source;
+    Dissector *dissector;
+    Upgraded peer;
+    bool is_bot, server_closed, has_left;
+    uint64_t payload_left; /* of the server's present frame */
+    bool in_text, frame_is_text;
+    TcpWriter writer;
+    uint64_t frames;
+    Buffer unsent, frame;
+} UrlSource;
+
+bool name_is_url(const char *name)
+{
+    return strncasecmp(name, "ws://", 5) == 0 || strncasecmp(name, "wss://", 6) == 0 ||
+           strncasecmp(name, "http://", 7) == 0 || strncasecmp(name, "https://", 8) == 0;
+}
+
+static void emit(void *context, const Segment *segment)
+{
+    UrlSource *url = context;
+    url->frame.size = 0;
+    encode_segment(&url->frame, segment);
+    allowance_earn(dissector_allowance(url->dissector), segment->payload.size);
+    dissector_frame(url->dissector, &(Frame){{++url->frames, segment->stamp.time},
+                                             LINK_RAW,
+                                             buffer_bytes(&url->frame),
+                                             (uint32_t)url->frame.size});
+}
+
+static void queue_frame(UrlSource *url, uint8_t opcode, Bytes payload)
+{
+    uint8_t mask[4] = {0};
+    RAND_bytes(mask, sizeof mask);
+    encode_websocket_frame(&url->unsent, opcode, payload, mask);
+}
+
+static void send_queued(UrlSource *url)
+{
+    Bytes queued = buffer_bytes(&url->unsent);
+    if (queued.size && link_send(url->peer.link, queued, clock_steady() + SECOND))
+        tcp_writer_send(&url->writer, FROM_CLIENT, queued, clock_wall());
+    url->unsent.size = 0;
+}
+
+/* Answers a control frame. Returns the size of the header, or 0 while more must come. */
+static size_t begin_frame(UrlSource *url, Bytes bytes)
+{
+    FrameHeader frame;
+    if (!frame_header_read(bytes, &frame))
+        return 0;
+    bool is_control = frame_is_control(&frame) && frame.length <= FRAME_LONGEST_CONTROL;
+    Bytes rest = bytes_skip(bytes, frame.header_size);
+    if (is_control && rest.size < frame.length)
+        return 0;
+    if (is_control && frame.opcode == OPCODE_PING)
+        queue_frame(url, OPCODE_PONG, bytes_head(rest, (size_t)frame.length));
+    url->server_closed |= frame.opcode == OPCODE_CLOSE;
+    if (frame.opcode == OPCODE_TEXT || frame.opcode == OPCODE_BINARY)
+        url->in_text = frame.opcode == OPCODE_TEXT;
+    url->frame_is_text = is_control || url->in_text;
+    url->payload_left = frame.length;
+    return frame.header_size;
+}
+
+/* Masks the secrets in what was received, and returns how much of it is settled. The end of an
+ * unfinished frame is not, as it may be the start of one. */
+static size_t follow_frames(UrlSource *url)
+{
+    Buffer *received = &url->peer.received;
+    size_t done = 0;
+    while (done < received->size) {
+        if (url->payload_left == 0) {
+            size_t header_size = begin_frame(url, bytes_skip(buffer_bytes(received), done));
+            if (header_size == 0)
+                break;
+            done += header_size;
+        }
+        size_t size = (size_t)LESSER(url->payload_left, received->size - done);
+        secrets_mask(&url->peer.secrets, received->data + done, size, url->frame_is_text);
+        if (size < url->payload_left)
+            size -= LESSER(size, url->peer.secrets.longest);
+        done += size;
+        url->payload_left -= size;
+        if (url->payload_left)
+            break;
+    }
+    return done;
+}
+
+static void pass_on(UrlSource *url, size_t size)
+{
+    Buffer *received = &url->peer.received;
+    tcp_writer_send(&url->writer, FROM_SERVER, bytes_head(buffer_bytes(received), size),
+                    clock_wall());
+    buffer_drop_front(received, size);
+}
+
+static void begin(UrlSource *url)
+{
+    const Upgraded *peer = &url->peer;
+    tcp_writer_connect(&url->writer, peer->request_time);
+    tcp_writer_send(&url->writer, FROM_CLIENT, buffer_bytes(&peer->request), peer->request_time);
+    tcp_writer_send(&url->writer, FROM_SERVER, buffer_bytes(&peer->response), clock_wall());
+    if (url->is_bot)
+        queue_frame(url, OPCODE_BINARY,
+                    bytes_of((uint8_t[]){sprite_type_byte(MESSAGE_SPRITES_OFF)}, 1));
+    send_queued(url);
+}
+
+/* The close frame is not recorded, as it would vouch for an init that may not be whole. Reading on
+ * for a moment keeps the kernel from resetting the connection over it. */
+static void leave(UrlSource *url)
+{
+    if (url->has_left)
+        return;
+    url->has_left = true;
+    url->unsent.size = 0;
+    queue_frame(url, OPCODE_CLOSE,
+                bytes_of((uint8_t[]){CLOSE_NORMAL >> 8, CLOSE_NORMAL & 0xff}, 2));
+    Nanos deadline = clock_steady() + FAREWELL;
+    Link *link = url->peer.link;
+    if (!link_send(link, buffer_bytes(&url->unsent), deadline))
+        return;
+    while (link_receive(link, &url->frame, SEGMENT_BYTES) != LINK_CLOSED &&
+           link_await(link, deadline))
+        url->frame.size = 0;
+}
+
+static RunStatus step(Source *source, Error *error)
+{
+    (void)error;
+    UrlSource *url = (UrlSource *)source;
+    LinkStatus status = LINK_GOT;
+    if (url->frames == 0)
+        begin(url);
+    else if (!source->stopping)
+        status = link_receive(url->peer.link, &url->peer.received, SEGMENT_BYTES);
+    pass_on(url, follow_frames(url));
+    send_queued(url);
+    if (status != LINK_CLOSED && !url->server_closed && !source->stopping) {
+        dissector_tick(url->dissector, clock_wall());
+        return status == LINK_GOT ? RUN_BUSY : RUN_IDLE;
+    }
+    pass_on(url, url->peer.received.size);
+    if (status == LINK_CLOSED)
+        tcp_writer_close(&url->writer, FROM_SERVER, clock_wall());
+    else
+        tcp_writer_acknowledge(&url->writer, FROM_CLIENT, clock_wall());
+    leave(url);
+    return RUN_DONE;
+}
+
+static void free_url(Source *source)
+{
+    UrlSource *url = (UrlSource *)source;
+    leave(url);
+    upgraded_free(&url->peer);
+    buffer_free(&url->unsent);
+    buffer_free(&url->frame);
+    free(url);
+}
+
+Source *url_open(const InputOptions *options, Dissector *dissector, Error *error)
+{
+    Upgraded peer;
+    if (!upgrade_url(options, &peer, error)) {
+        upgraded_free(&peer);
+        return NULL;
+    }
+    UrlSource *url = NEW(UrlSource);
+    *url = (UrlSource){
+        .source = {.step = step,
+                   .free = free_url,
+                   .fd = link_fd(peer.link),
+                   .progress = -1,
+                   .live = true},
+        .dissector = dissector,
+        .peer = peer,
+        .is_bot = options->dissect.audience == AUDIENCE_BOTS,
+        .writer = {{link_socket(peer.link, FROM_SERVER), link_socket(peer.link, FROM_CLIENT)},
+                   SEGMENT_BYTES,
+                   emit,
+                   url}};
+    return &url->source;
+}

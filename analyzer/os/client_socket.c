@@ -1,0 +1,179 @@
+#include "analyzer/os/client_socket.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+
+#include "analyzer/words/units.h"
+
+struct Link {
+    int fd;
+    SSL *tls;
+    BIO *bio; /* the socket, or TLS on it */
+};
+
+static bool await(int fd, short events, Nanos deadline)
+{
+    Nanos left = deadline - clock_steady();
+    int ready =
+        left > 0 ? poll(&(struct pollfd){fd, events, 0}, 1, (int)(left / MILLISECOND) + 1) : 0;
+    if (ready == 0)
+        errno = ETIMEDOUT;
+    return ready > 0;
+}
+
+static bool await_retry(const Link *link, Nanos deadline)
+{
+    return BIO_should_retry(link->bio) &&
+           await(link->fd, BIO_should_write(link->bio) ? POLLOUT : POLLIN, deadline);
+}
+
+static int connect_to(const struct addrinfo *address, Nanos deadline)
+{
+    int fd = socket(address->ai_family, SOCK_STREAM, 0);
+    if (fd < 0)
+        return -1;
+    int cause = 0;
+    if (fcntl(fd, F_SETFL, O_NONBLOCK) != 0 || fcntl(fd, F_SETFD, FD_CLOEXEC) != 0 ||
+        (connect(fd, address->ai_addr, address->ai_addrlen) != 0 && errno != EINPROGRESS) ||
+        !await(fd, POLLOUT, deadline) ||
+        getsockopt(fd, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause}) != 0)
+        cause = errno;
+    if (cause)
+        close(fd);
+    errno = cause;
+    return cause ? -1 : fd;
+}
+
+static int connect_to_any(const LinkTarget *target, Error *error)
+{
+    struct addrinfo *addresses;
+    int status = getaddrinfo(
+        target->host, target->port,
+        &(struct addrinfo){.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV}, &addresses);
+    if (status != 0) {
+        fail(error, "cannot find %s port %s: %s", target->host, target->port, gai_strerror(status));
+        return -1;
+    }
+    int fd = -1;
+    for (const struct addrinfo *address = addresses; address && fd < 0; address = address->ai_next)
+        fd = connect_to(address, target->deadline);
+    if (fd < 0)
+        fail(error, "cannot connect to %s port %s: %s", target->host, target->port,
+             strerror(errno));
+    freeaddrinfo(addresses);
+    return fd;
+}
+
+static const char *openssl_reason(void)
+{
+    const char *reason = ERR_reason_error_string(ERR_peek_last_error());
+    return reason ? reason : strerror(errno);
+}
+
+static bool add_tls(Link *link, const LinkTarget *target, Error *error)
+{
+    SSL_CTX *context = memory_checked(SSL_CTX_new(TLS_client_method()));
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
+    bool trusted = (target->ca_path ? SSL_CTX_load_verify_locations(context, target->ca_path, NULL)
+                                    : SSL_CTX_set_default_verify_paths(context)) == 1;
+    link->bio = BIO_push(memory_checked(BIO_new_ssl(context, 1)), link->bio);
+    SSL_CTX_free(context);
+    if (!trusted)
+        return fail(error, "cannot load certificates from %s: %s",
+                    target->ca_path ? target->ca_path : "the system", openssl_reason());
+    BIO_get_ssl(link->bio, &link->tls);
+    bool is_address = X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(link->tls), target->host) == 1;
+    if (!is_address && (SSL_set1_host(link->tls, target->host) != 1 ||
+                        SSL_set_tlsext_host_name(link->tls, target->host) != 1))
+        return fail(error, "cannot use %s as a TLS server name", target->host);
+    ERR_clear_error();
+    return true;
+}
+
+static bool shake_hands(Link *link, const LinkTarget *target, Error *error)
+{
+    while (BIO_do_handshake(link->bio) != 1) {
+        if (await_retry(link, target->deadline))
+            continue;
+        long verdict = SSL_get_verify_result(link->tls);
+        if (verdict != X509_V_OK)
+            return fail(error,
+                        "the certificate of %s is not accepted: %s; for a development CA, give "
+                        "--cacert FILE",
+                        target->host, X509_verify_cert_error_string(verdict));
+        return fail(error, "TLS with %s failed: %s", target->host, openssl_reason());
+    }
+    return true;
+}
+
+Link *link_connect(const LinkTarget *target, Error *error)
+{
+    int fd = connect_to_any(target, error);
+    if (fd < 0)
+        return NULL;
+    Link *link = NEW(Link);
+    *link = (Link){.fd = fd, .bio = memory_checked(BIO_new_socket(fd, BIO_CLOSE))};
+    if (!target->secure || (add_tls(link, target, error) && shake_hands(link, target, error)))
+        return link;
+    link_free(link);
+    return NULL;
+}
+
+void link_free(Link *link)
+{
+    if (link)
+        BIO_free_all(link->bio);
+    free(link);
+}
+
+int link_fd(const Link *link)
+{
+    return link->fd;
+}
+
+Socket link_socket(const Link *link, Direction end)
+{
+    union {
+        struct sockaddr_in6 v6;
+        struct sockaddr_in v4;
+        struct sockaddr any;
+    } address = {0};
+    socklen_t size = sizeof address;
+    (void)(end == FROM_SERVER ? getpeername(link->fd, &address.any, &size)
+                              : getsockname(link->fd, &address.any, &size));
+    if (address.any.sa_family != AF_INET6)
+        return socket_of_ipv4((const uint8_t *)&address.v4.sin_addr, ntohs(address.v4.sin_port));
+    Socket socket = {.port = ntohs(address.v6.sin6_port)};
+    memcpy(socket.address, &address.v6.sin6_addr, sizeof socket.address);
+    return socket;
+}
+
+LinkStatus link_receive(Link *link, Buffer *out, size_t most)
+{
+    size_t count = 0;
+    if (BIO_read_ex(link->bio, buffer_room(out, most), most, &count) != 1)
+        return BIO_should_retry(link->bio) ? LINK_NOTHING_YET : LINK_CLOSED;
+    out->size += count;
+    return LINK_GOT;
+}
+
+bool link_await(Link *link, Nanos deadline)
+{
+    return await(link->fd, POLLIN, deadline);
+}
+
+bool link_send(Link *link, Bytes bytes, Nanos deadline)
+{
+    for (size_t count = 0; bytes.size; bytes = bytes_skip(bytes, count), count = 0)
+        if (BIO_write_ex(link->bio, bytes.data, bytes.size, &count) != 1 &&
+            !await_retry(link, deadline))
+            return false;
+    return true;
+}

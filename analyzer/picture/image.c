@@ -1,0 +1,34 @@
+#include "analyzer/picture/image.h"
+
+#include <png.h>
+
+#include "analyzer/os/files.h"
+
+Image image_new(uint32_t width, uint32_t height)
+{
+    Image image = {.width = width, .height = height};
+    buffer_fill(&image.rgba, 0, (size_t)width * height * 4);
+    return image;
+}
+
+void image_free(Image *image)
+{
+    buffer_free(&image->rgba);
+    *image = (Image){0};
+}
+
+bool image_write_png(const Image *image, const char *path, Error *error)
+{
+    png_image png = {.version = PNG_IMAGE_VERSION,
+                     .width = image->width,
+                     .height = image->height,
+                     .format = PNG_FORMAT_RGBA,
+                     .flags = PNG_IMAGE_FLAG_FAST};
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+    void *file = memory_resize(NULL, size, 1);
+    bool written = png_image_write_to_memory(&png, file, &size, 0, image->rgba.data, 0, NULL)
+                       ? file_write(path, bytes_of(file, size), error)
+                       : fail(error, "cannot write %s: %s", path, png.message);
+    free(file);
+    return written;
+}

@@ -1,0 +1,234 @@
+#include "analyzer/picture/pixel_facts.h"
+
+#include <libdeflate.h>
+
+#include "analyzer/picture/pixel_reader.h"
+#include "dissect/base/table.h"
+#include "dissect/protocols/sprite/pixels.h"
+
+enum {
+    REMEMBERED_FACTS = 16384,
+    REMEMBERED_PLANES = 8192,
+    /* Below this, expanding a swap is cheaper than the algebra. */
+    SMALL_PLANE = 1024,
+};
+
+#define CRC_POLYNOMIAL 0xedb88320U
+#define CRC_ONE 0x80000000U /* CRC-32 keeps its polynomials in reverse bit order */
+
+typedef struct {
+    Digest digest;
+    PixelFacts facts;
+} RememberedFacts;
+
+/* A CRC is linear, so that of a recolouring is a sum over the palette: each colour times a weight
+ * that depends only on where its index stands in the plane. A thousand swaps of one huge sprite
+ * then cost one pass over it. */
+typedef struct {
+    Digest key;
+    uint32_t weights[256];
+    bool used[256];
+    uint32_t crc_of_zeros;
+} PlaneWeights;
+
+struct FactCache {
+    uint64_t seed;
+    RememberedFacts *facts;
+    Table planes; /* two that shared a slot could be made to push each other out on every swap */
+    uint32_t shift_tables[4][256];
+    Allowance allowance; /* for its brake: validation has paid for each distinct payload */
+};
+
+static uint32_t times_x(uint32_t a)
+{
+    return a >> 1 ^ (a & 1 ? CRC_POLYNOMIAL : 0);
+}
+
+static uint32_t multiply(uint32_t a, uint32_t b)
+{
+    uint32_t product = 0;
+    for (; a; a <<= 1, b = times_x(b))
+        product ^= a & CRC_ONE ? b : 0;
+    return product;
+}
+
+FactCache *fact_cache_new(Brake brake)
+{
+    FactCache *cache = NEW(FactCache);
+    cache->seed = hash_random_seed();
+    cache->allowance = (Allowance){.left = UINT64_MAX, .brake = brake};
+    cache->facts = memory_zeroed(REMEMBERED_FACTS, sizeof *cache->facts);
+    cache->planes = TABLE_OF(PlaneWeights);
+    for (uint32_t byte = 0; byte < 4; byte++)
+        for (uint32_t value = 0; value < 256; value++)
+            cache->shift_tables[byte][value] =
+                multiply(value << 8 * byte, CRC_POLYNOMIAL); /* x^32 */
+    return cache;
+}
+
+void fact_cache_free(FactCache *cache)
+{
+    if (!cache)
+        return;
+    free(cache->facts);
+    table_clear(&cache->planes);
+
+    free(cache);
+}
+
+/* A set of colours by open addressing. 0 marks a free slot, so that colour is counted apart. */
+typedef struct {
+    uint32_t *slots;
+    unsigned bits;
+    uint32_t count;
+    uint64_t multiplier;
+    bool has_zero;
+} ColorSet;
+
+static void insert_color(ColorSet *set, uint32_t color)
+{
+    size_t mask = ((size_t)1 << set->bits) - 1,
+           slot = (size_t)(color * set->multiplier >> (64 - set->bits));
+    while (set->slots[slot] && set->slots[slot] != color)
+        slot = (slot + 1) & mask;
+    set->count += !set->slots[slot];
+    set->slots[slot] = color;
+}
+
+static void grow_colors(ColorSet *set)
+{
+    ColorSet old = *set;
+    set->bits = old.slots ? old.bits + 2 : 9;
+    set->slots = memory_zeroed((size_t)1 << set->bits, sizeof *set->slots);
+    set->count = 0;
+    for (size_t i = 0; old.slots && i < (size_t)1 << old.bits; i++)
+        if (old.slots[i])
+            insert_color(set, old.slots[i]);
+    free(old.slots);
+}
+
+static ColorSet color_set_new(uint64_t seed)
+{
+    ColorSet set = {.multiplier = seed | 1};
+    grow_colors(&set);
+    return set;
+}
+
+static void add_colors(ColorSet *set, Bytes rgba)
+{
+    for (size_t at = 0; at < rgba.size; at += 4) {
+        uint32_t color = load_u32le(rgba.data + at);
+        if (at && color == load_u32le(rgba.data + at - 4))
+            continue;
+        set->has_zero |= color == 0;
+        if (color)
+            insert_color(set, color);
+        if (set->count > 1U << (set->bits - 1))
+            grow_colors(set);
+    }
+}
+
+/* Frees the set. */
+static uint32_t count_colors(ColorSet *set)
+{
+    free(set->slots);
+    return set->count + set->has_zero;
+}
+
+static Digest digest_of(const FactCache *cache, const Sprite *sprite)
+{
+    const SpriteDefinition *definition = &sprite->definition;
+    Digest digest = definition->encoding == ENCODING_INDEXED
+                        ? sprite->digest
+                        : digest_bytes(definition->payload, cache->seed);
+    digest.high ^= sprite_pixel_count(definition) << 8 | definition->encoding;
+    return digest;
+}
+
+/* Returns x to the power of the piece's length in bits of RGBA. */
+static uint32_t weigh_piece(const FactCache *cache, PlaneWeights *plane, Bytes indices)
+{
+    const uint32_t(*tables)[256] = cache->shift_tables;
+    uint32_t weights[256] = {0}, power = CRC_ONE;
+    for (size_t i = indices.size; i-- > 0;) {
+        power = tables[0][power & 0xff] ^ tables[1][power >> 8 & 0xff] ^
+                tables[2][power >> 16 & 0xff] ^ tables[3][power >> 24];
+        weights[indices.data[i]] ^= power;
+        plane->used[indices.data[i]] = true;
+    }
+    for (size_t index = 0; index < 256; index++)
+        plane->weights[index] = multiply(plane->weights[index], power) ^ weights[index];
+    return power;
+}
+
+static const PlaneWeights *weights_of(FactCache *cache, const Sprite *indexed)
+{
+    PlaneWeights plane = {.key = digest_of(cache, indexed)};
+    PlaneWeights *known = table_find(&cache->planes, &plane.key);
+    if (known)
+        return known;
+    PixelReader reader = pixel_reader_open(indexed, READ_INDICES, &cache->allowance);
+    uint32_t power = CRC_ONE;
+    for (Bytes piece; (piece = pixel_reader_next(&reader)).size;)
+        power = multiply(power, weigh_piece(cache, &plane, piece));
+    pixel_reader_close(&reader);
+    if (reader.left)
+        return NULL;
+    plane.crc_of_zeros = ~multiply(UINT32_MAX, power);
+    if (cache->planes.count == REMEMBERED_PLANES)
+        table_clear(&cache->planes);
+    known = table_obtain(&cache->planes, &plane.key, NULL);
+    *known = plane;
+    return known;
+}
+
+static bool palette_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
+{
+    PalettePayload parts;
+    const PlaneWeights *plane = weights_of(cache, sprite_plane(sprite));
+    if (!plane || !sprite_read_palette(&sprite->definition, &parts))
+        return false;
+    ColorSet colors = color_set_new(cache->seed);
+    facts->crc32 = plane->crc_of_zeros;
+    for (size_t index = 0; index < parts.colors; index++) {
+        if (!plane->used[index])
+            continue;
+        facts->crc32 ^= multiply(load_u32le(parts.palette.data + index * 4), plane->weights[index]);
+        add_colors(&colors, bytes_of(parts.palette.data + index * 4, 4));
+    }
+    facts->colors = count_colors(&colors);
+    return true;
+}
+
+static bool expanded_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
+{
+    PixelReader reader = pixel_reader_open(sprite, READ_RGBA, &cache->allowance);
+    ColorSet colors = color_set_new(cache->seed);
+    uint32_t crc = 0;
+    for (Bytes rgba; (rgba = pixel_reader_next(&reader)).size;) {
+        add_colors(&colors, rgba);
+        crc = libdeflate_crc32(crc, rgba.data, rgba.size);
+    }
+    pixel_reader_close(&reader);
+    *facts = (PixelFacts){count_colors(&colors), crc};
+    return reader.left == 0;
+}
+
+bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
+{
+    const SpriteDefinition *definition = &sprite->definition;
+    if (!sprite->has_pixels)
+        return false;
+    Digest digest = digest_of(cache, sprite);
+    if (sprite->plane)
+        digest.low ^= digest_of(cache, sprite->plane).low;
+    RememberedFacts *slot = &cache->facts[digest.low % REMEMBERED_FACTS];
+    if (!digest_equal(slot->digest, digest)) {
+        bool by_palette = sprite_plane(sprite) && sprite_pixel_count(definition) >= SMALL_PLANE;
+        if (!(by_palette ? palette_facts : expanded_facts)(cache, sprite, facts))
+            return false;
+        *slot = (RememberedFacts){digest, *facts};
+    }
+    *facts = slot->facts;
+    return true;
+}

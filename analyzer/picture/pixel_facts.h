@@ -1,0 +1,18 @@
+/* The colour count and CRC-32 of a sprite, worked out once for each distinct payload. */
+#pragma once
+
+#include "analyzer/picture/sprite.h"
+#include "dissect/base/allowance.h"
+
+typedef struct {
+    uint32_t colors;
+    uint32_t crc32;
+} PixelFacts;
+
+typedef struct FactCache FactCache;
+
+FactCache *fact_cache_new(Brake brake);
+void fact_cache_free(FactCache *cache);
+
+/* False for a sprite without pixels, and once the brake is pulled. */
+bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts);

@@ -1,0 +1,121 @@
+#include "analyzer/picture/pixel_match.h"
+
+#include "analyzer/picture/pixel_reader.h"
+#include "dissect/protocols/sprite/parse.h"
+
+enum {
+    INDICES = 256,
+    WORD_BITS = 64,
+    MOST_PAIRINGS = 512,
+    /* Below this, expanding two sprites is cheaper than pairing their planes. */
+    SMALL_PLANE = 4096,
+};
+
+/* Which indices of two planes meet at some pixel. With it, comparing two palettes compares every
+ * pixel, so a thousand swaps of one huge sprite cost one pass over it. */
+typedef struct {
+    struct {
+        Digest a, b;
+    } key;
+    uint64_t meet[INDICES][INDICES / WORD_BITS];
+} Pairing;
+
+PixelMatcher pixel_matcher_new(Allowance *allowance)
+{
+    return (PixelMatcher){allowance, TABLE_OF(Pairing)};
+}
+
+void pixel_matcher_free(PixelMatcher *matcher)
+{
+    table_clear(&matcher->pairings);
+}
+
+static void note_meetings(Pairing *pairing, Bytes a, Bytes b)
+{
+    for (size_t i = 0; i < a.size; i++) {
+        uint64_t *word = &pairing->meet[a.data[i]][b.data[i] / WORD_BITS];
+        uint64_t bit = UINT64_C(1) << b.data[i] % WORD_BITS;
+        if (!(*word & bit)) /* a store for each pixel would wait for the last */
+            *word |= bit;
+    }
+}
+
+/* Reads both sprites in step. With a `pairing` it fills that, and else it compares their RGBA. */
+static PixelMatch read_both(PixelMatcher *matcher, const Sprite *a, const Sprite *b,
+                            Pairing *pairing)
+{
+    PixelForm form = pairing ? READ_INDICES : READ_RGBA;
+    PixelReader left = pixel_reader_open(a, form, matcher->allowance);
+    PixelReader right = pixel_reader_open(b, form, matcher->allowance);
+    PixelMatch match = PIXELS_SAME;
+    while (match == PIXELS_SAME && left.left) {
+        Bytes first = pixel_reader_next(&left), second = pixel_reader_next(&right);
+        if (!first.size || !second.size)
+            match = PIXELS_UNKNOWN;
+        else if (pairing)
+            note_meetings(pairing, first, second);
+        else if (!bytes_equal(first, second))
+            match = PIXELS_DIFFER;
+    }
+    pixel_reader_close(&left);
+    pixel_reader_close(&right);
+    return match;
+}
+
+/* NULL if the allowance does not cover it. */
+static const Pairing *pairing_of(PixelMatcher *matcher, const Sprite *a, const Sprite *b)
+{
+    Digest key[2] = {sprite_plane(a)->digest, sprite_plane(b)->digest};
+    Pairing *pairing = table_find(&matcher->pairings, key);
+    if (pairing)
+        return pairing;
+    if (matcher->pairings.count == MOST_PAIRINGS)
+        table_clear(&matcher->pairings);
+    pairing = table_obtain(&matcher->pairings, key, NULL);
+    if (read_both(matcher, a, b, pairing) == PIXELS_SAME)
+        return pairing;
+    table_remove(&matcher->pairings, key);
+    return NULL;
+}
+
+static PixelMatch match_palettes(const Pairing *pairing, const Sprite *a, const Sprite *b)
+{
+    PalettePayload left, right;
+    if (!pairing || !sprite_read_palette(&a->definition, &left) ||
+        !sprite_read_palette(&b->definition, &right))
+        return PIXELS_UNKNOWN;
+    for (size_t i = 0; i < INDICES; i++) {
+        Bytes color = bytes_head(bytes_skip(left.palette, i * 4), 4);
+        for (size_t word = 0; word < INDICES / WORD_BITS; word++) {
+            for (uint64_t bits = pairing->meet[i][word]; bits; bits &= bits - 1) {
+                size_t other = word * WORD_BITS + (size_t)__builtin_ctzll(bits);
+                if (!bytes_equal(color, bytes_head(bytes_skip(right.palette, other * 4), 4)))
+                    return PIXELS_DIFFER;
+            }
+        }
+    }
+    return PIXELS_SAME;
+}
+
+static bool is_sent_the_same(const Sprite *a, const Sprite *b)
+{
+    if (a->definition.encoding != b->definition.encoding ||
+        !bytes_equal(a->definition.payload, b->definition.payload))
+        return false;
+    if (a->plane && b->plane)
+        return digest_equal(a->plane->digest, b->plane->digest);
+    return a->plane == b->plane;
+}
+
+PixelMatch pixel_match(PixelMatcher *matcher, const Sprite *a, const Sprite *b)
+{
+    if (a->definition.width != b->definition.width || a->definition.height != b->definition.height)
+        return PIXELS_DIFFER;
+    if (is_sent_the_same(a, b))
+        return PIXELS_SAME;
+    if (!a->has_pixels || !b->has_pixels)
+        return PIXELS_DIFFER;
+    if (sprite_plane(a) && sprite_plane(b) && sprite_pixel_count(&a->definition) >= SMALL_PLANE)
+        return match_palettes(pairing_of(matcher, a, b), a, b);
+    return read_both(matcher, a, b, NULL);
+}

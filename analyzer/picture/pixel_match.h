@@ -1,0 +1,24 @@
+/* Whether two sprites have the same pixels, exactly. */
+#pragma once
+
+#include "analyzer/picture/sprite.h"
+#include "dissect/base/allowance.h"
+#include "dissect/base/table.h"
+
+typedef enum {
+    PIXELS_SAME,
+    PIXELS_DIFFER,
+    PIXELS_UNKNOWN, /* the allowance did not cover it */
+} PixelMatch;
+
+typedef struct {
+    Allowance *allowance;
+    Table pairings;
+} PixelMatcher;
+
+/* `allowance` may be NULL. */
+PixelMatcher pixel_matcher_new(Allowance *allowance);
+void pixel_matcher_free(PixelMatcher *matcher);
+
+/* Sprites without pixels are the same only if they were sent the same. */
+PixelMatch pixel_match(PixelMatcher *matcher, const Sprite *a, const Sprite *b);

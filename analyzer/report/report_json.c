@@ -1,0 +1,155 @@
+#include "analyzer/report/report_json.h"
+
+#include "dissect/records/protocol.h"
+
+Nanos init_duration(const Connection *connection)
+{
+    return connection->init.packets
+               ? GREATER(connection->init.last_time - connection->upgrade_time, 0)
+               : 0;
+}
+
+Nanos init_duration_on_slow_link(const Connection *connection)
+{
+    uint64_t bytes =
+        connection->init.wire_bytes ? connection->init.wire_bytes : connection->init.bytes;
+    return (Nanos)bytes * (8 * SECOND / SLOW_LINK_BITS_A_SECOND);
+}
+
+static void put_traffic(JsonWriter *json, const Traffic traffic[2], bool has_wire_bytes)
+{
+    for (Direction from = FROM_SERVER; from <= FROM_CLIENT; from++) {
+        json_open(json, from == FROM_SERVER ? "server_packets" : "client_packets", '{');
+        json_put_count(json, "count", traffic[from].count);
+        json_put_count(json, "bytes", traffic[from].bytes);
+        if (has_wire_bytes)
+            json_put_count(json, "wire_bytes", traffic[from].wire_bytes);
+        else
+            json_put_text(json, "wire_bytes", NULL);
+        json_put_count(json, "largest", traffic[from].largest);
+        json_close(json, '}');
+    }
+}
+
+static void put_messages(JsonWriter *json, const Tally *messages)
+{
+    json_open(json, "messages", '{');
+    for (MessageType type = 0; messages && type < MESSAGE_TYPE_COUNT; type++) {
+        if (messages[type].count == 0)
+            continue;
+        json_open(json, message_type_name(type), '{');
+        json_put_count(json, "count", messages[type].count);
+        json_put_count(json, "bytes", messages[type].bytes);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+}
+
+static void put_waste(JsonWriter *json, const Waste *waste)
+{
+    json_open(json, "waste", '{');
+    json_put_count(json, "resent_sprite_bytes", waste->resent_sprite_bytes);
+    json_put_count(json, "unchanged_object_bytes", waste->unchanged_object_bytes);
+    json_put_count(json, "rebuilt_object_bytes", waste->rebuilt_object_bytes);
+    json_close(json, '}');
+}
+
+static void put_init(JsonWriter *json, const Connection *connection)
+{
+    if (connection->init.state == INIT_NONE) {
+        json_put_text(json, "init", NULL);
+        return;
+    }
+    json_open(json, "init", '{');
+    json_put_count(json, "packets", connection->init.packets);
+    json_put_count(json, "bytes", connection->init.bytes);
+    json_put_flag(json, "complete", connection->init.state == INIT_COMPLETE);
+    json_put_real(json, "seconds", (double)init_duration(connection) / SECOND);
+    json_put_real(json, "seconds_at_5_mbit",
+                  (double)init_duration_on_slow_link(connection) / SECOND);
+    json_close(json, '}');
+}
+
+void json_put_connection(JsonWriter *json, const Connection *connection)
+{
+    json_open(json, NULL, '{');
+    json_put_count(json, "id", connection->id);
+    json_put_text(json, "client", connection->client);
+    json_put_text(json, "server", connection->server);
+    if (connection->server_name)
+        json_put_text(json, "server_name", connection->server_name);
+    json_put_text(json, "path", connection->path);
+    json_put_text(json, "protocol", connection->protocol->name);
+    json_put_flag(json, "sprites_off", connection->sprites_off);
+    json_put_flag(json, "guessed", connection->guessed);
+    json_put_count(json, "http_responses", connection->http_responses);
+    json_put_count(json, "tcp_bytes", connection->stream_bytes);
+    put_traffic(json, connection->traffic, connection->origin != ORIGIN_HAR);
+    put_init(json, connection);
+    put_messages(json, connection->messages);
+    put_waste(json, &connection->waste);
+    json_close(json, '}');
+}
+
+void json_put_paths(JsonWriter *json, const Summary *summary)
+{
+    json_open(json, "paths", '[');
+    FOR_EACH (path, summary->paths) {
+        json_open(json, NULL, '{');
+        json_put_text(json, "path", path->path);
+        json_put_text(json, "protocol", path->protocol);
+        json_put_flag(json, "sprites_off", path->sprites_off);
+        json_put_count(json, "connections", path->connections);
+        json_put_count(json, "tcp_bytes", path->stream_bytes);
+        put_traffic(json, path->traffic, true);
+        json_open(json, "inits", '{');
+        json_put_count(json, "complete", path->complete_inits);
+        json_put_count(json, "incomplete", path->incomplete_inits);
+        json_put_count(json, "smallest", path->smallest_init);
+        json_put_count(json, "largest", path->largest_init);
+        json_close(json, '}');
+        put_messages(json, path->messages);
+        put_waste(json, &path->waste);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void put_unread(JsonWriter *json, const Summary *summary)
+{
+    json_open(json, "unread", '{');
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        const Unread *all = &summary->unread[cause], *game = &summary->missing[cause];
+        if (all->count == 0)
+            continue;
+        json_open(json, cause_name(cause), '{');
+        json_put_count(json, "count", all->count);
+        json_put_count(json, "bytes", all->bytes);
+        json_put_count(json, "game_count", game->count);
+        json_put_count(json, "game_bytes", game->bytes);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+}
+
+void json_put_totals(JsonWriter *json, const Summary *summary)
+{
+    json_open(json, "encodings", '{');
+    for (Encoding encoding = 0; encoding < ENCODING_COUNT; encoding++) {
+        const EncodingTotal *total = &summary->encodings[encoding];
+        if (total->count == 0)
+            continue;
+        json_open(json, encoding_name(encoding), '{');
+        json_put_count(json, "count", total->count);
+        json_put_count(json, "wire_bytes", total->wire_bytes);
+        json_put_count(json, "raw_bytes", total->raw_bytes);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+    put_unread(json, summary);
+    json_open(json, "findings", '{');
+    json_put_count(json, "errors", summary->findings[SEVERITY_ERROR]);
+    json_put_count(json, "warnings", summary->findings[SEVERITY_WARNING]);
+    json_put_count(json, "notes", summary->findings[SEVERITY_NOTE]);
+    json_close(json, '}');
+}

@@ -1,0 +1,276 @@
+#include "analyzer/report/totals.h"
+
+#include "dissect/base/hash.h"
+#include "dissect/base/id_table.h"
+#include "dissect/base/text.h"
+
+enum {
+    KEPT_LABEL_BYTES = 96,
+    MOST_LABELS = 20000,
+    /* The first two entries of `labels`. */
+    LABEL_OF_UNDEFINED = 0,
+    LABEL_OF_OVERFLOW = 1,
+};
+
+typedef struct {
+    uint64_t key; /* the hash of a folded label */
+    uint32_t index;
+} LabelIndex;
+
+/* Both by sprite id. The first is read for every object, so its records are kept small. */
+typedef struct {
+    IdTable labels; /* of uint16_t: an index of `Totals.labels` */
+    IdTable early;  /* of Tally: objects that came before their sprite */
+} Charge;
+
+_Static_assert(MOST_LABELS <= UINT16_MAX, "an index must fit a record");
+
+typedef struct {
+    uint32_t key; /* the connection */
+    Charge *by_sprite;
+} Charges;
+
+static uint32_t add_label(Totals *totals, Bytes label)
+{
+    PUSH(totals->labels, (LabelCost){.label = memory_copy(label), .label_size = label.size});
+    return (uint32_t)totals->labels.count - 1;
+}
+
+void totals_init(Totals *totals)
+{
+    *totals = (Totals){.label_indices = TABLE_OF(LabelIndex), .charges = TABLE_OF(Charges)};
+    add_label(totals, LITERAL("(sprite not seen)"));
+    add_label(totals, LITERAL("(further labels)"));
+}
+
+static void free_charges(Charges *charges)
+{
+    id_table_clear(&charges->by_sprite->labels);
+    id_table_clear(&charges->by_sprite->early);
+    free(charges->by_sprite);
+}
+
+void totals_free(Totals *totals)
+{
+    FOR_EACH (cost, totals->labels)
+        free(cost->label);
+    free(totals->labels.items);
+    for (size_t i = 0; i < totals->largest_count; i++)
+        free((void *)totals->largest[i].definition.label.data);
+    for (size_t i = 0; i < totals->charges.count; i++)
+        free_charges(table_at(&totals->charges, i));
+    table_clear(&totals->label_indices);
+    table_clear(&totals->charges);
+    buffer_free(&totals->folded);
+    free(totals->journal.items);
+}
+
+static uint32_t index_of_label(Totals *totals, Bytes label)
+{
+    totals->folded.size = 0;
+    text_fold_digits(&totals->folded, label.size ? bytes_head(label, 4 * KEPT_LABEL_BYTES)
+                                                 : LITERAL(LABEL_OF_UNLABELLED));
+    Bytes folded = bytes_head(buffer_bytes(&totals->folded), KEPT_LABEL_BYTES);
+    uint64_t key = hash_bytes(folded, 0);
+    LabelIndex *known = table_find(&totals->label_indices, &key);
+    if (known || totals->labels.count == MOST_LABELS)
+        return known ? known->index : LABEL_OF_OVERFLOW;
+    known = table_obtain(&totals->label_indices, &key, NULL);
+    return known->index = add_label(totals, folded);
+}
+
+static void note_large(Totals *totals, const Connection *connection, const Packet *packet,
+                       const Message *message)
+{
+    SpriteDefinition sprite = message->sprite;
+    sprite.label = bytes_head(sprite.label, KEPT_LABEL_BYTES);
+    size_t at = 0;
+    for (; at < totals->largest_count && totals->largest[at].wire_bytes >= message->size; at++) {
+        LargeSprite *known = &totals->largest[at];
+        if (known->wire_bytes == message->size && known->definition.id == sprite.id &&
+            bytes_equal(known->definition.label, sprite.label)) {
+            known->times++;
+            return;
+        }
+    }
+    if (at == LARGEST_SPRITES)
+        return;
+    if (totals->largest_count == LARGEST_SPRITES)
+        free((void *)totals->largest[--totals->largest_count].definition.label.data);
+    memmove(totals->largest + at + 1, totals->largest + at,
+            (totals->largest_count++ - at) * sizeof(LargeSprite));
+    sprite.label.data = memory_copy(sprite.label);
+    sprite.payload = NO_BYTES;
+    totals->largest[at] = (LargeSprite){connection->id, packet->number, 1, message->size, sprite};
+}
+
+ALWAYS_INLINE void charge(Totals *totals, LabelCharge amount)
+{
+    LabelCost *cost = &totals->labels.items[amount.label];
+    tally_add(&cost->sprites, amount.sprites);
+    tally_add(&cost->objects, amount.objects);
+    if (totals->is_window)
+        PUSH(totals->journal, amount);
+}
+
+static uint16_t learn_label(Totals *totals, Charge *charges, const SpriteDefinition *sprite)
+{
+    uint16_t *label = id_table_obtain(&charges->labels, sprite->id, sizeof *label);
+    return *label = (uint16_t)index_of_label(totals, sprite->label);
+}
+
+static void add_definition(Totals *totals, Charge *charges, const Packet *packet,
+                           const Message *message)
+{
+    const SpriteDefinition *sprite = &message->sprite;
+    EncodingTotal *encoding = &totals->encodings[sprite->encoding];
+    *encoding = (EncodingTotal){encoding->count + 1, encoding->wire_bytes + message->size,
+                                encoding->raw_bytes + sprite_raw_bytes(sprite)};
+    uint16_t label = learn_label(totals, charges, sprite);
+    charge(totals, (LabelCharge){packet->number, label, .sprites = {1, message->size}});
+    Tally *early = id_table_find(&charges->early, sprite->id, sizeof *early);
+    if (!early)
+        return;
+    tally_add(&totals->labels.items[label].objects, *early);
+    tally_subtract(&totals->labels.items[LABEL_OF_UNDEFINED].objects, *early);
+    *early = (Tally){0};
+}
+
+static Charge *charges_of(Totals *totals, const Connection *connection)
+{
+    Charges *charges = table_obtain(&totals->charges, &connection->id, NULL);
+    if (!charges->by_sprite)
+        charges->by_sprite = NEW(Charge);
+    return charges->by_sprite;
+}
+
+void totals_learn_labels(Totals *totals, const Connection *connection, const Message *messages,
+                         size_t count)
+{
+    for (const Message *message = messages; message < messages + count; message++)
+        if (message_defines_sprite(message))
+            learn_label(totals, charges_of(totals, connection), &message->sprite);
+}
+
+void totals_slide(Totals *totals, uint64_t first_packet)
+{
+    size_t start = totals->journal_start;
+    for (; start < totals->journal.count && totals->journal.items[start].packet < first_packet;
+         start++) {
+        const LabelCharge *amount = &totals->journal.items[start];
+        tally_subtract(&totals->labels.items[amount->label].sprites, amount->sprites);
+        tally_subtract(&totals->labels.items[amount->label].objects, amount->objects);
+    }
+    if (start > totals->journal.count / 2) {
+        totals->journal.count -= start;
+        memmove(totals->journal.items, totals->journal.items + start,
+                totals->journal.count * sizeof(LabelCharge));
+        start = 0;
+    }
+    totals->journal_start = start;
+    size_t kept = 0;
+    for (size_t i = 0; i < totals->largest_count; i++) {
+        if (totals->largest[i].packet >= first_packet)
+            totals->largest[kept++] = totals->largest[i];
+        else
+            free((void *)totals->largest[i].definition.label.data);
+    }
+    totals->largest_count = kept;
+}
+
+static bool costs_its_sprite(const Message *message)
+{
+    return message->type == MESSAGE_DEFINE_OBJECT || message->was_present;
+}
+
+ALWAYS_INLINE uint16_t label_of(const IdTable *labels, const Message *object)
+{
+    const uint16_t *label = id_table_find(labels, object->object.sprite, sizeof *label);
+    return label ? *label : LABEL_OF_UNDEFINED;
+}
+
+/* Charges the objects that come next and share a label, and returns the message after them. */
+static const Message *add_objects(Totals *totals, Charge *charges, const Packet *packet,
+                                  const Message *first, const Message *end)
+{
+    uint16_t label = label_of(&charges->labels, first);
+    uint64_t bytes = first->size;
+    const Message *message = first + 1;
+    if (label != LABEL_OF_UNDEFINED)
+        for (; message < end && costs_its_sprite(message) &&
+               label_of(&charges->labels, message) == label;
+             message++)
+            bytes += message->size;
+    Tally run = {(uint64_t)(message - first), bytes};
+    if (label == LABEL_OF_UNDEFINED && !totals->is_window)
+        tally_add(id_table_obtain(&charges->early, first->object.sprite, sizeof run), run);
+    charge(totals, (LabelCharge){packet->number, label, .objects = run});
+    return message;
+}
+
+void totals_add_messages(Totals *totals, const Connection *connection, const Packet *packet,
+                         const Message *messages, size_t count)
+{
+    if (packet->from != FROM_SERVER || count == 0 ||
+        messages[0].type > MESSAGE_DEFINE_ENCODED_SPRITE)
+        return;
+    Charge *charges = charges_of(totals, connection);
+    for (const Message *message = messages, *end = messages + count; message < end;) {
+        if (costs_its_sprite(message)) {
+            message = add_objects(totals, charges, packet, message, end);
+            continue;
+        }
+        if (message_defines_sprite(message)) {
+            add_definition(totals, charges, packet, message);
+            note_large(totals, connection, packet, message);
+        }
+        message++;
+    }
+}
+
+void totals_close_connection(Totals *totals, const Connection *connection)
+{
+    Charges *charges = table_find(&totals->charges, &connection->id);
+    if (charges)
+        free_charges(charges);
+    table_remove(&totals->charges, &connection->id);
+}
+
+LabelFamily totals_largest_family(const Totals *totals)
+{
+    typedef struct {
+        uint64_t key;
+        LabelFamily family;
+    } Entry;
+    Table families = TABLE_OF(Entry);
+    LabelFamily largest = {0};
+    FOR_EACH (cost, totals->labels) {
+        Bytes rest = bytes_of(cost->label, cost->label_size), word = bytes_split(&rest, ' ');
+        if (cost->sprites.count == 0)
+            continue;
+        LabelFamily *family =
+            &((Entry *)table_obtain(&families, &(uint64_t){hash_bytes(word, 0)}, NULL))->family;
+        *family = (LabelFamily){word, family->labels + 1, family->sprites + cost->sprites.count,
+                                family->bytes + label_cost_bytes(cost)};
+        if (family->labels > 1 && family->bytes > largest.bytes)
+            largest = *family;
+    }
+    table_clear(&families);
+    return largest;
+}
+
+size_t totals_rank_labels(const Totals *totals, const LabelCost **ranked, size_t most)
+{
+    size_t count = 0;
+    FOR_EACH (cost, totals->labels) {
+        if (label_cost_bytes(cost) == 0)
+            continue;
+        size_t at = count < most ? count++ : most;
+        for (; at > 0 && label_cost_bytes(ranked[at - 1]) < label_cost_bytes(cost); at--)
+            if (at < most)
+                ranked[at] = ranked[at - 1];
+        if (at < most)
+            ranked[at] = cost;
+    }
+    return count;
+}

@@ -1,0 +1,132 @@
+#include "analyzer/words/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <time.h>
+
+bool parse_size(Bytes text, uint64_t *size)
+{
+    static const struct {
+        const char *name;
+        double bytes;
+    } units[] = {{"", 1},         {"B", 1},        {"k", 1e3},     {"kB", 1e3},
+                 {"M", 1e6},      {"MB", 1e6},     {"G", 1e9},     {"GB", 1e9},
+                 {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}};
+    text = text_trim(text);
+    Phrase copy = phrase("%.*s", PRINT_BYTES(bytes_head(text, 64)));
+    size_t digits = strspn(copy.text, "0123456789.");
+    char *end;
+    double number = strtod(copy.text, &end);
+    if (digits == 0 || end != copy.text + digits)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        double bytes = number * units[i].bytes;
+        /* A fraction of a byte is more likely a thousands separator, as in "1.234". */
+        if (text_equal_fold(text_trim(bytes_skip(text, digits)), units[i].name) && bytes < 0x1p63 &&
+            (units[i].bytes > 1 || !memchr(copy.text, '.', digits))) {
+            *size = (uint64_t)llround(bytes);
+            return true;
+        }
+    }
+    return false;
+}
+
+void add_integer(Buffer *out, int64_t value)
+{
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    size_t size = value < 0 ? 2 : 1;
+    for (uint64_t power = 10; magnitude >= power; power *= 10) /* 10^19 fits, and is above 2^63 */
+        size++;
+    uint8_t *start = buffer_room(out, size), *at = start + size;
+    out->size += size;
+    *start = '-';
+    for (; magnitude >= 100; magnitude /= 100) {
+        uint32_t pair = (uint32_t)(magnitude % 100);
+        *--at = (uint8_t)('0' + pair % 10);
+        *--at = (uint8_t)('0' + pair / 10);
+    }
+    *--at = (uint8_t)('0' + magnitude % 10);
+    if (magnitude >= 10)
+        *--at = (uint8_t)('0' + magnitude / 10);
+}
+
+Phrase format_count(uint64_t count)
+{
+    Phrase result;
+    size_t digits = 1;
+    for (uint64_t rest = count; rest >= 10; rest /= 10)
+        digits++;
+    char *at = result.text + digits + (digits - 1) / 3;
+    *at = 0;
+    for (size_t i = 0; i < digits; i++, count /= 10) {
+        if (i && i % 3 == 0)
+            *--at = ',';
+        *--at = (char)('0' + count % 10);
+    }
+    return result;
+}
+
+Phrase format_signed(int64_t change)
+{
+    return phrase("%s%s",
+                  change < 0   ? "-"
+                  : change > 0 ? "+"
+                               : "",
+                  format_count(change < 0 ? -(uint64_t)change : (uint64_t)change).text);
+}
+
+static Phrase three_figures(double value, const char *unit)
+{
+    return phrase("%.*f %s", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value, unit);
+}
+
+Phrase format_size(uint64_t bytes)
+{
+    static const char *const units[] = {"kB", "MB", "GB", "TB", "PB", "EB"};
+    if (bytes < 1000)
+        return phrase("%" PRIu64 " B", bytes);
+    double value = (double)bytes / 1000;
+    size_t unit = 0;
+    for (; value >= 999.5; unit++)
+        value /= 1000;
+    return three_figures(value, units[unit]);
+}
+
+Phrase format_ratio(double ratio)
+{
+    return ratio < 99.95 ? phrase("%.1fx", ratio)
+                         : phrase("%sx", format_count((uint64_t)llround(ratio)).text);
+}
+
+Phrase format_share(uint64_t part, uint64_t all)
+{
+    double percent = all ? 100 * (double)part / (double)all : 0;
+    return percent > 0 && percent < 0.05 ? phrase("<0.1%%")
+                                         : phrase("%.*f%%", percent > 0 && percent < 9.95, percent);
+}
+
+Phrase format_duration(Nanos duration)
+{
+    if (duration < MILLISECOND)
+        return phrase("%" PRId64 " us", GREATER(duration, 0) / 1000);
+    if (duration < SECOND)
+        return phrase("%" PRId64 " ms", duration / MILLISECOND);
+    return three_figures((double)duration / SECOND, "s");
+}
+
+static Nanos read_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+Nanos clock_steady(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+Nanos clock_wall(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}

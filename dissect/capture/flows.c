@@ -1,0 +1,292 @@
+#include "dissect/capture/flows.h"
+
+#include <sys/queue.h>
+
+#include "dissect/base/limits.h"
+#include "dissect/base/table.h"
+#include "dissect/capture/nat.h"
+#include "dissect/transport/tcp.h"
+
+enum {
+    /* Closed connections whose last duplicates and acknowledgements are still recognised. */
+    REMEMBERED = 8192,
+    /* Open connections that are found by their ports alone, without hashing. */
+    RECENT = 1024,
+};
+
+/* How long a segment may be late before it counts as never captured. */
+#define PATIENCE SECOND
+
+typedef struct Flow {
+    SocketPair key;
+    Tcp tcp;
+    Nanos deadline;
+    bool waiting, has_data;
+    Echoes *echoes; /* NULL unless it is seen on both sides of a NAT */
+    TAILQ_ENTRY(Flow) by_use, by_deadline;
+} Flow;
+
+TAILQ_HEAD(FlowList, Flow);
+
+typedef struct {
+    SocketPair key;
+    Flow *flow;                 /* NULL once closed */
+    uint32_t first[2], size[2]; /* then, the sequence numbers that it used */
+} Entry;
+
+struct Flows {
+    Dissector *dissector;
+    Table entries;
+    Nat *nat;
+    size_t open;
+    struct FlowList by_use, by_deadline;
+    ARRAY(SocketPair) closed; /* a ring */
+    size_t oldest_closed;
+    Flow *recent[RECENT];
+    bool told_of_limit;
+};
+
+Flows *flows_new(Dissector *dissector)
+{
+    Flows *flows = NEW(Flows);
+    flows->dissector = dissector;
+    flows->entries = TABLE_OF(Entry);
+    flows->nat = nat_new();
+    TAILQ_INIT(&flows->by_use);
+    TAILQ_INIT(&flows->by_deadline);
+    return flows;
+}
+
+static void remember_closed(Flows *flows, const SocketPair *key)
+{
+    if (flows->closed.count < REMEMBERED) {
+        PUSH(flows->closed, *key);
+        return;
+    }
+    SocketPair *oldest = &flows->closed.items[flows->oldest_closed++ % REMEMBERED];
+    const Entry *entry = table_find(&flows->entries, oldest);
+    if (entry && !entry->flow && memcmp(oldest, key, sizeof *key) != 0)
+        table_remove(&flows->entries, oldest);
+    *oldest = *key;
+}
+
+static void stop_waiting(Flows *flows, Flow *flow)
+{
+    if (flow->waiting)
+        TAILQ_REMOVE(&flows->by_deadline, flow, by_deadline);
+    flow->waiting = false;
+}
+
+static Flow **recent_slot(Flows *flows, const Socket *a, const Socket *b)
+{
+    return &flows->recent[(unsigned)(a->port + b->port) % RECENT];
+}
+
+static void close_flow(Flows *flows, Flow *flow)
+{
+    *recent_slot(flows, &flow->key.sockets[0], &flow->key.sockets[1]) = NULL;
+    tcp_close(&flow->tcp, dissector_now(flows->dissector));
+    Entry *entry = table_obtain(&flows->entries, &flow->key, NULL);
+    entry->flow = NULL;
+    for (Side side = 0; side < 2; side++) {
+        const TcpHalf *half = &flow->tcp.halves[side];
+        entry->first[side] = (uint32_t)half->first;
+        entry->size[side] = (uint32_t)LESSER(half->next - half->first, (uint64_t)INT32_MAX);
+    }
+    remember_closed(flows, &flow->key);
+    stop_waiting(flows, flow);
+    TAILQ_REMOVE(&flows->by_use, flow, by_use);
+    flows->open--;
+    free(flow->echoes);
+    free(flow);
+}
+
+static void make_room(Flows *flows)
+{
+    Flow *idlest = TAILQ_FIRST(&flows->by_use);
+    if (!flows->told_of_limit)
+        dissector_note(flows->dissector, FINDING_LIMIT_CONNECTIONS,
+                       "more than %d connections are open; the longest idle are let go",
+                       LIMIT_OPEN_CONNECTIONS);
+    flows->told_of_limit = true;
+    session_miss(idlest->tcp.stream.session, CAUSE_LIMIT);
+    close_flow(flows, idlest);
+}
+
+static Flow *open_flow(Flows *flows, const SocketPair *key, Stamp stamp)
+{
+    if (flows->open == LIMIT_OPEN_CONNECTIONS)
+        make_room(flows);
+    Flow *flow = NEW(Flow);
+    flow->key = *key;
+    stream_open(&flow->tcp.stream, flows->dissector, key->sockets, stamp);
+    ((Entry *)table_obtain(&flows->entries, key, NULL))->flow = flow;
+    TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
+    flows->open++;
+    return flow;
+}
+
+static void update(Flows *flows, Flow *flow, Nanos now)
+{
+    if (tcp_is_finished(&flow->tcp)) {
+        close_flow(flows, flow);
+    } else if (!tcp_is_waiting(&flow->tcp)) {
+        stop_waiting(flows, flow);
+    } else if (!flow->waiting) {
+        flow->waiting = true;
+        flow->deadline = now + PATIENCE;
+        tcp_begin_wait(&flow->tcp);
+        TAILQ_INSERT_TAIL(&flows->by_deadline, flow, by_deadline);
+    }
+}
+
+static void expire(Flows *flows, Nanos now)
+{
+    for (Flow *flow; (flow = TAILQ_FIRST(&flows->by_deadline)) && flow->deadline <= now;) {
+        stop_waiting(flows, flow);
+        if (flow->tcp.reset) {
+            close_flow(flows, flow);
+        } else {
+            tcp_end_wait(&flow->tcp, dissector_now(flows->dissector));
+            update(flows, flow, now);
+        }
+    }
+}
+
+/* Whether a segment for a closed connection is a late one of its own. */
+static bool is_leftover(const Entry *entry, Side side, const Segment *segment)
+{
+    if (segment_is_first_syn(segment))
+        return false;
+    return segment->payload.size == 0 ||
+           segment->sequence - entry->first[side] <= entry->size[side];
+}
+
+static bool starts_another(const Flow *flow, Side side, const Segment *segment)
+{
+    return tcp_is_stranger(&flow->tcp, side, segment) ||
+           (flow->tcp.reset && segment_is_first_syn(segment));
+}
+
+/* The open connection that a segment belongs to, or NULL. */
+static Flow *find_flow(Flows *flows, const Segment *segment)
+{
+    Side side = segment_side(segment);
+    Flow **recent = recent_slot(flows, &segment->source, &segment->destination), *flow = *recent;
+    if (!flow || !socket_equal(&flow->key.sockets[side], &segment->source) ||
+        !socket_equal(&flow->key.sockets[!side], &segment->destination)) {
+        SocketPair key;
+        socket_pair_of(segment, &key);
+        const Entry *entry = table_find(&flows->entries, &key);
+        if (!entry || !entry->flow)
+            return NULL;
+        flow = *recent = entry->flow;
+    }
+    return starts_another(flow, side, segment) ? NULL : flow;
+}
+
+/* NULL for a leftover of a closed connection. */
+static Flow *find_or_open(Flows *flows, const Segment *segment)
+{
+    Flow *flow = find_flow(flows, segment);
+    if (flow)
+        return flow;
+    SocketPair key;
+    Side side = socket_pair_of(segment, &key);
+    const Entry *entry = table_find(&flows->entries, &key);
+    if (entry && !entry->flow && is_leftover(entry, side, segment))
+        return NULL;
+    if (entry && entry->flow)
+        close_flow(flows, entry->flow);
+    nat_remember(flows->nat, segment);
+    return open_flow(flows, &key, segment->stamp);
+}
+
+COLD static void report_two_sights(Flow *flow, Stamp stamp)
+{
+    Session *session = flow->tcp.stream.session;
+    session_report(
+        session, FINDING_CAPTURE_GAP, place_at(stamp),
+        "a segment was seen twice across a NAT with different bytes, and only the first is read");
+    session_miss(session, CAUSE_GAP);
+}
+
+static void add_to_flow(Flows *flows, Flow *flow, const Segment *segment)
+{
+    if (!flow->has_data && segment_data_size(segment)) {
+        flow->has_data = true;
+        nat_remember(flows->nat, segment);
+    }
+    if (flow->echoes && !echoes_agree(flow->echoes, segment))
+        report_two_sights(flow, segment->stamp);
+    TAILQ_REMOVE(&flows->by_use, flow, by_use);
+    TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
+    tcp_add(&flow->tcp, segment_side(segment), segment);
+    update(flows, flow, segment->stamp.time);
+}
+
+/* For a segment that opens a connection, brings its first data, or is one's second sight.
+ * `empty` is the connection that its own addresses have so far, or NULL. */
+static void add_unsettled(Flows *flows, Flow *empty, Segment segment)
+{
+    HeldSyns held;
+    Sight sight = nat_translate(flows->nat, &segment, &held);
+    if (sight == SIGHT_UNDECIDED)
+        return;
+    if (sight == SIGHT_SECOND && empty)
+        close_flow(flows, empty);
+    for (size_t i = 0; i <= held.count; i++) {
+        const Segment *next = i < held.count ? &held.segments[i] : &segment;
+        Flow *flow = find_or_open(flows, next);
+        if (flow && sight == SIGHT_SECOND && !flow->echoes)
+            flow->echoes = NEW(Echoes);
+        if (flow)
+            add_to_flow(flows, flow, next);
+    }
+}
+
+void flows_add(Flows *flows, const Segment *segment)
+{
+    expire(flows, segment->stamp.time);
+    Flow *flow = find_flow(flows, segment);
+    if (flow && (flow->has_data || segment_data_size(segment) == 0))
+        add_to_flow(flows, flow, segment);
+    else
+        add_unsettled(flows, flow, *segment);
+}
+
+void flows_tick(Flows *flows, Nanos now)
+{
+    expire(flows, now);
+    Flow *flow;
+    TAILQ_FOREACH (flow, &flows->by_use, by_use)
+        stream_tick(&flow->tcp.stream, now);
+}
+
+static int by_connection_id(const void *a, const void *b)
+{
+    const Flow *const *left = a, *const *right = b;
+    return ORDER((*left)->tcp.stream.session->connection->id,
+                 (*right)->tcp.stream.session->connection->id);
+}
+
+void flows_close_all(Flows *flows)
+{
+    ARRAY(Flow *) open = {0};
+    Flow *flow;
+    TAILQ_FOREACH (flow, &flows->by_use, by_use)
+        PUSH(open, flow);
+    SORT(open, by_connection_id);
+    FOR_EACH (each, open)
+        close_flow(flows, *each);
+    free(open.items);
+}
+
+void flows_free(Flows *flows)
+{
+    flows_close_all(flows);
+    table_clear(&flows->entries);
+    nat_free(flows->nat);
+    free(flows->closed.items);
+    free(flows);
+}

@@ -1,0 +1,297 @@
+#include "dissect/protocols/sprite/parse.h"
+
+/* Everything here is inlined into two callers. In the one that passes no `fields`, the compiler
+ * drops the tracing, so validation pays nothing for it. */
+typedef struct {
+    Cursor cursor;
+    Fields *fields;
+    Shortfall *shortfall;
+} Parser;
+
+ALWAYS_INLINE Bytes take(Parser *parser, const char *name, FieldKind kind, size_t size)
+{
+    if (parser->shortfall && !parser->cursor.overrun && size > parser->cursor.left)
+        *parser->shortfall = (Shortfall){name, size, parser->cursor.left};
+    Bytes bytes = cursor_bytes(&parser->cursor, size);
+    if (parser->fields && !parser->cursor.overrun)
+        fields_add(
+            parser->fields,
+            (Field){.name = bytes_of_text(name), .kind = kind, .bytes = bytes, .content = bytes});
+    return bytes;
+}
+
+ALWAYS_INLINE Field *last_field(const Parser *parser)
+{
+    bool traced =
+        parser->fields && !parser->cursor.overrun && parser->fields->list.count < MOST_FIELDS;
+    return traced ? &LAST(parser->fields->list) : NULL;
+}
+
+ALWAYS_INLINE uint32_t number(Parser *parser, const char *name, FieldKind kind, size_t size)
+{
+    Bytes bytes = take(parser, name, kind, size);
+    uint32_t value = !bytes.size ? 0
+                     : size == 1 ? bytes.data[0]
+                     : size == 2 ? load_u16le(bytes.data)
+                                 : load_u32le(bytes.data);
+    if (last_field(parser))
+        last_field(parser)->number =
+            kind == FIELD_SIGNED ? (int64_t)(int16_t)value : (int64_t)value;
+    return value;
+}
+
+ALWAYS_INLINE uint8_t u8(Parser *parser, const char *name)
+{
+    return (uint8_t)number(parser, name, FIELD_UNSIGNED, 1);
+}
+
+ALWAYS_INLINE uint16_t u16(Parser *parser, const char *name)
+{
+    return (uint16_t)number(parser, name, FIELD_UNSIGNED, 2);
+}
+
+ALWAYS_INLINE int16_t i16(Parser *parser, const char *name)
+{
+    return (int16_t)number(parser, name, FIELD_SIGNED, 2);
+}
+
+ALWAYS_INLINE uint32_t u32(Parser *parser, const char *name)
+{
+    return number(parser, name, FIELD_UNSIGNED, 4);
+}
+
+/* Says what the number just read means. */
+ALWAYS_INLINE void explain(Parser *parser, const char *word)
+{
+    if (last_field(parser))
+        last_field(parser)->word = word;
+}
+
+ALWAYS_INLINE bool read_palette(Parser *parser, Encoding encoding, PalettePayload *parts)
+{
+    parts->source = encoding == ENCODING_SWAP ? u16(parser, "source") : 0;
+    parts->colors = (size_t)u8(parser, "colours - 1") + 1;
+    parts->palette = take(parser, "palette", FIELD_BYTES, parts->colors * 4);
+    parts->rest = cursor_rest(&parser->cursor);
+    if (parts->rest.size)
+        take(parser, encoding == ENCODING_SWAP ? "trailing bytes" : "index plane", FIELD_BYTES,
+             parts->rest.size);
+    return !parser->cursor.overrun;
+}
+
+bool sprite_read_palette(const SpriteDefinition *sprite, PalettePayload *parts)
+{
+    return read_palette(&(Parser){.cursor = cursor_of(sprite->payload)}, sprite->encoding, parts);
+}
+
+static void list_payload_fields(Fields *fields, const SpriteDefinition *sprite)
+{
+    if (sprite->encoding != ENCODING_INDEXED && sprite->encoding != ENCODING_SWAP)
+        return;
+    fields->depth++;
+    read_palette(&(Parser){cursor_of(sprite->payload), fields, NULL}, sprite->encoding,
+                 &(PalettePayload){0});
+    fields->depth--;
+}
+
+ALWAYS_INLINE FindingCode read_sprite(Parser *parser, SpriteDefinition *sprite, bool encoded,
+                                      bool old)
+{
+    *sprite = (SpriteDefinition){.payload = NO_BYTES, .label = NO_BYTES};
+    sprite->id = u16(parser, "id");
+    sprite->width = u16(parser, "width");
+    sprite->height = u16(parser, "height");
+    if (old) {
+        sprite->encoding = ENCODING_PICO8;
+        sprite->payload = take(parser, "pixels", FIELD_BYTES, (size_t)sprite_pixel_count(sprite));
+        return FINDING_NONE;
+    }
+    if (encoded) {
+        uint8_t encoding = u8(parser, "encoding");
+        if (encoding > ENCODING_SWAP)
+            return FINDING_SPRITE_UNKNOWN_ENCODING;
+        sprite->encoding = encoding;
+        explain(parser, parser->fields ? encoding_name(encoding) : NULL);
+    }
+    sprite->payload = take(parser, "payload", FIELD_BYTES, u32(parser, "payload length"));
+    if (sprite->payload.size == 0)
+        sprite->encoding = ENCODING_PIXEL_FREE;
+    if (parser->fields)
+        list_payload_fields(parser->fields, sprite);
+    sprite->label = take(parser, "label", FIELD_TEXT, u16(parser, "label length"));
+    return FINDING_NONE;
+}
+
+ALWAYS_INLINE void read_object(Parser *parser, Object *object)
+{
+    object->id = u16(parser, "id");
+    object->x = i16(parser, "x");
+    object->y = i16(parser, "y");
+    object->z = i16(parser, "z");
+    object->layer = u8(parser, "layer");
+    object->sprite = u16(parser, "sprite");
+}
+
+ALWAYS_INLINE void read_layer(Parser *parser, Layer *layer, bool viewport)
+{
+    *layer = (Layer){.id = u8(parser, "layer")};
+    if (viewport) {
+        layer->width = u16(parser, "width");
+        layer->height = u16(parser, "height");
+        return;
+    }
+    layer->type = u8(parser, "layer type");
+    explain(parser, layer_type_name(layer->type));
+    layer->flags = u8(parser, "flags");
+}
+
+static bool is_client_type(uint8_t byte)
+{
+    return byte >= SPRITE_FIRST_CLIENT_TYPE && byte <= SPRITE_LAST_CLIENT_TYPE;
+}
+
+ALWAYS_INLINE void read_mouse_position(Parser *parser, Mouse *mouse)
+{
+    *mouse = (Mouse){0};
+    mouse->x = i16(parser, "x");
+    mouse->y = i16(parser, "y");
+    mouse->has_layer = parser->cursor.left && !is_client_type(*parser->cursor.at);
+    if (mouse->has_layer)
+        mouse->layer = u8(parser, "layer");
+}
+
+ALWAYS_INLINE FindingCode read_body(Parser *parser, Dialect dialect, Message *message)
+{
+    switch (message->type) {
+    case MESSAGE_DEFINE_SPRITE:
+        return read_sprite(parser, &message->sprite, false, dialect == DIALECT_V0);
+    case MESSAGE_DEFINE_ENCODED_SPRITE:
+        return read_sprite(parser, &message->sprite, true, false);
+    case MESSAGE_DEFINE_OBJECT:
+        read_object(parser, &message->object);
+        break;
+    case MESSAGE_DELETE_OBJECT:
+    case MESSAGE_IDENTITY:
+        message->object = (Object){.id = u16(parser, "id")};
+        break;
+    case MESSAGE_SET_VIEWPORT:
+    case MESSAGE_DEFINE_LAYER:
+        read_layer(parser, &message->layer, message->type == MESSAGE_SET_VIEWPORT);
+        break;
+    case MESSAGE_INPUT_TEXT:
+        message->content = take(parser, "text", FIELD_TEXT, u16(parser, "length"));
+        break;
+    case MESSAGE_MOUSE_POSITION:
+        read_mouse_position(parser, &message->mouse);
+        break;
+    case MESSAGE_MOUSE_BUTTON:
+        message->mouse = (Mouse){.button = u8(parser, "button")};
+        message->mouse.down = u8(parser, "down");
+        break;
+    case MESSAGE_PLAYER_INPUT:
+        message->buttons = u8(parser, "buttons");
+        break;
+    case MESSAGE_DEBUG_SPRITES:
+        message->content = take(parser, "messages", FIELD_BYTES, u32(parser, "length"));
+        break;
+    default:
+        break;
+    }
+    return FINDING_NONE;
+}
+
+/* MessageType lists each direction's messages in the order of their type bytes. */
+ALWAYS_INLINE MessageType type_of_byte(uint8_t byte, Dialect dialect)
+{
+    if (dialect == DIALECT_CLIENT)
+        return is_client_type(byte)
+                   ? (MessageType)(MESSAGE_INPUT_TEXT + byte - SPRITE_FIRST_CLIENT_TYPE)
+                   : MESSAGE_UNKNOWN;
+    bool known = byte >= SPRITE_FIRST_SERVER_TYPE && byte <= SPRITE_LAST_SERVER_TYPE;
+    return known ? (MessageType)(MESSAGE_DEFINE_SPRITE + byte - SPRITE_FIRST_SERVER_TYPE)
+                 : MESSAGE_UNKNOWN;
+}
+
+uint8_t sprite_type_byte(MessageType type)
+{
+    return (uint8_t)(type >= MESSAGE_INPUT_TEXT
+                         ? type - MESSAGE_INPUT_TEXT + SPRITE_FIRST_CLIENT_TYPE
+                         : type - MESSAGE_DEFINE_SPRITE + SPRITE_FIRST_SERVER_TYPE);
+}
+
+ALWAYS_INLINE FindingCode read_message(Parser *parser, size_t packet_size, Dialect dialect,
+                                       Message *message)
+{
+    size_t left = parser->cursor.left;
+    message->type = type_of_byte(u8(parser, "type"), dialect);
+    message->offset = (uint32_t)(packet_size - left);
+    message->faulty = message->undecodable = message->was_present = false;
+    explain(parser, parser->fields ? message_type_name(message->type) : NULL);
+    if (message->type == MESSAGE_UNKNOWN)
+        return FINDING_SPRITE_UNKNOWN_TYPE;
+    FindingCode fault = read_body(parser, dialect, message);
+    message->size = (uint32_t)(left - parser->cursor.left);
+    return parser->cursor.overrun ? FINDING_SPRITE_TRUNCATED : fault;
+}
+
+ALWAYS_INLINE FindingCode read_object_message(Parser *parser, size_t packet_size, Message *message)
+{
+    Parser whole = {{parser->cursor.at, SPRITE_OBJECT_BYTES, false}, parser->fields, NULL};
+    read_message(&whole, packet_size - parser->cursor.left + SPRITE_OBJECT_BYTES, DIALECT_V1,
+                 message);
+    cursor_skip(&parser->cursor, SPRITE_OBJECT_BYTES);
+    return FINDING_NONE;
+}
+
+ALWAYS_INLINE size_t read_messages(SpriteReader *reader, Message *messages, size_t most,
+                                   Fields *fields, Shortfall *shortfall)
+{
+    Parser parser = {cursor_of(bytes_skip(reader->packet, reader->offset)), fields, shortfall};
+    size_t size = reader->packet.size, count = 0;
+    Dialect dialect = reader->dialect;
+    for (; count < most && parser.cursor.left; count++) {
+        /* Play is nearly all objects. Knowing their size, the compiler drops every check. */
+        bool is_object = parser.cursor.left >= SPRITE_OBJECT_BYTES &&
+                         *parser.cursor.at == SPRITE_OBJECT_TYPE && dialect != DIALECT_CLIENT;
+        FindingCode fault = __builtin_expect(is_object, 1)
+                                ? read_object_message(&parser, size, &messages[count])
+                                : read_message(&parser, size, dialect, &messages[count]);
+        if (fault != FINDING_NONE) {
+            reader->fault = fault;
+            reader->offset = messages[count].offset;
+            return count;
+        }
+    }
+    reader->offset = size - parser.cursor.left;
+    return count;
+}
+
+size_t sprite_read(SpriteReader *reader, Message *messages, size_t most)
+{
+    return read_messages(reader, messages, most, NULL, NULL);
+}
+
+bool sprite_read_fields(SpriteReader *reader, Message *message, Fields *fields,
+                        Shortfall *shortfall)
+{
+    *message = (Message){0};
+    return read_messages(reader, message, 1, fields, shortfall) == 1;
+}
+
+bool sprite_frames(Bytes packet, Dialect dialect)
+{
+    SpriteReader reader = sprite_reader(packet, dialect);
+    Message batch[32];
+    for (size_t read = 0; read < SPRITE_TELLING_MESSAGES; read += COUNT_OF(batch))
+        if (sprite_read(&reader, batch, COUNT_OF(batch)) < COUNT_OF(batch))
+            break;
+    return reader.fault == FINDING_NONE;
+}
+
+const char *layer_type_name(uint8_t type)
+{
+    static const char *const names[] = {
+        "map",        "top left",     "top right",   "bottom right",  "bottom left",
+        "top centre", "right centre", "left centre", "bottom centre", "full screen"};
+    return type < COUNT_OF(names) ? names[type] : NULL;
+}

@@ -1,0 +1,243 @@
+#include "dissect/protocols/sprite/pixels.h"
+
+#include <snappy-c.h>
+
+#include "dissect/codec/decoder.h"
+
+enum {
+    REMEMBERED_PAYLOADS = 16384,
+    WAYS = 4,
+    INFLATE_STEP = 128 * 1024,
+};
+
+typedef struct {
+    Digest digest;
+    uint8_t highest_index;
+} Remembered;
+
+struct PixelChecker {
+    uint64_t seed;
+    Allowance *allowance;
+    Remembered *remembered;
+    Decoder *zlib;
+    Buffer scratch;
+};
+
+PixelChecker *pixel_checker_new(Allowance *allowance)
+{
+    PixelChecker *checker = NEW(PixelChecker);
+    checker->seed = hash_random_seed();
+    checker->allowance = allowance;
+    return checker;
+}
+
+void pixel_checker_free(PixelChecker *checker)
+{
+    free(checker->remembered);
+    decoder_free(checker->zlib);
+    buffer_free(&checker->scratch);
+    free(checker);
+}
+
+Digest pixel_checker_digest(PixelChecker *checker, const SpriteDefinition *sprite)
+{
+    Digest digest = digest_bytes(sprite->payload, checker->seed);
+    digest.high ^=
+        (uint64_t)sprite->encoding << 32 | (uint64_t)sprite->width << 16 | sprite->height;
+    return digest;
+}
+
+static void condemn(Verdict *verdict, FindingCode fault, Phrase why)
+{
+    verdict->fault = fault;
+    verdict->why = why;
+}
+
+static void check_snappy(Bytes block, size_t expected, Verdict *verdict)
+{
+    size_t declared;
+    if (snappy_uncompressed_length((const char *)block.data, block.size, &declared) != SNAPPY_OK)
+        condemn(verdict, FINDING_SPRITE_BAD_SNAPPY,
+                phrase("expected a Snappy block, but its length cannot be read"));
+    else if (declared != expected)
+        condemn(verdict, FINDING_SPRITE_SIZE_MISMATCH,
+                phrase("expected %zu bytes of RGBA, but the Snappy block declares %zu", expected,
+                       declared));
+    else if (snappy_validate_compressed_buffer((const char *)block.data, block.size) != SNAPPY_OK)
+        condemn(verdict, FINDING_SPRITE_BAD_SNAPPY,
+                phrase("the Snappy block of %zu bytes does not decode to the %zu that it declares",
+                       block.size, declared));
+}
+
+static uint8_t highest_byte(Bytes bytes, uint8_t highest)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        highest = GREATER(highest, bytes.data[i]);
+    return highest;
+}
+
+static Phrase zlib_complaint(const Decoder *zlib, Bytes stream)
+{
+    if (codec_by_magic(stream) == CODEC_GZIP)
+        return phrase("expected a zlib stream, found gzip");
+    if (stream.size >= 2 && load_u16be(stream.data) % 31 != 0)
+        return phrase("expected a zlib header, found %02x %02x (raw deflate has none)",
+                      stream.data[0], stream.data[1]);
+    return phrase("zlib refuses the stream: %s", decoder_error(zlib));
+}
+
+/* Inflates through a small buffer, and stops one byte past `expected`. */
+static void check_zlib(PixelChecker *checker, Bytes stream, size_t expected, bool is_plane,
+                       Verdict *verdict)
+{
+    if (!checker->zlib)
+        checker->zlib = decoder_new(CODEC_ZLIB, checker->allowance);
+    decoder_restart(checker->zlib, false);
+    Bytes rest = stream;
+    size_t total = 0, step;
+    DecodeStatus status;
+    do {
+        step = LESSER(expected + 1 - total, (size_t)INFLATE_STEP);
+        checker->scratch.size = 0;
+        status = decoder_run(checker->zlib, &rest, &checker->scratch, step);
+        total += checker->scratch.size;
+        if (is_plane)
+            verdict->highest_index =
+                highest_byte(buffer_bytes(&checker->scratch), verdict->highest_index);
+    } while (status == DECODE_MORE && checker->scratch.size == step && total <= expected);
+
+    const char *unit = is_plane ? "indices" : "bytes of RGBA";
+    if (status == DECODE_REFUSED)
+        condemn(verdict, FINDING_LIMIT_INFLATION,
+                phrase("it is not checked: %s", allowance_refusal(checker->allowance)));
+    else if (total > expected)
+        condemn(verdict, FINDING_SPRITE_SIZE_MISMATCH,
+                phrase("expected %zu %s, but the stream holds more", expected, unit));
+    else if (status != DECODE_END)
+        condemn(verdict, FINDING_SPRITE_BAD_ZLIB, zlib_complaint(checker->zlib, stream));
+    else if (total < expected)
+        condemn(verdict, FINDING_SPRITE_SIZE_MISMATCH,
+                phrase("expected %zu %s, but the stream holds %zu", expected, unit, total));
+    else if (rest.size)
+        condemn(
+            verdict, FINDING_SPRITE_BAD_ZLIB,
+            phrase("expected the payload to end with the Adler-32, but it goes on for %zu byte%s",
+                   rest.size, plural(rest.size)));
+}
+
+static void check_indexed(PixelChecker *checker, const SpriteDefinition *sprite, Verdict *verdict)
+{
+    PalettePayload parts;
+    if (!sprite_read_palette(sprite, &parts)) {
+        condemn(verdict, FINDING_SPRITE_PALETTE_TRUNCATED,
+                phrase("expected %zu bytes for a palette of %zu, but the payload has %zu",
+                       1 + parts.colors * 4, parts.colors, sprite->payload.size));
+        return;
+    }
+    check_zlib(checker, parts.rest, (size_t)sprite_pixel_count(sprite), true, verdict);
+    if (verdict->fault == FINDING_NONE && verdict->highest_index >= parts.colors)
+        condemn(
+            verdict, FINDING_SPRITE_INDEX_OUT_OF_RANGE,
+            phrase("expected indices below %zu, found %u", parts.colors, verdict->highest_index));
+}
+
+/* The slot that holds the digest, or else a free one nearby, or else any of those. */
+static Remembered *slot_for(const PixelChecker *checker, Digest digest)
+{
+    Remembered *ways = &checker->remembered[digest.low % (REMEMBERED_PAYLOADS / WAYS) * WAYS];
+    for (Remembered *slot = ways; slot < ways + WAYS; slot++)
+        if (digest_equal(slot->digest, digest) || digest_equal(slot->digest, (Digest){0}))
+            return slot;
+    return &ways[digest.high % WAYS];
+}
+
+void pixel_checker_check(PixelChecker *checker, const SpriteDefinition *sprite, Digest digest,
+                         Verdict *verdict)
+{
+    if (!checker->remembered)
+        checker->remembered = memory_zeroed(REMEMBERED_PAYLOADS, sizeof(Remembered));
+    Remembered *slot = slot_for(checker, digest);
+    bool known = digest_equal(slot->digest, digest);
+    verdict->fault = FINDING_NONE;
+    verdict->highest_index = known ? slot->highest_index : 0;
+    if (known)
+        return;
+    if (sprite->encoding == ENCODING_SNAPPY)
+        check_snappy(sprite->payload, (size_t)sprite_raw_bytes(sprite), verdict);
+    else if (sprite->encoding == ENCODING_DEFLATE)
+        check_zlib(checker, sprite->payload, (size_t)sprite_raw_bytes(sprite), false, verdict);
+    else
+        check_indexed(checker, sprite, verdict);
+    if (verdict->fault == FINDING_NONE)
+        *slot = (Remembered){digest, verdict->highest_index};
+}
+
+static bool inflate_exactly(Bytes stream, size_t size, Buffer *out)
+{
+    out->size = 0;
+    return decode_whole(CODEC_ZLIB, &stream, out, size + 1, NULL) == DECODE_END &&
+           out->size == size;
+}
+
+/* Transparent, then the 16 colours of PICO-8 in the engine's order, which is not PICO-8's own. */
+static const uint8_t pico8[17][4] = {
+    {0, 0, 0, 0},         {0, 0, 0, 255},       {194, 195, 199, 255}, {255, 241, 232, 255},
+    {255, 0, 77, 255},    {255, 119, 168, 255}, {95, 87, 79, 255},    {171, 82, 54, 255},
+    {255, 163, 0, 255},   {255, 236, 39, 255},  {126, 37, 83, 255},   {0, 135, 81, 255},
+    {0, 228, 54, 255},    {29, 43, 83, 255},    {131, 118, 156, 255}, {41, 173, 255, 255},
+    {255, 204, 170, 255},
+};
+
+static bool decode_snappy(Bytes block, size_t size, Buffer *rgba)
+{
+    /* Checked first, so that a declared size alone takes no memory. */
+    Verdict verdict = {.fault = FINDING_NONE};
+    check_snappy(block, size, &verdict);
+    rgba->size = 0;
+    if (verdict.fault != FINDING_NONE ||
+        snappy_uncompress((const char *)block.data, block.size, (char *)buffer_room(rgba, size),
+                          &size) != SNAPPY_OK)
+        return false;
+    rgba->size = size;
+    return true;
+}
+
+bool pixels_decode_rgba(const SpriteDefinition *sprite, Buffer *rgba)
+{
+    size_t size = (size_t)sprite_raw_bytes(sprite);
+    if (sprite->encoding == ENCODING_SNAPPY)
+        return decode_snappy(sprite->payload, size, rgba);
+    if (sprite->encoding == ENCODING_DEFLATE)
+        return inflate_exactly(sprite->payload, size, rgba);
+    pixels_apply_palette(sprite->payload, bytes_of(pico8, sizeof pico8), rgba);
+    return sprite->encoding == ENCODING_PICO8;
+}
+
+bool pixels_decode_plane(const SpriteDefinition *sprite, Buffer *plane)
+{
+    PalettePayload parts;
+    return sprite_read_palette(sprite, &parts) &&
+           inflate_exactly(parts.rest, (size_t)sprite_pixel_count(sprite), plane);
+}
+
+void pixels_apply_palette(Bytes plane, Bytes palette, Buffer *rgba)
+{
+    uint32_t colors[256] = {0};
+    memcpy(colors, palette.data, LESSER(palette.size, sizeof colors));
+    rgba->size = 0;
+    uint8_t *out = buffer_room(rgba, plane.size * 4);
+    for (size_t i = 0; i < plane.size; i++)
+        memcpy(out + i * 4, &colors[plane.data[i]], 4);
+    rgba->size = plane.size * 4;
+}
+
+void pixels_decode_screen(Bytes screen, Buffer *rgba)
+{
+    uint8_t plane[SCREEN_SIDE * SCREEN_SIDE] = {0};
+    for (size_t i = 0; i < LESSER(screen.size, (size_t)SCREEN_BYTES); i++) {
+        plane[2 * i] = screen.data[i] & 0xf;
+        plane[2 * i + 1] = screen.data[i] >> 4;
+    }
+    pixels_apply_palette(bytes_of(plane, sizeof plane), bytes_of(&pico8[1], sizeof pico8 - 4),
+                         rgba);
+}

@@ -1,0 +1,84 @@
+/* What a Sprite connection has defined so far. Private to dissect/sprite/. */
+#pragma once
+
+#include "dissect/base/id_table.h"
+#include "dissect/protocols/sprite/parse.h"
+#include "dissect/session/session.h"
+
+typedef enum {
+    PLANE_UNDEFINED, /* the id has no sprite */
+    PLANE_ABSENT,    /* the sprite has no index plane */
+    PLANE_PRESENT,
+    PLANE_UNKNOWN, /* the sprite is faulty, or rests on one that is faulty or unseen */
+} PlaneState;
+
+typedef struct {
+    uint64_t message_hash, label_hash;
+    uint64_t scope;  /* the init, or the later packet, that defined it */
+    uint32_t losses; /* as they stood when it was defined */
+    uint16_t width, height;
+    uint8_t plane; /* a PlaneState */
+    uint8_t highest_index;
+    bool collided;
+
+    uint8_t label_size;
+    uint8_t label[28]; /* its start, for findings */
+} KnownSprite;
+
+/* Clear Objects only counts up `SpriteTables.era`, so it costs nothing however many there are. */
+typedef struct {
+    uint64_t place; /* x, y, z and sprite */
+    uint32_t era;   /* in which it was placed; 0 once deleted */
+    uint8_t layer;
+    bool ever_placed;
+} KnownObject;
+
+enum {
+    FIRST_ERA = 2,
+};
+
+typedef struct {
+    IdTable sprites, objects;
+    uint8_t
+        *perhaps_defined; /* a bit for each id that bytes past a fault may have defined; or NULL */
+    bool layers[LAYER_COUNT];
+    uint32_t era, losses;
+    bool uncertain; /* definitions may have gone by unseen */
+    bool debug;     /* the tables of debug-sprites, which need no layers */
+} SpriteTables;
+
+typedef struct {
+    SpriteTables tables;
+    SpriteTables *debug_tables;
+    uint64_t pixel_free_count;
+    Place first_pixel_free;
+} SpriteState;
+
+/* One packet being checked against one set of tables. */
+typedef struct {
+    Session *session;
+    const Packet *packet;
+    SpriteTables *tables;
+} Check;
+
+static inline Place place_of_sprite(const Check *check, const Message *message)
+{
+    Place place = place_in(check->packet, message->offset);
+    place.sprite = message->sprite.id;
+    place.label = message->sprite.label;
+    return place;
+}
+
+static inline bool is_perhaps_defined(const SpriteTables *tables, uint16_t id)
+{
+    return tables->perhaps_defined && tables->perhaps_defined[id / 8] >> id % 8 & 1;
+}
+
+/* Validates a sprite definition and records it. */
+void check_definition(const Check *check, Message *message);
+
+/* Validates and records a run of messages. */
+void check_messages(const Check *check, Message *messages, size_t count);
+
+/* Reports why the reader stopped. */
+void report_framing_fault(const Check *check, SpriteReader reader);

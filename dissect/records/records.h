@@ -1,0 +1,215 @@
+/* What the dissector finds, and the sink that it hands them to. */
+#pragma once
+
+#include "dissect/base/memory.h"
+#include "dissect/records/finding.h"
+#include "dissect/records/message.h"
+#include "dissect/records/unread.h"
+
+/* Nanoseconds since 1970, or a length of time. */
+typedef int64_t Nanos;
+
+#define MILLISECOND ((Nanos)1000000)
+#define SECOND (1000 * MILLISECOND)
+
+/* When something was captured. Inputs without frames have frame 0. */
+typedef struct {
+    uint64_t frame;
+    Nanos time;
+} Stamp;
+
+typedef struct {
+    Stamp stamp;
+    uint32_t link_type;
+    Bytes bytes;
+    uint32_t full_size; /* before the snap length cut it */
+    bool untimed;       /* its time is only that of an earlier frame */
+} Frame;
+
+typedef enum {
+    FROM_SERVER,
+    FROM_CLIENT,
+} Direction;
+
+static inline Direction opposite(Direction from)
+{
+    return from == FROM_SERVER ? FROM_CLIENT : FROM_SERVER;
+}
+
+static inline const char *direction_name(Direction from)
+{
+    return from == FROM_SERVER ? "server" : "client";
+}
+
+/* How sure it is that a packet starts where it seems to. Only the first packet after a search for
+ * a frame boundary can be in doubt. */
+typedef enum {
+    BOUNDARY_KNOWN,
+    BOUNDARY_AT_SEGMENT,
+    BOUNDARY_INSIDE_SEGMENT,
+} Boundary;
+
+typedef struct {
+    Bytes bytes;
+    Stamp stamp;
+    uint64_t number;
+    uint64_t wire_bytes;
+    Direction from;
+    Boundary boundary;
+    bool text;
+    bool raw; /* it is a file, and never crossed a connection */
+    bool init;
+} Packet;
+
+typedef struct {
+    uint64_t count, bytes;
+} Tally;
+
+static inline void tally_add(Tally *sum, Tally more)
+{
+    sum->count += more.count;
+    sum->bytes += more.bytes;
+}
+
+static inline void tally_subtract(Tally *sum, Tally part)
+{
+    sum->count -= part.count;
+    sum->bytes -= part.bytes;
+}
+
+typedef struct {
+    uint64_t count, bytes, wire_bytes;
+    uint64_t largest;
+} Traffic;
+
+typedef enum {
+    INIT_NONE, /* the protocol has none */
+    INIT_OPEN,
+    INIT_COMPLETE,
+    INIT_INCOMPLETE, /* some of it, or its end, was not captured */
+} InitState;
+
+typedef struct {
+    InitState state;
+    uint64_t packets, bytes, wire_bytes;
+    Nanos last_time;  /* of its last packet */
+    bool may_end;     /* the packets so far would make a whole init */
+    bool stops_short; /* it is incomplete, and more of it was certainly to come */
+    bool end_seen;    /* its own packets showed where it ends */
+    bool sprites_off; /* as the client had asked when it ended */
+} Init;
+
+typedef struct {
+    uint64_t resent_sprite_bytes, unchanged_object_bytes, rebuilt_object_bytes;
+} Waste;
+
+typedef enum {
+    ORIGIN_CAPTURE,
+    ORIGIN_HAR,  /* wire sizes and the client's address are unknown */
+    ORIGIN_FILE, /* a raw payload */
+} Origin;
+
+typedef enum {
+    ENDED_NOT, /* it is open, or the recording stops first */
+    ENDED_BY_SERVER,
+    ENDED_BY_CLIENT,
+    ENDED_SOMEHOW,
+} EndedBy;
+
+/* Stands for a server's address and port, or for a path on one. */
+typedef uint64_t Owner;
+
+typedef struct Protocol Protocol;
+typedef struct Map Map;
+
+typedef struct {
+    uint32_t id;
+    uint32_t references;
+    Origin origin;
+    char *client, *server; /* NULL where unknown */
+    char *path;            /* with its query, secrets hidden; NULL where unknown */
+    char *bare_path;       /* without any parameters; likewise */
+    char *server_name;     /* from TLS */
+    Owner server_owner;
+    Owner other_owner; /* the client's, as long as it is a guess which end is which */
+    const Protocol *protocol;
+    Nanos first_time, upgrade_time, last_time;
+    uint64_t http_responses, maps;
+    uint64_t stream_bytes; /* TCP payload, both ways */
+    Traffic traffic[2];    /* by Direction */
+    Tally *messages;       /* by MessageType; NULL before the first */
+    Ledger ledger;
+    Init init;
+    EndedBy ended_by;
+    bool ended_badly; /* by a reset, or a close code that tells of a fault */
+    Waste waste;
+    uint64_t findings[3]; /* by Severity; the analyzer counts them, as it has the last word */
+    bool game;            /* it speaks a game's protocol or carries a map */
+    bool missing;         /* some of its traffic was not captured, or not read */
+    bool guessed;         /* its frame boundaries or its server were worked out */
+    bool opening_missed;  /* the capture has neither of its SYNs */
+    bool untimed;         /* some of its packets have no time of their own */
+    uint32_t clock_steps; /* of the whole capture, backward, up to its latest packet */
+    bool sprites_off;
+    bool baseline;
+    bool open;
+} Connection;
+
+/* A connection is freed when it closes, unless a sink has retained it. */
+Connection *connection_retain(Connection *connection);
+void connection_release(Connection *connection);
+
+/* Those of its packets, or without any its TCP payload. */
+static inline uint64_t connection_bytes(const Connection *connection)
+{
+    uint64_t packets =
+        connection->traffic[FROM_SERVER].bytes + connection->traffic[FROM_CLIENT].bytes;
+    return packets ? packets : connection->stream_bytes;
+}
+
+/* Whether its client went away before the init was over. */
+static inline bool connection_left_init(const Connection *connection)
+{
+    return connection->init.stops_short && !connection->missing &&
+           connection->ended_by == ENDED_BY_CLIENT;
+}
+
+/* The path without any parameters. No bytes where it is unknown. */
+Bytes connection_bare_path(const Connection *connection);
+
+enum {
+    NO_OFFSET = -1,
+    NO_SPRITE = -1,
+};
+
+typedef struct {
+    FindingCode code;
+    Severity severity;
+    Connection *connection; /* NULL for the capture as a whole */
+    Stamp stamp;
+    uint64_t packet; /* 0 for none */
+    int64_t offset;
+    int32_t sprite;
+    Bytes label;
+    const char *text; /* safe to print */
+    bool foreign;     /* it concerns another server than the game's; the analyzer sets it */
+} Finding;
+
+/* Any member may be NULL. Whatever is passed lasts only for the call. For each packet the order is
+ * `packet`, then its findings, messages and maps, then `packet_done`. */
+typedef struct {
+    void *context;
+    /* Returns whether the frame is to be read. */
+    bool (*frame)(void *context, const Frame *frame);
+    void (*packet)(void *context, Connection *connection, const Packet *packet);
+    /* A run of consecutive messages. */
+    void (*messages)(void *context, Connection *connection, const Packet *packet,
+                     const Message *messages, size_t count);
+    void (*packet_done)(void *context, Connection *connection, const Packet *packet);
+    void (*map)(void *context, Connection *connection, const Packet *packet, Map *map);
+    void (*finding)(void *context, const Finding *finding);
+    /* The init has become complete or incomplete. */
+    void (*init_ended)(void *context, Connection *connection);
+
+    void (*closed)(void *context, Connection *connection);
+} Sink;

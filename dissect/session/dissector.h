@@ -1,0 +1,69 @@
+/* The way in: frames, or packets through session.h, go to a Dissector, and records go to its Sink.
+ */
+#pragma once
+
+#include "dissect/base/allowance.h"
+#include "dissect/session/account.h"
+
+typedef struct Keylog Keylog;
+typedef struct TileCodes TileCodes;
+typedef struct MapFormat MapFormat;
+
+/* Which clients of a game are read. */
+typedef enum {
+    AUDIENCE_ALL,
+    AUDIENCE_BOTS, /* those that sent Sprites Off */
+    AUDIENCE_WITH_PIXELS,
+} Audience;
+
+/* All zero is the default. What the members point to must outlast the dissector. */
+typedef struct {
+    const Protocol *protocol;    /* skips detection */
+    const MapFormat *map_format; /* likewise */
+    const char *path;            /* only connections to this path */
+    uint32_t connection;         /* only this one */
+    Audience audience;
+    uint32_t init_packets;       /* overrides the protocol's rule */
+    const TileCodes *tile_codes; /* what a tile map's client knows */
+    bool show_secrets;
+    bool keys_may_arrive; /* the key log is still being written */
+    Brake brake;          /* once it is pulled, what is left to inflate is passed over */
+} DissectOptions;
+
+typedef struct Dissector Dissector;
+
+Dissector *dissector_new(const DissectOptions *options, Sink sink);
+void dissector_free(Dissector *dissector);
+
+/* Nothing more goes to the sink. */
+void dissector_mute(Dissector *dissector);
+
+void dissector_frame(Dissector *dissector, const Frame *frame);
+
+/* Sets the time, for an input that has no frames to do so. */
+void dissector_advance(Dissector *dissector, Stamp stamp);
+
+/* Tells a live dissector that time has passed, so that it stops waiting for what is not coming. */
+void dissector_tick(Dissector *dissector, Nanos now);
+
+/* The input has ended: delivers what was held back and closes every connection. */
+void dissector_finish(Dissector *dissector);
+
+/* A finding about the capture as a whole. */
+void dissector_note(Dissector *dissector, FindingCode code, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* Something was not read that may be anyone's, and so the game's. */
+void dissector_miss(Dissector *dissector, Cause cause, uint64_t bytes);
+
+Account *dissector_account(Dissector *dissector);
+
+/* Whoever reads the input fills it. */
+Allowance *dissector_allowance(Dissector *dissector);
+
+/* Where to add TLS secrets. */
+Keylog *dissector_keylog(Dissector *dissector);
+
+/* The time of the first frame or packet, and the latest. */
+Nanos dissector_start_time(const Dissector *dissector);
+Stamp dissector_now(const Dissector *dissector);

@@ -1,0 +1,391 @@
+#include "dissect/session/session.h"
+
+#include "dissect/base/text.h"
+#include "dissect/base/url.h"
+#include "dissect/session/audition.h"
+#include "dissect/session/detection.h"
+#include "dissect/session/shared.h"
+
+enum {
+    /* A frame this long has a 16-bit length, which chance does not get right. */
+    CONVINCING_PACKET_BYTES = 126,
+    MOST_FALSE_PACKETS = 3,
+    /* A few bytes may inflate to millions of faults, and each takes as long as inflating this. */
+    FINDING_COST = 512,
+};
+
+static bool id_is_selected(const Session *session)
+{
+    uint32_t wanted = session->dissector->options.connection;
+    return !wanted || wanted == session->connection->id;
+}
+
+Session *session_open(Dissector *dissector, Origin origin, Stamp stamp)
+{
+    static const Sink nobody = {0};
+    Session *session = NEW(Session);
+    session->dissector = dissector;
+    session->sink = dissector->options.audience == AUDIENCE_ALL ? &dissector->sink : &nobody;
+    session->connection = NEW(Connection);
+    *session->connection = (Connection){.id = ++dissector->connections,
+                                        .references = 1,
+                                        .origin = origin,
+                                        .protocol = &protocol_tcp,
+                                        .first_time = stamp.time,
+                                        .last_time = stamp.time,
+                                        .open = true};
+    session->selected = id_is_selected(session) && !dissector->options.path;
+    session->ruled_out = !id_is_selected(session);
+    return session;
+}
+
+void session_close(Session *session)
+{
+    Connection *connection = session->connection;
+    if (session->early)
+        early_close(session);
+    if (session->audition)
+        audition_close(session);
+    init_close(session, session->dissector->now.time);
+    if (session->state)
+        connection->protocol->close(session);
+    connection->missing |= ledger_unread(&connection->ledger) > 0;
+    connection->open = false;
+    if (!session->ruled_out)
+        account_close(session->dissector->account, connection);
+    if (session->selected && session->sink->closed)
+        session->sink->closed(session->sink->context, connection);
+    connection_release(connection);
+    secrets_free(&session->secrets);
+    free(session);
+}
+
+void session_end(Session *session, Direction from, bool badly)
+{
+    Connection *connection = session->connection;
+    if (connection->ended_by != ENDED_NOT)
+        return;
+    connection->ended_by = from == FROM_SERVER ? ENDED_BY_SERVER : ENDED_BY_CLIENT;
+    connection->ended_badly = badly;
+}
+
+void session_cut_off(Session *session, Direction from, uint64_t bytes)
+{
+    Connection *connection = session->connection;
+    if (from == FROM_CLIENT || connection->ended_by != ENDED_BY_SERVER)
+        connection->ledger.cut_off += bytes;
+}
+
+void session_explain(Session *session, Cause cause)
+{
+    Ledger *ledger = &session->connection->ledger;
+    if (ledger->cause == CAUSE_UNRECOGNISED || cause == CAUSE_ENCRYPTED)
+        ledger->cause = cause;
+}
+
+void session_miss(Session *session, Cause cause)
+{
+    session_explain(session, cause);
+    session->connection->missing = true;
+}
+
+static bool path_is_selected(const Session *session, Bytes bare_path)
+{
+    const char *wanted = session->dissector->options.path;
+    if (!wanted)
+        return true;
+    Buffer bare_wanted = {0};
+    url_add_bare_path(&bare_wanted, bytes_of_text(wanted));
+    bool same = bytes_equal(bare_path, buffer_bytes(&bare_wanted));
+    buffer_free(&bare_wanted);
+    return same;
+}
+
+bool session_set_path(Session *session, Bytes url)
+{
+    Connection *connection = session->connection;
+    Bytes target = url_parse(url).target;
+    Buffer path = {0}, bare_path = {0};
+    url_add_target(&path, target, session->dissector->options.show_secrets);
+    url_add_bare_path(&bare_path, target);
+    bool matches = path_is_selected(session, buffer_bytes(&bare_path));
+    if (matches || !session->selected) {
+        free(connection->path);
+        free(connection->bare_path);
+        connection->path = memory_copy(buffer_bytes(&path));
+        connection->bare_path = memory_copy(buffer_bytes(&bare_path));
+    }
+    buffer_free(&path);
+    buffer_free(&bare_path);
+    matches = matches && id_is_selected(session);
+    session->selected |= matches;
+    return matches;
+}
+
+void session_keep_secrets(Session *session, Secrets *of_headers, Bytes url)
+{
+    if (session->dissector->options.show_secrets)
+        return;
+    secrets_free(&session->secrets);
+    session->secrets = *of_headers;
+    *of_headers = (Secrets){0};
+    secrets_add_url(&session->secrets, url);
+}
+
+void session_adopt(Session *session, const Protocol *protocol)
+{
+    Connection *connection = session->connection;
+    if (protocol != connection->protocol) {
+        free(connection->messages); /* counted while it passed for plain WebSocket */
+        connection->messages = NULL;
+    }
+    connection->protocol = protocol;
+    connection->game |= protocol->game;
+    if (protocol->init_role)
+        init_open(session);
+    if (!protocol->game || !session->selected)
+        return;
+    account_add_game(session->dissector->account, connection);
+    if (session->dissector->options.audience != AUDIENCE_ALL && protocol->dissect)
+        session->audition = audition_new(session);
+}
+
+void session_upgrade(Session *session, const Protocol *known, Nanos time)
+{
+    Connection *connection = session->connection;
+    const DissectOptions *options = &session->dissector->options;
+    connection->upgrade_time = time;
+    session->ruled_out |= !session->selected && connection->path;
+
+    if (options->protocol)
+        known = options->protocol;
+    session_adopt(session, known ? known : &protocol_websocket);
+    if (!known && session->selected)
+        session->early = early_new();
+}
+
+/* Payload bytes can pass for the header of a short frame that ends where the true frame does. */
+static bool is_believable(const Protocol *protocol, const Packet *packet)
+{
+    if (packet->boundary == BOUNDARY_KNOWN)
+        return true;
+    bool at_segment = packet->boundary == BOUNDARY_AT_SEGMENT;
+    if (protocol->frames && packet_is_telling(packet))
+        return protocol->frames(packet);
+    return at_segment || packet->bytes.size >= CONVINCING_PACKET_BYTES;
+}
+
+/* One false frame may lead to another before the true ones begin. */
+static bool passes_doubt(Session *session, const Packet *packet)
+{
+    const Protocol *protocol = session->connection->protocol;
+    uint8_t *doubts = &session->doubts[packet->from];
+    bool believed = is_believable(protocol, packet);
+    if (believed && *doubts && *doubts < MOST_FALSE_PACKETS && protocol->frames &&
+        packet_is_telling(packet))
+        believed = protocol->frames(packet);
+    *doubts = believed ? 0 : (uint8_t)LESSER(*doubts + 1, MOST_FALSE_PACKETS);
+    return believed;
+}
+
+static void count_packet(Connection *connection, const Packet *packet)
+{
+    Traffic *traffic = &connection->traffic[packet->from];
+    traffic->count++;
+    traffic->bytes += packet->bytes.size;
+    traffic->wire_bytes += packet->wire_bytes;
+    traffic->largest = GREATER(traffic->largest, packet->bytes.size);
+    connection->last_time = GREATER(connection->last_time, packet->stamp.time);
+}
+
+void session_deliver(Session *session, Packet *packet)
+{
+    Connection *connection = session->connection;
+    const Sink *sink = session->sink;
+    if (session->audition) {
+        audition_add_packet(session, packet);
+        return;
+    }
+    if (!session->selected || !passes_doubt(session, packet))
+        return;
+    session_credit(session, packet->wire_bytes);
+    packet->number = ++session->packets;
+    count_packet(connection, packet);
+    bool watched = connection->init.state == INIT_OPEN && packet->from == FROM_SERVER;
+    if (watched)
+        init_before_packet(session, packet);
+    if (sink->packet)
+        sink->packet(sink->context, connection, packet);
+    connection->protocol->dissect(session, packet);
+    if (sink->packet_done)
+        sink->packet_done(sink->context, connection, packet);
+    if (watched)
+        init_after_packet(session);
+}
+
+static void take_packet(Session *session, Packet *packet)
+{
+    if (session->early)
+        early_add_packet(session, packet);
+    else
+        session_deliver(session, packet);
+}
+
+void session_packet(Session *session, Packet *packet)
+{
+    session->connection->untimed |= session->dissector->untimed;
+    session->connection->clock_steps = session->dissector->clock_steps;
+    if (!session->secrets.tokens.count ||
+        !secrets_occur(&session->secrets, packet->bytes, packet->text)) {
+        take_packet(session, packet);
+        return;
+    }
+    Packet masked = *packet;
+    uint8_t *copy = memory_copy(packet->bytes);
+    secrets_mask(&session->secrets, copy, packet->bytes.size, packet->text);
+    masked.bytes.data = copy;
+    take_packet(session, &masked);
+    free(copy);
+}
+
+void session_deliver_loss(Session *session, Loss loss)
+{
+    Connection *connection = session->connection;
+    if (session->audition) {
+        audition_add_loss(session, loss);
+        return;
+    }
+    connection->missing |= !loss.at_end;
+    if (!session->selected)
+        return;
+    if (loss.from == FROM_SERVER)
+        init_lose(session, loss);
+    session->from_start &= loss.from == FROM_SERVER || loss.at_end;
+    if (loss.size != SIZE_UNKNOWN) {
+        Traffic *traffic = &connection->traffic[loss.from];
+        traffic->largest = GREATER(traffic->largest, loss.size);
+        session->packets++;
+    }
+    if (connection->protocol->forget)
+        connection->protocol->forget(session, loss.from);
+}
+
+void session_lose(Session *session, Loss loss)
+{
+    if (session->early)
+        early_add_loss(session, loss);
+    else
+        session_deliver_loss(session, loss);
+}
+
+void session_tick(Session *session, Nanos now)
+{
+    if (session->early)
+        early_tick(session, now);
+}
+
+void session_deliver_finding(Session *session, const Finding *finding)
+{
+    const Sink *sink = session->sink;
+    if (session->audition) {
+        audition_add_finding(session, finding);
+        return;
+    }
+    session->connection->missing |= finding_is_limit(finding->code);
+    if (finding->code == FINDING_LIMIT_INFLATION)
+        init_lose(session, (Loss){FROM_SERVER, SIZE_UNKNOWN});
+    if (session->selected && sink->finding)
+        sink->finding(sink->context, finding);
+}
+
+void session_report(Session *session, FindingCode code, Place place, const char *format, ...)
+{
+    session_explain(session, finding_cause(code));
+    if (!session->selected)
+        return;
+    allowance_spend(session_allowance(session), FINDING_COST);
+    Buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    Finding finding = {code,
+                       finding_kinds[code].severity,
+                       session->connection,
+                       place.stamp,
+                       place.packet,
+                       place.offset,
+                       place.sprite,
+                       place.label,
+                       buffer_text(&text)};
+    if (session->early && !place.packet)
+        early_add_finding(session, &finding);
+    else
+        session_deliver_finding(session, &finding);
+    buffer_free(&text);
+}
+
+Allowance *session_allowance(const Session *session)
+{
+    return &session->dissector->allowance;
+}
+
+void session_report_refusal(Session *session, Place place, const char *what)
+{
+    session_report(session, FINDING_LIMIT_INFLATION, place, "%s is not checked: %s", what,
+                   allowance_refusal(session_allowance(session)));
+}
+
+void session_messages(Session *session, const Packet *packet, const Message *messages, size_t count)
+{
+    Connection *connection = session->connection;
+    const Sink *sink = session->sink;
+    if (!connection->messages)
+        connection->messages = memory_zeroed(MESSAGE_TYPE_COUNT, sizeof(Tally));
+    Tally *tallies = connection->messages;
+    /* Runs of one type add up in registers. Adding each to memory would wait for the last. */
+    for (size_t i = 0; i < count;) {
+        MessageType type = messages[i].type;
+        size_t first = i;
+        uint64_t bytes = 0;
+        while (i < count && messages[i].type == type)
+            bytes += messages[i++].size;
+        tally_add(&tallies[type], (Tally){i - first, bytes});
+    }
+    if (sink->messages)
+        sink->messages(sink->context, connection, packet, messages, count);
+}
+
+MapOptions session_map_options(Session *session)
+{
+    const DissectOptions *options = &session->dissector->options;
+    return (MapOptions){.format = options->map_format,
+                        .tile_codes = options->tile_codes,
+                        .is_file = session->connection->origin == ORIGIN_FILE,
+                        .trials = &session->map_trials,
+                        .allowance = session_allowance(session)};
+}
+
+void session_map(Session *session, const Packet *packet, Map *map)
+{
+    Connection *connection = session->connection;
+    const Sink *sink = session->sink;
+    if (!map->in_doubt) {
+        connection->game = true;
+        connection->maps++;
+        account_add_game(session->dissector->account, connection);
+    }
+    if (connection->path && !map->path)
+        map->path = memory_copy(bytes_of_text(connection->path));
+    Place place = place_in(packet, packet->number ? (int64_t)map->offset : NO_OFFSET);
+    FOR_EACH (fault, map->faults) {
+        Phrase more = fault->count > 1
+                          ? phrase(" (and %llu more)", (unsigned long long)fault->count - 1)
+                          : (Phrase){""};
+        session_report(session, fault->code, place, "%s: %s%s", map->format->name, fault->text,
+                       more.text);
+    }
+    if (session->selected && sink->map && !map->in_doubt)
+        sink->map(sink->context, connection, packet, map);
+    map_release(map);
+}

@@ -1,0 +1,110 @@
+/* One connection, from its packets up. Captures arrive here through net/, and HAR files and raw
+ * payloads arrive directly. */
+#pragma once
+
+#include "dissect/base/secrets.h"
+#include "dissect/map/map.h"
+#include "dissect/records/protocol.h"
+#include "dissect/session/dissector.h"
+#include "dissect/session/init.h"
+
+typedef struct Audition Audition;
+typedef struct EarlyQueue EarlyQueue;
+
+struct Session {
+    Dissector *dissector;
+    const Sink *sink; /* an empty one unless it is of the chosen audience */
+    Connection *connection;
+    void *state;        /* the protocol's */
+    EarlyQueue *early;  /* what waits for the protocol to be known; NULL once it is */
+    Audition *audition; /* what waits for its audience to be known; likewise */
+    Secrets secrets;
+    InitTracker init;
+    MapTrials map_trials;
+    uint64_t packets;
+    uint8_t doubts[2]; /* by Direction: packets in a row that were not believed after a search */
+    bool selected;     /* it is read */
+    bool ruled_out;  /* it is known not to be what the options choose, so nothing of it is missed */
+    bool from_start; /* nothing that the client sent is missing */
+    bool saw_close_frame;
+};
+
+/* Where a finding is. */
+typedef struct {
+    Stamp stamp;
+    uint64_t packet;
+    int64_t offset;
+    int32_t sprite;
+    Bytes label;
+} Place;
+
+static inline Place place_at(Stamp stamp)
+{
+    return (Place){stamp, 0, NO_OFFSET, NO_SPRITE, NO_BYTES};
+}
+
+static inline Place place_in(const Packet *packet, int64_t offset)
+{
+    return (Place){packet->stamp, packet->number, offset, NO_SPRITE, NO_BYTES};
+}
+
+Session *session_open(Dissector *dissector, Origin origin, Stamp stamp);
+void session_close(Session *session);
+
+/* Takes a URL or a request target. Returns whether --path lets it through. */
+bool session_set_path(Session *session, Bytes url);
+
+/* Takes over those of a request's headers, and adds those of its URL. */
+void session_keep_secrets(Session *session, Secrets *of_headers, Bytes url);
+
+/* From here on the connection carries packets, in which `secrets` are masked. `known` skips
+ * detection and may be NULL. */
+void session_upgrade(Session *session, const Protocol *known, Nanos time);
+
+/* The first of these says how the connection ended. */
+void session_end(Session *session, Direction from, bool badly);
+
+/* Each byte that comes in is received, and credited once it has been judged. What is never credited
+ * is missing. A packet's `wire_bytes` are credited when it is dissected. */
+static inline void session_receive(Session *session, uint64_t bytes)
+{
+    session->connection->ledger.received += bytes;
+}
+
+static inline void session_credit(Session *session, uint64_t bytes)
+{
+    session->connection->ledger.credited += bytes;
+}
+
+/* Excuses the start of a last packet, unless its own sender broke it off. */
+void session_cut_off(Session *session, Direction from, uint64_t bytes);
+
+/* Says why bytes may go uncredited. A note of the recording does so by itself. */
+void session_explain(Session *session, Cause cause);
+
+/* Traffic is missing, whatever the bytes say. */
+void session_miss(Session *session, Cause cause);
+
+void session_packet(Session *session, Packet *packet);
+void session_lose(Session *session, Loss loss);
+void session_tick(Session *session, Nanos now);
+
+void session_report(Session *session, FindingCode code, Place place, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+Allowance *session_allowance(const Session *session);
+
+/* Reports that the allowance did not cover `what`, such as "a packet". */
+void session_report_refusal(Session *session, Place place, const char *what);
+
+void session_messages(Session *session, const Packet *packet, const Message *messages,
+                      size_t count);
+
+/* Reports a map and its faults, and releases it. A body's `packet` has number 0. */
+void session_map(Session *session, const Packet *packet, Map *map);
+MapOptions session_map_options(Session *session);
+
+/* For early.c and audition.c: these skip the first queue. */
+void session_adopt(Session *session, const Protocol *protocol);
+void session_deliver(Session *session, Packet *packet);
+void session_deliver_loss(Session *session, Loss loss);
+void session_deliver_finding(Session *session, const Finding *finding);

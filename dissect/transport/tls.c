@@ -1,0 +1,453 @@
+#include "dissect/transport/tls.h"
+
+#include "dissect/base/cursor.h"
+#include "dissect/base/limits.h"
+#include "dissect/base/text.h"
+#include "dissect/session/shared.h"
+#include "dissect/transport/tls_cipher.h"
+#include "dissect/transport/tls_hello.h"
+
+enum {
+    RECORD_CHANGE_CIPHER = 20,
+    RECORD_ALERT = 21,
+    RECORD_HANDSHAKE = 22,
+    RECORD_DATA = 23,
+    LONGEST_RECORD = 16384 + 2048,
+    SHORTEST_SEALED_RECORD = TLS_HEADER_BYTES + TLS_TAG_BYTES + 1,
+
+    HANDSHAKE_CLIENT_HELLO = 1,
+    HANDSHAKE_SERVER_HELLO = 2,
+    HANDSHAKE_HEADER_BYTES = 4,
+
+    /* In TLS 1.3: an alert, and the client's Finished under SHA-256 and SHA-384. */
+    SEALED_ALERT_BYTES = SHORTEST_SEALED_RECORD + 2,
+    SEALED_FINISHED_BYTES = SHORTEST_SEALED_RECORD + HANDSHAKE_HEADER_BYTES + 32,
+    SEALED_LONG_FINISHED_BYTES = SEALED_FINISHED_BYTES + 16,
+
+    MOST_WAITING_BYTES = 8 * MIB,
+    MOST_LOST_RECORDS = 1024, /* sequence numbers tried after a gap */
+    MOST_FAILURES = 8,        /* records in a row that do not decrypt */
+};
+
+#define LONGEST_WAIT (5 * SECOND)
+
+/* TLS 1.3 changes keys as it goes. A record is tried under the present keys and then under the
+ * later ones, which needs no reading of the encrypted handshake and survives the loss of it. */
+typedef enum {
+    EPOCH_EARLY,
+    EPOCH_HANDSHAKE,
+    EPOCH_TRAFFIC,
+} Epoch;
+
+typedef struct {
+    Tls *tls;
+    Direction from;
+    Buffer carry, handshake;
+    TlsCipher *cipher;
+    Epoch epoch;
+    uint64_t sequence;
+    uint64_t lost_records; /* at most, since the last one that decrypted */
+    unsigned failures;
+    uint64_t unopened_bytes; /* before its traffic keys, and so of the handshake if those follow */
+    bool said_hello, sealed, out_of_step;
+} Half;
+
+/* A record, or with no bytes a gap, that came before its secrets. */
+typedef struct {
+    Direction from;
+    Stamp stamp;
+    Buffer record;
+    uint64_t gap;
+} Waiting;
+
+struct Tls {
+    Session *session;
+    TlsSink sink;
+    Half halves[2];
+    TlsHello hellos[2]; /* by Direction */
+    Stamp now;
+    Buffer plain;
+    ARRAY(Waiting) waiting;
+    size_t waiting_bytes;
+    Buffer
+        early_data; /* held until the server takes it; if it refuses, the client sends it again */
+    bool early_data_accepted, given_up;
+    bool may_have_data, client_finished;
+    uint64_t uncredited;
+};
+
+static size_t record_size(Bytes bytes)
+{
+    bool plausible = bytes.size >= TLS_HEADER_BYTES && bytes.data[0] >= RECORD_CHANGE_CIPHER &&
+                     bytes.data[0] <= RECORD_DATA && bytes.data[1] == 3 && bytes.data[2] <= 3 &&
+                     load_u16be(bytes.data + 3) <= LONGEST_RECORD;
+    return plausible ? TLS_HEADER_BYTES + (size_t)load_u16be(bytes.data + 3) : 0;
+}
+
+TlsStart tls_probe(Bytes bytes)
+{
+    size_t size = record_size(bytes);
+    if (size <= TLS_HEADER_BYTES || bytes.size < 7)
+        return TLS_NOT;
+    if (bytes.data[0] == RECORD_HANDSHAKE && bytes.data[6] == 0 &&
+        (bytes.data[5] == HANDSHAKE_CLIENT_HELLO || bytes.data[5] == HANDSHAKE_SERVER_HELLO))
+        return bytes.data[5] == HANDSHAKE_CLIENT_HELLO ? TLS_CLIENT_HELLO : TLS_SERVER_HELLO;
+    bool ends_well = size == bytes.size || record_size(bytes_skip(bytes, size));
+    return bytes.data[0] == RECORD_DATA && bytes.data[2] == 3 && ends_well ? TLS_MID_STREAM
+                                                                           : TLS_NOT;
+}
+
+Tls *tls_new(Session *session, TlsSink sink)
+{
+    Tls *tls = NEW(Tls);
+    tls->session = session;
+    tls->sink = sink;
+    tls->halves[FROM_SERVER] = (Half){.tls = tls, .from = FROM_SERVER};
+    tls->halves[FROM_CLIENT] = (Half){.tls = tls, .from = FROM_CLIENT};
+    session->connection->protocol = &protocol_tls;
+    return tls;
+}
+
+static void credit(Tls *tls, uint64_t bytes)
+{
+    session_credit(tls->session, bytes);
+    tls->uncredited -= bytes;
+}
+
+static bool has_hellos(const Tls *tls)
+{
+    return tls->halves[FROM_CLIENT].said_hello && tls->halves[FROM_SERVER].said_hello;
+}
+
+static Bytes secret_of(const Tls *tls, Direction from, Epoch epoch)
+{
+    static const SecretKind kinds[2][3] = {
+        [FROM_SERVER] = {SECRET_KIND_COUNT, SECRET_SERVER_HANDSHAKE, SECRET_SERVER_TRAFFIC},
+        [FROM_CLIENT] = {SECRET_CLIENT_EARLY, SECRET_CLIENT_HANDSHAKE, SECRET_CLIENT_TRAFFIC},
+    };
+    SecretKind kind = tls->hellos[FROM_SERVER].is_13 ? kinds[from][epoch] : SECRET_MASTER;
+    return keylog_find(tls->session->dissector->keylog, kind, tls->hellos[FROM_CLIENT].random);
+}
+
+static bool has_secrets(const Tls *tls)
+{
+    return has_hellos(tls) && secret_of(tls, FROM_SERVER, EPOCH_TRAFFIC).size &&
+           secret_of(tls, FROM_CLIENT, EPOCH_TRAFFIC).size;
+}
+
+static Phrase reason_for_failing(const Tls *tls)
+{
+    if (!has_hellos(tls))
+        return phrase("its handshake was not captured");
+    if (!tls_suite(tls->hellos[FROM_SERVER].suite))
+        return phrase("its cipher suite 0x%04x is neither AES-GCM nor ChaCha20-Poly1305",
+                      tls->hellos[FROM_SERVER].suite);
+    if (has_secrets(tls))
+        return phrase("the key log's secrets do not decrypt it");
+    return phrase("%s", keylog_count(tls->session->dissector->keylog)
+                            ? "the key log has no secrets for it"
+                            : "there is no key log");
+}
+
+static void give_up(Tls *tls, Stamp stamp)
+{
+    const Connection *connection = tls->session->connection;
+    if (!tls->given_up)
+        session_report(tls->session, FINDING_CAPTURE_ENCRYPTED, place_at(stamp),
+                       "TLS to %s is not decrypted: %s. Before connecting, start Chrome or Firefox "
+                       "with SSLKEYLOGFILE=keys.log, "
+                       "or Node with --tls-keylog=keys.log, and then give --keylog keys.log",
+                       text_quote(bytes_of_text(connection->server_name ? connection->server_name
+                                                                        : connection->server))
+                           .text,
+                       reason_for_failing(tls).text);
+    tls->given_up = true;
+    tls->sink.gap(tls->sink.context, FROM_SERVER, stamp);
+    tls->sink.gap(tls->sink.context, FROM_CLIENT, stamp);
+}
+
+static TlsCipher *cipher_for(const Half *half, Epoch epoch)
+{
+    const Tls *tls = half->tls;
+    const TlsHello *hellos = tls->hellos;
+    const TlsSuite *suite = tls_suite(hellos[FROM_SERVER].suite);
+    Bytes secret = secret_of(tls, half->from, epoch);
+    if (!suite || secret.size == 0)
+        return NULL;
+    return hellos[FROM_SERVER].is_13 ? tls13_cipher(suite, secret)
+                                     : tls12_cipher(suite, secret, hellos[FROM_CLIENT].random,
+                                                    hellos[FROM_SERVER].random, half->from);
+}
+
+static bool open_from(Half *half, TlsCipher *cipher, uint64_t first, Bytes record)
+{
+    for (uint64_t sequence = first; cipher && sequence <= first + half->lost_records; sequence++) {
+        if (tls_cipher_open(cipher, sequence, record, &half->tls->plain)) {
+            half->sequence = sequence + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Takes over `cipher` if it opens the record, and frees it if not. */
+static bool try_new_cipher(Half *half, TlsCipher *cipher, Epoch epoch, Bytes record)
+{
+    bool opened = open_from(half, cipher, 0, record);
+    tls_cipher_free(opened ? half->cipher : cipher);
+    if (opened) {
+        half->cipher = cipher;
+        half->epoch = epoch;
+    }
+    return opened;
+}
+
+static bool open_record(Half *half, Bytes record)
+{
+    if (open_from(half, half->cipher, half->sequence, record))
+        return true;
+    bool is_13 = half->tls->hellos[FROM_SERVER].is_13;
+    if (half->cipher && half->epoch == EPOCH_TRAFFIC)
+        return is_13 &&
+               try_new_cipher(half, tls13_next_cipher(half->cipher), EPOCH_TRAFFIC, record);
+    for (Epoch epoch = !is_13         ? EPOCH_TRAFFIC
+                       : half->cipher ? half->epoch + 1
+                                      : EPOCH_EARLY;
+         epoch <= EPOCH_TRAFFIC; epoch++)
+        if (try_new_cipher(half, cipher_for(half, epoch), epoch, record))
+            return true;
+    return false;
+}
+
+static void pass_gap(Half *half, uint64_t size, Stamp stamp)
+{
+    half->lost_records =
+        LESSER(half->lost_records + size / SHORTEST_SEALED_RECORD + 2, (uint64_t)MOST_LOST_RECORDS);
+    half->tls->sink.gap(half->tls->sink.context, half->from, stamp);
+}
+
+static void read_plain(Half *half, uint8_t type, Bytes plain, Stamp stamp)
+{
+    Tls *tls = half->tls;
+    if (type == RECORD_HANDSHAKE && half->from == FROM_SERVER && half->epoch == EPOCH_HANDSHAKE &&
+        half->sequence == 1 && tls_accepts_early_data(plain)) {
+        tls->early_data_accepted = true;
+        if (tls->early_data.size)
+            tls->sink.data(tls->sink.context, FROM_CLIENT, buffer_bytes(&tls->early_data), stamp);
+    }
+    if (type != RECORD_DATA || plain.size == 0)
+        return;
+    if (half->epoch != EPOCH_EARLY || tls->early_data_accepted)
+        tls->sink.data(tls->sink.context, half->from, plain, stamp);
+    else if (tls->early_data.size < MOST_WAITING_BYTES)
+        buffer_add(&tls->early_data, plain);
+}
+
+static void decrypt_record(Half *half, Bytes record, Stamp stamp)
+{
+    Tls *tls = half->tls;
+    if (!open_record(half, record)) {
+        /* Before its traffic keys a direction has only handshake, and early data that may be
+         * refused. */
+        bool was_reading = half->cipher && half->epoch == EPOCH_TRAFFIC;
+        if (was_reading && !half->lost_records)
+            session_report(tls->session, FINDING_CAPTURE_GAP, place_at(stamp),
+                           "a TLS record from the %s does not decrypt", direction_name(half->from));
+        if (was_reading)
+            pass_gap(half, 0, stamp);
+        else
+            half->unopened_bytes += record.size;
+        if (++half->failures == MOST_FAILURES)
+            give_up(tls, stamp);
+        return;
+    }
+    credit(tls, record.size + half->unopened_bytes);
+    half->lost_records = half->unopened_bytes = half->failures = 0;
+    Bytes plain = buffer_bytes(&tls->plain);
+    uint8_t type = record.data[0];
+    if (tls->hellos[FROM_SERVER].is_13) /* the true type is the last byte that is not padding */
+        for (type = 0; plain.size && type == 0;)
+            type = plain.data[--plain.size];
+    read_plain(half, type, plain, stamp);
+}
+
+static void stop_waiting(Tls *tls)
+{
+    if (tls->waiting.count && !has_secrets(tls))
+        give_up(tls, tls->waiting.items[0].stamp);
+    FOR_EACH (item, tls->waiting) {
+        if (item->gap && !tls->given_up)
+            pass_gap(&tls->halves[item->from], item->gap, item->stamp);
+        else if (!tls->given_up)
+            decrypt_record(&tls->halves[item->from], buffer_bytes(&item->record), item->stamp);
+        buffer_free(&item->record);
+    }
+    tls->waiting.count = tls->waiting_bytes = 0;
+}
+
+/* Early data comes before the server's hello, and a live key log lags behind its connection. */
+static void wait_for_secrets(Tls *tls, Waiting item, Bytes record)
+{
+    buffer_add(&item.record, record);
+    PUSH(tls->waiting, item);
+    tls->waiting_bytes += sizeof item + record.size;
+    bool hopeful = tls->halves[FROM_CLIENT].said_hello &&
+                   (!has_hellos(tls) || tls->session->dissector->options.keys_may_arrive);
+    if (!hopeful || tls->waiting_bytes > MOST_WAITING_BYTES || has_secrets(tls))
+        stop_waiting(tls);
+}
+
+static void read_hello(Half *half, Bytes fragment)
+{
+    Tls *tls = half->tls;
+    buffer_add(&half->handshake, fragment);
+    Cursor cursor = cursor_of(buffer_bytes(&half->handshake));
+    uint32_t header = cursor_u32be(&cursor);
+    Bytes body = cursor_bytes(&cursor, header & 0xffffff);
+    if (cursor.overrun && half->handshake.size <= LIMIT_HEADER_BYTES)
+        return;
+    /* After a HelloRetryRequest the second hellos repeat the random, version and suite that matter.
+     */
+    bool from_client = half->from == FROM_CLIENT;
+    TlsHello *hello = &tls->hellos[half->from];
+    half->said_hello =
+        header >> 24 == (from_client ? HANDSHAKE_CLIENT_HELLO : HANDSHAKE_SERVER_HELLO) &&
+        tls_hello_read(body, from_client, hello);
+    if (half->said_hello && hello->server_name.size)
+        tls->session->connection->server_name = memory_copy(hello->server_name);
+    buffer_free(&half->handshake);
+}
+
+/* Without secrets, only sizes tell a connection that was opened in advance and never used. In HTTP
+ * the client speaks first. */
+static void look_for_data(Half *half, Bytes record)
+{
+    Tls *tls = half->tls;
+    if (record.data[0] != RECORD_DATA)
+        return;
+    if (!has_hellos(tls) || !tls->hellos[FROM_SERVER].is_13) {
+        tls->may_have_data = true;
+    } else if (half->from == FROM_CLIENT && record.size != SEALED_ALERT_BYTES) {
+        bool is_finished =
+            record.size == SEALED_FINISHED_BYTES || record.size == SEALED_LONG_FINISHED_BYTES;
+        tls->may_have_data |= tls->client_finished || !is_finished;
+        tls->client_finished = true;
+    }
+}
+
+static bool is_sealed(const Half *half, uint8_t type)
+{
+    const Tls *tls = half->tls;
+    if (type == RECORD_CHANGE_CIPHER || (type == RECORD_HANDSHAKE && !half->said_hello))
+        return false;
+    return type == RECORD_DATA ||
+           (half->sealed && has_hellos(tls) && !tls->hellos[FROM_SERVER].is_13);
+}
+
+static void read_clear_record(Half *half, Bytes record)
+{
+    credit(half->tls, record.size);
+    if (record.data[0] == RECORD_CHANGE_CIPHER)
+        half->sealed = true;
+    else if (record.data[0] == RECORD_HANDSHAKE && !half->said_hello)
+        read_hello(half, bytes_skip(record, TLS_HEADER_BYTES));
+}
+
+static void read_record(Half *half, Bytes record)
+{
+    Tls *tls = half->tls;
+    look_for_data(half, record);
+    if (tls->given_up)
+        return;
+    if (!is_sealed(half, record.data[0]))
+        read_clear_record(half, record);
+    else if (half->cipher && tls->waiting.count == 0)
+        decrypt_record(half, record, tls->now);
+    else
+        wait_for_secrets(tls, (Waiting){.from = half->from, .stamp = tls->now}, record);
+}
+
+static bool is_hopeless(const Tls *tls)
+{
+    return tls->given_up && tls->may_have_data;
+}
+
+static size_t read_records(void *context, Bytes bytes)
+{
+    Half *half = context;
+    Bytes rest = bytes;
+    while (rest.size >= TLS_HEADER_BYTES && !is_hopeless(half->tls)) {
+        size_t size = record_size(rest);
+        if (size == 0 ||
+            (half->out_of_step && (rest.data[0] != RECORD_DATA || rest.data[2] != 3))) {
+            half->out_of_step = half->tls->may_have_data = true;
+            rest = bytes_skip(rest, 1);
+            continue;
+        }
+        if (size > rest.size)
+            break;
+        half->out_of_step = false;
+        read_record(half, bytes_head(rest, size));
+        rest = bytes_skip(rest, size);
+    }
+    return is_hopeless(half->tls) ? bytes.size : bytes.size - rest.size;
+}
+
+void tls_feed(Tls *tls, Direction from, Bytes bytes, Stamp stamp)
+{
+    tls->now = stamp;
+    tls->uncredited += bytes.size;
+    buffer_feed_records(&tls->halves[from].carry, bytes, read_records, &tls->halves[from]);
+}
+
+void tls_skip(Tls *tls, Direction from, uint64_t size, Stamp stamp)
+{
+    Half *half = &tls->halves[from];
+    half->carry.size = 0;
+    half->out_of_step = half->sealed = tls->may_have_data = true;
+    if (tls->waiting.count)
+        wait_for_secrets(tls, (Waiting){.from = from, .stamp = stamp, .gap = size}, NO_BYTES);
+    else if (!tls->given_up)
+        pass_gap(half, size, stamp);
+}
+
+void tls_tick(Tls *tls, Nanos now)
+{
+    if (tls->waiting.count &&
+        (has_secrets(tls) || now - tls->waiting.items[0].stamp.time > LONGEST_WAIT))
+        stop_waiting(tls);
+}
+
+void tls_flush(Tls *tls)
+{
+    if (has_secrets(tls))
+        stop_waiting(tls);
+}
+
+void tls_close(Tls *tls, Stamp stamp)
+{
+    stop_waiting(tls);
+    bool failing = tls->halves[FROM_SERVER].failures || tls->halves[FROM_CLIENT].failures;
+    if (!tls->given_up && tls->session->connection->protocol == &protocol_tls &&
+        (failing || !has_secrets(tls)))
+        give_up(tls, stamp);
+    const Buffer *cut = &tls->halves[FROM_SERVER].carry;
+    if (cut->size && !tls->given_up) {
+        session_report(tls->session, FINDING_CAPTURE_CUT_OFF, place_at(stamp),
+                       "the stream from the server ends inside a TLS record");
+        session_lose(tls->session, (Loss){FROM_SERVER, SIZE_UNKNOWN, true});
+    }
+    if (!tls->may_have_data && tls->halves[FROM_CLIENT].carry.size == 0)
+        credit(tls, tls->uncredited);
+    for (Half *half = tls->halves; half < tls->halves + 2; half++) {
+        if (!tls->given_up && tls->uncredited)
+            session_cut_off(tls->session, half->from, half->carry.size);
+        buffer_free(&half->carry);
+        buffer_free(&half->handshake);
+        tls_cipher_free(half->cipher);
+    }
+    buffer_free(&tls->plain);
+    buffer_free(&tls->early_data);
+    free(tls->waiting.items);
+    free(tls);
+}

@@ -1,0 +1,181 @@
+#include "dissect/transport/tls_cipher.h"
+
+#include <openssl/core_names.h>
+#include <openssl/evp.h>
+#include <openssl/kdf.h>
+
+enum {
+    NONCE_BYTES = 12,
+    GCM_SALT_BYTES = 4, /* TLS 1.2 sends the rest of a GCM nonce in each record */
+    LONGEST_KEY = 32,
+};
+
+struct TlsSuite {
+    const char *cipher, *digest;
+    size_t key_size;
+    bool gcm;
+    uint16_t ids[8];
+};
+
+static const TlsSuite suites[] = {
+    {"AES-128-GCM",
+     "SHA256",
+     16,
+     true,
+     {0x1301, 0x009c, 0x009e, 0x00a2, 0xc02b, 0xc02d, 0xc02f, 0xc031}},
+    {"AES-256-GCM",
+     "SHA384",
+     32,
+     true,
+     {0x1302, 0x009d, 0x009f, 0x00a3, 0xc02c, 0xc02e, 0xc030, 0xc032}},
+    {"ChaCha20-Poly1305", "SHA256", 32, false, {0x1303, 0xcca8, 0xcca9, 0xccaa}},
+};
+
+struct TlsCipher {
+    const TlsSuite *suite;
+    EVP_CIPHER_CTX *context;
+    uint8_t iv[NONCE_BYTES];
+    uint8_t secret[TLS_LONGEST_SECRET];
+    size_t secret_size; /* 0 in TLS 1.2 */
+};
+
+const TlsSuite *tls_suite(uint16_t id)
+{
+    for (size_t i = 0; i < COUNT_OF(suites) && id; i++)
+        for (size_t k = 0; k < COUNT_OF(suites[i].ids); k++)
+            if (suites[i].ids[k] == id)
+                return &suites[i];
+    return NULL;
+}
+
+static bool derive(const char *algorithm, const OSSL_PARAM *parameters, uint8_t *out, size_t size)
+{
+    EVP_KDF *kdf = EVP_KDF_fetch(NULL, algorithm, NULL);
+    EVP_KDF_CTX *context = kdf ? EVP_KDF_CTX_new(kdf) : NULL;
+    bool derived = context && EVP_KDF_derive(context, out, size, parameters) == 1;
+    EVP_KDF_CTX_free(context);
+    EVP_KDF_free(kdf);
+    return derived;
+}
+
+static bool expand_label(const TlsSuite *suite, Bytes secret, const char *label, uint8_t *out,
+                         size_t size)
+{
+    Buffer info = {0};
+    buffer_add_be(&info, size, 2);
+    buffer_printf(&info, "%ctls13 %s%c", (int)(strlen(label) + 6), label, 0);
+    OSSL_PARAM parameters[] = {
+        OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_MODE, (char *)"EXPAND_ONLY", 0),
+        OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, (char *)suite->digest, 0),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_KEY, (void *)secret.data, secret.size),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_INFO, info.data, info.size),
+        OSSL_PARAM_construct_end(),
+    };
+    bool derived = derive(OSSL_KDF_NAME_HKDF, parameters, out, size);
+    buffer_free(&info);
+    return derived;
+}
+
+static TlsCipher *cipher_new(const TlsSuite *suite, const uint8_t *key, Bytes iv)
+{
+    TlsCipher *cipher = NEW(TlsCipher);
+    cipher->suite = suite;
+    cipher->context = memory_checked(EVP_CIPHER_CTX_new());
+    memcpy(cipher->iv, iv.data, iv.size);
+    if (EVP_DecryptInit_ex(cipher->context, EVP_get_cipherbyname(suite->cipher), NULL, key, NULL) ==
+        1)
+        return cipher;
+    tls_cipher_free(cipher);
+    return NULL;
+}
+
+TlsCipher *tls12_cipher(const TlsSuite *suite, Bytes master, const uint8_t *client_random,
+                        const uint8_t *server_random, Direction from)
+{
+    Buffer seed = {0};
+    buffer_add_text(&seed, "key expansion");
+    buffer_add(&seed, bytes_of(server_random, TLS_RANDOM_BYTES));
+    buffer_add(&seed, bytes_of(client_random, TLS_RANDOM_BYTES));
+    OSSL_PARAM parameters[] = {
+        OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, (char *)suite->digest, 0),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_SECRET, (void *)master.data, master.size),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_SEED, seed.data, seed.size),
+        OSSL_PARAM_construct_end(),
+    };
+    /* The client's key, the server's key, the client's IV, the server's IV. */
+    uint8_t block[2 * (LONGEST_KEY + NONCE_BYTES)];
+    bool derived = derive(OSSL_KDF_NAME_TLS1_PRF, parameters, block, sizeof block);
+    buffer_free(&seed);
+    size_t second = from == FROM_SERVER, iv_size = suite->gcm ? GCM_SALT_BYTES : NONCE_BYTES;
+    Bytes iv = bytes_of(block + 2 * suite->key_size + second * iv_size, iv_size);
+    return derived ? cipher_new(suite, block + second * suite->key_size, iv) : NULL;
+}
+
+TlsCipher *tls13_cipher(const TlsSuite *suite, Bytes secret)
+{
+    uint8_t key[LONGEST_KEY], iv[NONCE_BYTES];
+    if (!expand_label(suite, secret, "key", key, suite->key_size) ||
+        !expand_label(suite, secret, "iv", iv, sizeof iv))
+        return NULL;
+    TlsCipher *cipher = cipher_new(suite, key, bytes_of(iv, sizeof iv));
+    if (cipher) {
+        memcpy(cipher->secret, secret.data, secret.size);
+        cipher->secret_size = secret.size;
+    }
+    return cipher;
+}
+
+TlsCipher *tls13_next_cipher(const TlsCipher *cipher)
+{
+    uint8_t next[TLS_LONGEST_SECRET];
+    size_t size = cipher->secret_size;
+    bool derived =
+        expand_label(cipher->suite, bytes_of(cipher->secret, size), "traffic upd", next, size);
+    return derived ? tls13_cipher(cipher->suite, bytes_of(next, size)) : NULL;
+}
+
+void tls_cipher_free(TlsCipher *cipher)
+{
+    if (cipher)
+        EVP_CIPHER_CTX_free(cipher->context);
+    free(cipher);
+}
+
+static bool decrypt(EVP_CIPHER_CTX *context, const uint8_t *nonce, Bytes associated, Bytes sealed,
+                    Buffer *plain)
+{
+    size_t size = sealed.size - TLS_TAG_BYTES;
+    int written;
+    plain->size = 0;
+    uint8_t *out = buffer_room(plain, size + 1);
+    bool authentic =
+        EVP_DecryptInit_ex(context, NULL, NULL, NULL, nonce) == 1 &&
+        EVP_DecryptUpdate(context, NULL, &written, associated.data, (int)associated.size) == 1 &&
+        EVP_DecryptUpdate(context, out, &written, sealed.data, (int)size) == 1 &&
+        EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TLS_TAG_BYTES,
+                            (void *)(sealed.data + size)) == 1 &&
+        EVP_DecryptFinal_ex(context, out + size, &written) == 1;
+    plain->size = authentic ? size : 0;
+    return authentic;
+}
+
+bool tls_cipher_open(TlsCipher *cipher, uint64_t sequence, Bytes record, Buffer *plain)
+{
+    bool is_13 = cipher->secret_size > 0;
+    size_t sent_nonce = !is_13 && cipher->suite->gcm ? NONCE_BYTES - GCM_SALT_BYTES : 0;
+    if (record.size < TLS_HEADER_BYTES + sent_nonce + TLS_TAG_BYTES)
+        return false;
+    Bytes sealed = bytes_skip(record, TLS_HEADER_BYTES + sent_nonce);
+    uint8_t nonce[NONCE_BYTES], header[13];
+    memcpy(nonce, cipher->iv, sizeof nonce);
+    for (size_t i = 0; i < 8; i++) {
+        header[i] = (uint8_t)(sequence >> (56 - 8 * i));
+        nonce[GCM_SALT_BYTES + i] ^= sent_nonce ? record.data[TLS_HEADER_BYTES + i] : header[i];
+    }
+    memcpy(header + 8, record.data, 3);
+    header[11] = (uint8_t)((sealed.size - TLS_TAG_BYTES) >> 8);
+    header[12] = (uint8_t)(sealed.size - TLS_TAG_BYTES);
+    return decrypt(cipher->context, nonce,
+                   is_13 ? bytes_head(record, TLS_HEADER_BYTES) : bytes_of(header, sizeof header),
+                   sealed, plain);
+}

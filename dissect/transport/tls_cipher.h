@@ -1,0 +1,32 @@
+/* The record protection of TLS 1.2 (RFC 5246, 5288, 7905) and 1.3 (RFC 8446), through OpenSSL. */
+#pragma once
+
+#include "dissect/base/buffer.h"
+#include "dissect/codec/keylog.h"
+#include "dissect/records/records.h"
+
+enum {
+    TLS_HEADER_BYTES = 5,
+    TLS_TAG_BYTES = 16,
+};
+
+typedef struct TlsSuite TlsSuite;
+
+/* NULL unless it is AES-GCM or ChaCha20-Poly1305. */
+const TlsSuite *tls_suite(uint16_t id);
+
+/* The keys of one direction. */
+typedef struct TlsCipher TlsCipher;
+
+/* These return NULL if OpenSSL cannot make the keys. */
+TlsCipher *tls12_cipher(const TlsSuite *suite, Bytes master, const uint8_t *client_random,
+                        const uint8_t *server_random, Direction from);
+TlsCipher *tls13_cipher(const TlsSuite *suite, Bytes secret);
+
+/* The keys that follow a KeyUpdate. */
+TlsCipher *tls13_next_cipher(const TlsCipher *cipher);
+
+void tls_cipher_free(TlsCipher *cipher);
+
+/* Decrypts a whole record into `plain`. False if it is not authentic under this sequence number. */
+bool tls_cipher_open(TlsCipher *cipher, uint64_t sequence, Bytes record, Buffer *plain);

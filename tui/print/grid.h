@@ -1,0 +1,37 @@
+/* Small tables and sentences for people, as text that fits the page or as Markdown. */
+#pragma once
+
+#include "dissect/base/buffer.h"
+#include "tui/cli/options.h"
+
+enum {
+    PAGE_WIDTH = 80,
+};
+
+typedef struct {
+    const char *alignments;
+    ARRAY(char *) cells; /* row by row, the titles first */
+} Grid;
+
+/* `titles` are separated by '|'. `alignments` has a letter a column: 'r' right, 'l' left, and 'f'
+ * left and cut short if the page is too narrow. */
+Grid grid_new(const char *alignments, const char *titles);
+
+/* Cells are added in reading order. Any text is safe: it is escaped here. */
+void grid_cell(Grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);
+void grid_bytes(Grid *grid, Bytes text);
+void grid_count(Grid *grid, uint64_t count);
+void grid_size(Grid *grid, uint64_t bytes);
+
+/* A share and its bar, as one left-aligned cell. */
+void grid_share(Grid *grid, uint64_t part, uint64_t all);
+
+/* Adds an empty line and the table, unless it has no rows, and frees it. */
+void grid_finish(Grid *grid, Buffer *out, Format format);
+
+/* A paragraph. With `is_item` it is an item of a list. */
+void add_sentence(Buffer *out, Format format, bool is_item, const char *text, ...)
+    PRINTF_LIKE(4, 5);
+
+/* Text that is already escaped for a terminal, made inert in Markdown. */
+void markdown_escape(Buffer *out, Bytes text);

@@ -1,0 +1,299 @@
+#include "tui/print/report_text.h"
+
+#include "analyzer/report/report_json.h"
+#include "analyzer/words/units.h"
+#include "dissect/records/protocol.h"
+#include "tui/print/grid.h"
+
+enum {
+    SCREEN_PATHS = 5,
+    SCREEN_TYPES = 4,
+    SCREEN_LABELS = 5,
+    SCREEN_SPRITES = 5,
+    SCREEN_FINDINGS = 8,
+};
+
+/* A row that says "1 more" would take the room of that one. */
+static size_t rows_to_show(size_t count, size_t top, size_t otherwise)
+{
+    size_t most = top ? top : otherwise;
+    return count == most + 1 && !top ? count : LESSER(count, most);
+}
+
+void add_headline(Buffer *out, Format format, const char *name, Phrase span, const Summary *summary)
+{
+    PathSummary total = summary_total(summary);
+    uint64_t bytes = 0;
+    FOR_EACH (path, summary->paths)
+        bytes += path_bytes(path);
+    add_sentence(out, format, false, "%s: %s%s on %s connection%s; %s", name,
+                 format_size(bytes).text, span.text, format_count(total.connections).text,
+                 plural(total.connections), findings_in_words(summary->findings).text);
+}
+
+static Phrase init_range(const PathSummary *path)
+{
+    Phrase smallest = format_size(path->smallest_init), largest = format_size(path->largest_init);
+    if (!path->complete_inits)
+        return phrase("%s", path->incomplete_inits ? "not whole" : "");
+    if (strcmp(smallest.text, largest.text) == 0)
+        return smallest;
+    char *unit = strchr(smallest.text, ' ');
+    if (strcmp(unit, strchr(largest.text, ' ')) == 0)
+        *unit = 0;
+    return phrase("%s-%s", smallest.text, largest.text);
+}
+
+void add_paths_table(Buffer *out, Format format, const Summary *summary, size_t top)
+{
+    Grid grid = grid_new("flrrrl", "PATH|PROTOCOL|CONNS|INIT|BYTES|SHARE");
+    size_t shown = rows_to_show(summary->paths.count, top, SCREEN_PATHS);
+    uint64_t all = 0, rest = 0, rest_connections = 0;
+    FOR_EACH (path, summary->paths)
+        all += path_bytes(path);
+    for (size_t i = 0; i < summary->paths.count; i++) {
+        const PathSummary *path = &summary->paths.items[i];
+        if (i >= shown) {
+            rest += path_bytes(path);
+            rest_connections += path->connections;
+            continue;
+        }
+        grid_cell(&grid, "%s%s", path->path ? path->path : "-",
+                  path->sprites_off ? " (sprites off)" : "");
+        grid_cell(&grid, "%s", path->protocol);
+        grid_count(&grid, path->connections);
+        grid_cell(&grid, "%s", init_range(path).text);
+        grid_size(&grid, path_bytes(path));
+        grid_share(&grid, path_bytes(path), all);
+    }
+    if (rest_connections) {
+        grid_cell(&grid, "%zu more", summary->paths.count - shown);
+        grid_bytes(&grid, NO_BYTES);
+        grid_count(&grid, rest_connections);
+        grid_bytes(&grid, NO_BYTES);
+        grid_size(&grid, rest);
+        grid_share(&grid, rest, all);
+    }
+    grid_finish(&grid, out, format);
+}
+
+typedef struct {
+    MessageType type;
+    Tally tally;
+} TypeRow;
+
+static int by_type_bytes(const void *a, const void *b)
+{
+    const TypeRow *left = a, *right = b;
+    int order = ORDER(right->tally.bytes, left->tally.bytes);
+    return order ? order : ORDER(left->type, right->type);
+}
+
+static void add_tally_cells(Grid *grid, Tally tally, uint64_t all)
+{
+    grid_count(grid, tally.count);
+    grid_size(grid, tally.bytes);
+    grid_share(grid, tally.bytes, all);
+}
+
+void add_types_table(Buffer *out, Format format, const PathSummary *total, size_t top)
+{
+    TypeRow rows[MESSAGE_TYPE_COUNT];
+    size_t count = 0;
+    uint64_t all = 0;
+    for (MessageType type = 0; type < MESSAGE_TYPE_COUNT; all += total->messages[type++].bytes)
+        if (total->messages[type].count)
+            rows[count++] = (TypeRow){type, total->messages[type]};
+    all = GREATER(all, total->traffic[FROM_SERVER].bytes + total->traffic[FROM_CLIENT].bytes);
+    qsort(rows, count, sizeof *rows, by_type_bytes);
+    Grid grid = grid_new("frrl", "MESSAGE TYPE|COUNT|BYTES|SHARE");
+    size_t shown = rows_to_show(count, top, SCREEN_TYPES);
+    Tally rest = {0};
+    for (size_t i = shown; i < count; i++)
+        tally_add(&rest, rows[i].tally);
+    for (size_t i = 0; i < shown; i++) {
+        grid_cell(&grid, "%s", message_type_name(rows[i].type));
+        add_tally_cells(&grid, rows[i].tally, all);
+    }
+    if (rest.count) {
+        grid_cell(&grid, "%zu more", count - shown);
+        add_tally_cells(&grid, rest, all);
+    }
+    grid_finish(&grid, out, format);
+}
+
+void add_encodings_table(Buffer *out, Format format, const Summary *summary)
+{
+    Grid grid = grid_new("lrrrrl", "ENCODING|SPRITES|AS RGBA|RATIO|BYTES|SHARE");
+    uint64_t all = 0;
+    for (Encoding encoding = 0; encoding < ENCODING_COUNT; encoding++)
+        all += summary->encodings[encoding].wire_bytes;
+    for (Encoding encoding = 0; encoding < ENCODING_COUNT; encoding++) {
+        const EncodingTotal *total = &summary->encodings[encoding];
+        if (total->count == 0 || total->wire_bytes == 0)
+            continue;
+        bool has_pixels = encoding != ENCODING_PIXEL_FREE;
+        grid_cell(&grid, "%s", encoding_name(encoding));
+        grid_count(&grid, total->count);
+        grid_cell(&grid, "%s", has_pixels ? format_size(total->raw_bytes).text : "");
+        grid_cell(&grid, "%s",
+                  has_pixels
+                      ? format_ratio((double)total->raw_bytes / (double)total->wire_bytes).text
+                      : "");
+        grid_size(&grid, total->wire_bytes);
+        grid_share(&grid, total->wire_bytes, all);
+    }
+    grid_finish(&grid, out, format);
+}
+
+void add_labels_table(Buffer *out, Format format, const Totals *totals, uint64_t all_bytes,
+                      size_t top)
+{
+    size_t most = LESSER(top ? top : SCREEN_LABELS, totals->labels.count);
+    const LabelCost **ranked = memory_zeroed(most, sizeof *ranked);
+    size_t count = totals_rank_labels(totals, ranked, most);
+    Grid grid = grid_new("frrrl", "COSTLIEST LABELS|SPRITES|OBJECTS|BYTES|SHARE");
+    LabelFamily family = totals_largest_family(totals);
+    /* Worth a row only where no single label tells the story. */
+    if (count && family.bytes > label_cost_bytes(ranked[0]) * 3 / 2) {
+        grid_cell(&grid, "all %s labels %s", format_count(family.labels).text,
+                  text_quote(bytes_of_text(phrase("%.*s *", PRINT_BYTES(family.word)).text)).text);
+        grid_count(&grid, family.sprites);
+        grid_bytes(&grid, NO_BYTES);
+        grid_size(&grid, family.bytes);
+        grid_share(&grid, family.bytes, all_bytes);
+    }
+    for (size_t i = 0; i < count; i++) {
+        grid_bytes(&grid, bytes_of(ranked[i]->label, ranked[i]->label_size));
+        grid_count(&grid, ranked[i]->sprites.count);
+        add_tally_cells(&grid, (Tally){ranked[i]->objects.count, label_cost_bytes(ranked[i])},
+                        all_bytes);
+    }
+    grid_finish(&grid, out, format);
+    free(ranked);
+}
+
+void add_waste_table(Buffer *out, Format format, const PathSummary *total)
+{
+    const struct {
+        const char *name;
+        uint64_t bytes;
+    } rows[] = {
+        {"sprites sent again, unchanged", total->waste.resent_sprite_bytes},
+        {"objects placed again, unchanged", total->waste.unchanged_object_bytes},
+        {"objects cleared and rebuilt, unchanged", total->waste.rebuilt_object_bytes},
+    };
+    Grid grid = grid_new("frl", "WASTE|BYTES|SHARE");
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (rows[i].bytes == 0)
+            continue;
+        grid_cell(&grid, "%s", rows[i].name);
+        grid_size(&grid, rows[i].bytes);
+        grid_share(&grid, rows[i].bytes, path_bytes(total));
+    }
+    grid_finish(&grid, out, format);
+}
+
+void add_unread_table(Buffer *out, Format format, const Summary *summary)
+{
+    Grid grid = grid_new("frr", "NOT READ|BYTES|THE GAME'S");
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        const Unread *all = &summary->unread[cause], *game = &summary->missing[cause];
+        if (all->bytes == 0 && game->count == 0)
+            continue;
+        grid_cell(&grid, "%s", cause_in_words(cause));
+        grid_cell(&grid, "%s", all->bytes ? format_size(all->bytes).text : "unknown");
+        if (game->bytes)
+            grid_size(&grid, game->bytes);
+        else
+            grid_cell(&grid, "%s", game->count ? "yes" : "");
+    }
+    grid_finish(&grid, out, format);
+}
+
+static void add_init_cells(Grid *grid, const Connection *connection)
+{
+    const Init *init = &connection->init;
+    bool whole = init->state == INIT_COMPLETE,
+         timed = whole && connection->origin != ORIGIN_FILE && !connection->baseline;
+    grid_cell(grid, "%s",
+              whole                      ? format_size(init->bytes).text
+              : init->state == INIT_NONE ? ""
+                                         : "not whole");
+    grid_cell(grid, "%s", timed ? format_duration(init_duration(connection)).text : "");
+    grid_cell(grid, "%s",
+              whole ? format_duration(init_duration_on_slow_link(connection)).text : "");
+    grid_cell(grid, "%s",
+              whole ? format_size(connection->traffic[FROM_SERVER].bytes - init->bytes).text : "");
+}
+
+static const char *place_of(const Connection *connection)
+{
+    if (connection->path)
+        return connection->path;
+    if (connection->guessed)
+        return "late start";
+    return connection->server_name ? connection->server_name
+           : connection->server    ? connection->server
+                                   : "(file)";
+}
+
+void add_connections_table(Buffer *out, Format format, const ConnectionList *shown, uint64_t all)
+{
+    Grid grid = grid_new("rfrrrrrr", "CONN|PATH|BYTES|INIT|IT TOOK|AT 5 MBIT|PLAY|WASTE");
+    FOR_EACH (item, *shown) {
+        const Connection *connection = *item;
+        const Waste *waste = &connection->waste;
+        uint64_t wasted = waste->resent_sprite_bytes + waste->unchanged_object_bytes +
+                          waste->rebuilt_object_bytes;
+        grid_cell(&grid, "%u", connection->id);
+        grid_cell(&grid, "%s%s", place_of(connection), connection->guessed ? " (guessed)" : "");
+        grid_size(&grid, connection_bytes(connection));
+        add_init_cells(&grid, connection);
+        grid_cell(&grid, "%s",
+                  wasted ? format_share(wasted, connection_bytes(connection)).text : "");
+    }
+    grid_finish(&grid, out, format);
+    if (all <= shown->count)
+        return;
+    buffer_add_byte(out, '\n');
+    add_sentence(out, format, false, "%s smaller ones are left out; --top N shows more.",
+                 format_count(all - shown->count).text);
+}
+
+void add_largest_table(Buffer *out, Format format, const Totals *totals, size_t top)
+{
+    Grid grid = grid_new("frrlrrr", "LARGEST SPRITES|ID|SIZE|ENCODING|RATIO|BYTES|SENT");
+    for (size_t i = 0; i < LESSER(totals->largest_count, top ? top : SCREEN_SPRITES); i++) {
+        const LargeSprite *large = &totals->largest[i];
+        const SpriteDefinition *sprite = &large->definition;
+        grid_bytes(&grid, sprite->label);
+        grid_cell(&grid, "%u", sprite->id);
+        grid_cell(&grid, "%ux%u", sprite->width, sprite->height);
+        grid_cell(&grid, "%s", encoding_name(sprite->encoding));
+        grid_cell(&grid, "%s",
+                  sprite->encoding == ENCODING_PIXEL_FREE
+                      ? ""
+                      : format_ratio((double)sprite_raw_bytes(sprite) / large->wire_bytes).text);
+        grid_size(&grid, large->wire_bytes);
+        grid_count(&grid, large->times);
+    }
+    grid_finish(&grid, out, format);
+}
+
+void add_findings_list(Buffer *out, Format format, FindingGroups *findings, size_t top)
+{
+    size_t count = findings->groups.count, shown = rows_to_show(count, top, SCREEN_FINDINGS);
+    if (count)
+        buffer_add_text(out, format == FORMAT_MARKDOWN ? "\n**Findings**\n\n" : "\nFINDINGS\n");
+    finding_groups_sort(findings);
+    Buffer line = {0};
+    for (size_t i = 0; i < shown; i++, line.size = 0) {
+        finding_group_describe(&line, table_at(&findings->groups, i));
+        add_sentence(out, format, true, "%s", buffer_text(&line));
+    }
+    if (shown < count)
+        add_sentence(out, format, true, "%zu more; 'spritecap validate' lists them all",
+                     count - shown);
+    buffer_free(&line);
+}
