@@ -99,7 +99,7 @@ static void take_frame(Client *client, const FrameHeader *frame, Bytes payload)
     client->received.bytes += payload.size;
     SpriteReader reader = sprite_reader(payload, DIALECT_CLIENT);
     for (Message message; frame->opcode == OPCODE_BINARY && sprite_read(&reader, &message, 1);)
-        client->form.sprites_off |= message.type == MESSAGE_SPRITES_OFF;
+        client->form.sprites_off |= message.type->code == SPRITE_SPRITES_OFF;
 }
 
 static void listen_until(Client *client, Nanos deadline)

@@ -49,7 +49,7 @@ static TcpWriter join(Recording *recording, uint16_t port, const char *target, V
     buffer_free(&response);
 
     if (form.sprites_off)
-        encode_message(&recording->packet, &(Message){.type = MESSAGE_SPRITES_OFF});
+        encode_message(&recording->packet, &(Message){.type = sprite_type(SPRITE_SPRITES_OFF)});
     send_frame(recording, &tcp, FROM_CLIENT, OPCODE_BINARY);
     village_init(&recording->packet, form);
     send_frame(recording, &tcp, FROM_SERVER, OPCODE_BINARY);
@@ -118,7 +118,8 @@ static void add_faulty_sprite(Buffer *out, uint32_t tick)
         sprite.label = LITERAL("chicken dusk");
     }
     sprite.payload = buffer_bytes(&payload);
-    encode_message(out, &(Message){.type = MESSAGE_DEFINE_ENCODED_SPRITE, .sprite = sprite});
+    encode_message(out,
+                   &(Message){.type = sprite_type(SPRITE_DEFINE_ENCODED_SPRITE), .sprite = sprite});
     buffer_free(&payload);
 }
 
@@ -129,7 +130,7 @@ static void record_malformed(Recording *recording)
     for (uint32_t tick = 1; tick <= VILLAGE_TICKS_A_SECOND; tick++) {
         Buffer *packet = &recording->packet;
         recording->now = time_of_tick(tick);
-        encode_message(packet, &(Message){.type = MESSAGE_DEFINE_OBJECT,
+        encode_message(packet, &(Message){.type = sprite_type(SPRITE_DEFINE_OBJECT),
                                           .object = {.id = 500, .sprite = 310, .layer = 7}});
         village_tick(packet, form, tick);
         if (tick <= 12 && tick % 3 == 0)

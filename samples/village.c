@@ -48,7 +48,8 @@ static void add_definition(Buffer *out, VillageForm form, Entry entry, const Can
         encode_swap(&payload, (uint16_t)entry.source, palette);
     encode_message(
         out,
-        &(Message){.type = form.encoded ? MESSAGE_DEFINE_ENCODED_SPRITE : MESSAGE_DEFINE_SPRITE,
+        &(Message){.type = form.encoded ? sprite_type(SPRITE_DEFINE_ENCODED_SPRITE)
+                                        : sprite_type(SPRITE_DEFINE_SPRITE),
                    .sprite = {(uint16_t)entry.id, (uint16_t)canvas->width, (uint16_t)canvas->height,
                               encoding, buffer_bytes(&payload), bytes_of_text(entry.label.text)}});
     buffer_free(&payload);
@@ -94,13 +95,13 @@ static void define_player(Buffer *out, VillageForm form, int player)
 
 static void add_layer(Buffer *out, Layer layer)
 {
-    encode_message(out, &(Message){.type = MESSAGE_DEFINE_LAYER, .layer = layer});
-    encode_message(out, &(Message){.type = MESSAGE_SET_VIEWPORT, .layer = layer});
+    encode_message(out, &(Message){.type = sprite_type(SPRITE_DEFINE_LAYER), .layer = layer});
+    encode_message(out, &(Message){.type = sprite_type(SPRITE_SET_VIEWPORT), .layer = layer});
 }
 
 static void place(Buffer *out, uint8_t layer, int id, int sprite, int x, int y, int z)
 {
-    encode_message(out, &(Message){.type = MESSAGE_DEFINE_OBJECT,
+    encode_message(out, &(Message){.type = sprite_type(SPRITE_DEFINE_OBJECT),
                                    .object = {(uint16_t)id, (int16_t)x, (int16_t)y, (int16_t)z,
                                               (uint16_t)sprite, layer}});
 }
@@ -169,16 +170,19 @@ void village_crowd(Buffer *out, VillageForm form, uint32_t tick)
 void village_input(Buffer *out, uint32_t tick)
 {
     if (tick == 1)
-        encode_message(out, &(Message){.type = MESSAGE_PLAYER_READY});
+        encode_message(out, &(Message){.type = sprite_type(SPRITE_PLAYER_READY)});
     if (tick % 8 == 2)
-        encode_message(out, &(Message){.type = MESSAGE_PLAYER_INPUT,
-                                       .buttons = (uint8_t)(1U << tick / 8 % 4)});
+        encode_message(out, &(Message){.type = sprite_type(SPRITE_PLAYER_INPUT),
+                                       .numbers[INPUT_BITS] = (uint8_t)(1U << tick / 8 % 4)});
     if (tick == 20) {
-        Mouse mouse = {.x = 96, .y = 80, .has_layer = true, .button = 1, .down = 1};
-        encode_message(out, &(Message){.type = MESSAGE_MOUSE_POSITION, .mouse = mouse});
-        encode_message(out, &(Message){.type = MESSAGE_MOUSE_BUTTON, .mouse = mouse});
+        Message mouse = {
+            .type = sprite_type(SPRITE_MOUSE_POSITION),
+            .numbers = {[MOUSE_X] = 96, [MOUSE_Y] = 80, [MOUSE_BUTTON] = 1, [MOUSE_DOWN] = 1}};
+        encode_message(out, &mouse);
+        mouse.type = sprite_type(SPRITE_MOUSE_BUTTON);
+        encode_message(out, &mouse);
     }
     if (tick == 30)
-        encode_message(out,
-                       &(Message){.type = MESSAGE_INPUT_TEXT, .content = LITERAL("good morning")});
+        encode_message(out, &(Message){.type = sprite_type(SPRITE_INPUT_TEXT),
+                                       .content = LITERAL("good morning")});
 }

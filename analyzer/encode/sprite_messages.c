@@ -39,43 +39,46 @@ static void add_object(Buffer *out, const Object *object)
 
 void encode_message(Buffer *out, const Message *message)
 {
-    buffer_add_byte(out, sprite_type_byte(message->type));
-    switch (message->type) {
-    case MESSAGE_DEFINE_SPRITE:
-    case MESSAGE_DEFINE_ENCODED_SPRITE:
-        add_definition(out, &message->sprite, message->type == MESSAGE_DEFINE_ENCODED_SPRITE);
+    assert(message->type->set == &sprite_messages);
+    buffer_add_byte(out, (uint8_t)message->type->code);
+    switch (message->type->code) {
+    case SPRITE_DEFINE_SPRITE:
+    case SPRITE_DEFINE_ENCODED_SPRITE:
+        add_definition(out, &message->sprite, message->type->code == SPRITE_DEFINE_ENCODED_SPRITE);
         break;
-    case MESSAGE_DEFINE_OBJECT:
+    case SPRITE_DEFINE_OBJECT:
         add_object(out, &message->object);
         break;
-    case MESSAGE_DELETE_OBJECT:
-    case MESSAGE_IDENTITY:
+    case SPRITE_DELETE_OBJECT:
+    case SPRITE_IDENTITY:
         buffer_add_le(out, message->object.id, 2);
         break;
-    case MESSAGE_SET_VIEWPORT:
+    case SPRITE_SET_VIEWPORT:
         buffer_add_byte(out, message->layer.id);
         buffer_add_le(out, message->layer.width, 2);
         buffer_add_le(out, message->layer.height, 2);
         break;
-    case MESSAGE_DEFINE_LAYER:
+    case SPRITE_DEFINE_LAYER:
         buffer_add(
             out,
             bytes_of((uint8_t[]){message->layer.id, message->layer.type, message->layer.flags}, 3));
         break;
-    case MESSAGE_INPUT_TEXT:
-    case MESSAGE_DEBUG_SPRITES:
-        add_counted(out, message->content, message->type == MESSAGE_INPUT_TEXT ? 2 : 4);
+    case SPRITE_INPUT_TEXT:
+    case SPRITE_DEBUG_SPRITES:
+        add_counted(out, message->content, message->type->code == SPRITE_INPUT_TEXT ? 2 : 4);
         break;
-    case MESSAGE_MOUSE_POSITION:
-        buffer_add_le(out, (uint16_t)message->mouse.x, 2);
-        buffer_add_le(out, (uint16_t)message->mouse.y, 2);
-        buffer_add_le(out, message->mouse.layer, message->mouse.has_layer);
+    case SPRITE_MOUSE_POSITION:
+        buffer_add_le(out, (uint16_t)message->numbers[MOUSE_X], 2);
+        buffer_add_le(out, (uint16_t)message->numbers[MOUSE_Y], 2);
+        if (message->numbers[MOUSE_LAYER] != NO_MOUSE_LAYER)
+            buffer_add_byte(out, (uint8_t)message->numbers[MOUSE_LAYER]);
         break;
-    case MESSAGE_MOUSE_BUTTON:
-        buffer_add(out, bytes_of((uint8_t[]){message->mouse.button, message->mouse.down}, 2));
+    case SPRITE_MOUSE_BUTTON:
+        buffer_add_byte(out, (uint8_t)message->numbers[MOUSE_BUTTON]);
+        buffer_add_byte(out, (uint8_t)message->numbers[MOUSE_DOWN]);
         break;
-    case MESSAGE_PLAYER_INPUT:
-        buffer_add_byte(out, message->buttons);
+    case SPRITE_PLAYER_INPUT:
+        buffer_add_byte(out, (uint8_t)message->numbers[INPUT_BITS]);
         break;
     default:
         break;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dissect/base/buffer.h"
+#include "dissect/protocols/sprite/types.h"
 #include "dissect/records/message.h"
 
 /* Any Sprite v1 message of either direction. A definition is 0x01 or 0x08 as its `type` says. */

@@ -5,20 +5,20 @@
 #include "analyzer/picture/labels.h"
 #include "analyzer/report/culprits.h"
 #include "analyzer/report/rate.h"
-#include "analyzer/rows/map_chunks.h"
-#include "analyzer/rows/message_summary.h"
 #include "analyzer/words/units.h"
+#include "dissect/map/chunk_messages.h"
+#include "dissect/records/protocol.h"
 
 #define LONGEST_INIT_REST (5 * SECOND)
 
 /* One check on one connection. */
 typedef struct {
-    uint64_t worst, times;    /* `times` counts what was over the limit, or matched */
-    Buffer place;             /* of the worst, in words */
-    Totals *behind;           /* what the init, the packet or the second is made of */
-    Buffer culprits;          /* of the worst, in words */
-    bool is_worst;            /* `behind` is of the worst, and not yet put into words */
-    MessageType largest_type; /* of those messages, for a protocol without sprites */
+    uint64_t worst, times;           /* `times` counts what was over the limit, or matched */
+    Buffer place;                    /* of the worst, in words */
+    Totals *behind;                  /* what the init, the packet or the second is made of */
+    Buffer culprits;                 /* of the worst, in words */
+    bool is_worst;                   /* `behind` is of the worst, and not yet put into words */
+    const MessageType *largest_type; /* of those messages, for a protocol without sprites */
     uint32_t largest_size;
     bool collecting;
 } Score;
@@ -72,12 +72,11 @@ static void describe_worst(Score *score, const Connection *connection)
         return;
     score->is_worst = false;
     score->culprits.size = 0;
-    if (protocol_has_sprites(connection->protocol))
+    if (connection->protocol->has_sprites)
         name_culprits(&score->culprits, score->behind, "; it goes to ");
     else if (score->largest_size)
         buffer_printf(&score->culprits, "; the largest message is %s (%s uncompressed)",
-                      message_type_name(score->largest_type),
-                      format_size(score->largest_size).text);
+                      score->largest_type->name, format_size(score->largest_size).text);
 }
 
 /* Returns whether this is the worst so far and over the limit, so that its place is wanted. */
@@ -156,10 +155,9 @@ static void check_message(const Check *check, Score *score, const Row *row)
         buffer_printf(&score->place, "sprite %u %s in packet %" PRIu64, message->sprite.id,
                       text_quote(message->sprite.label).text, row->packet->number);
     if (check->filter && filter_matches(check->filter, row) && score->times++ == 0) {
-        row->scratch->size = 0;
-        message_summary(row->scratch, message, row->label);
+        message_summarize(row->scratch, message, row->label);
         buffer_printf(&score->place, "packet %" PRIu64 ", offset %" PRIu32 ": %s ",
-                      row->packet->number, message->offset, message_type_name(message->type));
+                      row->packet->number, message->offset, message->type->name);
         text_escape(&score->place, bytes_head(buffer_bytes(row->scratch), 100));
     }
 }
@@ -173,7 +171,7 @@ static void collect(const Check *check, Score *score, const Connection *connecti
         return;
     }
     totals_add_messages(totals_behind(check, score), connection, packet, messages, count);
-    for (size_t i = 0; i < count && !protocol_has_sprites(connection->protocol); i++) {
+    for (size_t i = 0; i < count && !connection->protocol->has_sprites; i++) {
         if (messages[i].size > score->largest_size) {
             score->largest_size = messages[i].size;
             score->largest_type = messages[i].type;
@@ -229,10 +227,10 @@ static bool applies(const Check *check, const Watch *watch, const Connection *co
     case CHECK_INIT:
         return connection->init.state != INIT_NONE || connection->origin == ORIGIN_FILE;
     case CHECK_PACKET:
-        return check->sprite_v1_only ? connection->protocol == &protocol_sprite_v1
+        return check->is_proxy_limit ? connection->protocol->has_proxy_limit
                                      : connection->traffic[FROM_SERVER].count > 0;
     case CHECK_SPRITE:
-        return protocol_has_sprites(connection->protocol);
+        return connection->protocol->has_sprites;
     case CHECK_RATE:
         return watch->saw_play;
     default:

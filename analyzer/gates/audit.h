@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
     CheckKind kind;
     uint64_t limit;      /* bytes, for a budget */
-    bool sprite_v1_only; /* as the default packet limit is */
+    bool is_proxy_limit; /* the default, for the protocols that have one */
     const char *expression;
     Filter *filter;
     /* What was seen. */

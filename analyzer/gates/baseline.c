@@ -39,9 +39,7 @@ static void add_endpoint(Buffer *out, const Endpoint *endpoint, uint16_t port, N
         phrase(BASELINE_HEADER ": " BASELINE_VERSION "; %s\r\n", endpoint->protocol->name).text);
     send_buffer(&writer, FROM_SERVER, &bytes, time);
     if (endpoint->sprites_off) {
-        encode_websocket_frame(&bytes, OPCODE_BINARY,
-                               bytes_of((uint8_t[]){sprite_type_byte(MESSAGE_SPRITES_OFF)}, 1),
-                               mask);
+        encode_websocket_frame(&bytes, OPCODE_BINARY, SPRITES_OFF_PACKET, mask);
         send_buffer(&writer, FROM_CLIENT, &bytes, time);
     }
     FOR_EACH (packet, endpoint->packets) {

@@ -168,17 +168,23 @@ static void pair_the_rest(Differ *differ)
 
 static void compare_types(const Differ *differ)
 {
-    for (MessageType type = 0; type < MESSAGE_TYPE_COUNT; type++) {
-        Tally old = differ->old->others[type], new = differ->new->others[type];
-        if (old.bytes != new.bytes)
-            PUSH(differ->diff->items, (DiffItem){.changes = !old.count   ? CHANGE_ADDED
-                                                            : !new.count ? CHANGE_REMOVED
-                                                                         : CHANGE_REPEATED,
-                                                 .type = type,
-                                                 .old_bytes = old.bytes,
-                                                 .new_bytes = new.bytes,
-                                                 .old_count = old.count,
-                                                 .new_count = new.count});
+    const MessageType *type;
+    for (size_t i = 0; (type = message_type_at(i)); i++) {
+        Tally old = tallies_find(&differ->old->others, type);
+        Tally new = tallies_find(&differ->new->others, type);
+        if (old.bytes == new.bytes)
+            continue;
+        DiffItem item = {.changes = CHANGE_REPEATED,
+                         .type = type,
+                         .old_bytes = old.bytes,
+                         .new_bytes = new.bytes,
+                         .old_count = old.count,
+                         .new_count = new.count};
+        if (old.count == 0)
+            item.changes = CHANGE_ADDED;
+        else if (new.count == 0)
+            item.changes = CHANGE_REMOVED;
+        PUSH(differ->diff->items, item);
     }
 }
 
@@ -206,16 +212,22 @@ static void compare_layers(const Differ *differ)
     }
 }
 
+/* Sprites by id, and then types. */
+static size_t rank_of(const DiffItem *item)
+{
+    const Sprite *sprite = item->new ? item->new : item->old;
+    return sprite ? sprite->definition.id : ID_COUNT + message_type_order(item->type);
+}
+
 static int by_change(const void *a, const void *b)
 {
     const DiffItem *left = a, *right = b;
     int order = ORDER(llabs(diff_item_growth(right)), llabs(diff_item_growth(left)));
-    const Sprite *first = left->new ? left->new : left->old,
-                 *second = right->new ? right->new : right->old;
-    order = order ? order
-                  : ORDER(first ? first->definition.id : ID_COUNT + (int)left->type,
-                          second ? second->definition.id : ID_COUNT + (int)right->type);
-    return order ? order : ORDER(left->changes, right->changes);
+    if (order == 0)
+        order = ORDER(rank_of(left), rank_of(right));
+    if (order == 0)
+        order = ORDER(left->changes, right->changes);
+    return order;
 }
 
 static Table labels_of(const InitContent *content)

@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
     unsigned changes;
     Sprite *old, *new; /* NULL on the side that lacks it, and both for a type */
-    MessageType type;
+    const MessageType *type;
     uint64_t old_bytes, new_bytes;
     uint64_t old_count, new_count; /* of a type's messages */
     bool changes_labels;           /* relabelled, or its label is on one side only */

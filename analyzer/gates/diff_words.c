@@ -16,7 +16,7 @@ void diff_item_name(Buffer *out, const DiffItem *item)
         buffer_printf(out, "%u %s", sprite->definition.id,
                       text_quote(sprite->definition.label).text);
     else
-        buffer_add_text(out, message_type_name(item->type));
+        buffer_add_text(out, item->type->name);
 }
 
 static Phrase detail_of(Change change, const Sprite *old, const Sprite *new)
@@ -34,9 +34,9 @@ static Phrase detail_of(Change change, const Sprite *old, const Sprite *new)
     case CHANGE_REENCODED:
         if (a->encoding != b->encoding)
             return phrase("re-encoded as %s", encoding_name(b->encoding));
-        return phrase("re-encoded%s", old->type == new->type               ? ""
-                                      : new->type == MESSAGE_DEFINE_SPRITE ? " as 0x01"
-                                                                           : " as 0x08");
+        if (old->type != new->type)
+            return phrase("re-encoded as 0x%02x", new->type->code);
+        return phrase("re-encoded");
     default:
         return phrase("%s", change_name(change));
     }

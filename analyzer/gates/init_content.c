@@ -19,11 +19,12 @@ static void add_message(void *context, const Message *message)
         add_definition(content, message);
         return;
     }
-    tally_add(&content->others[message->type], (Tally){1, message->size});
-    if (message->type != MESSAGE_DEFINE_LAYER && message->type != MESSAGE_SET_VIEWPORT)
+    tallies_add(&content->others, message->type, (Tally){1, message->size});
+    if (message->type->effect != EFFECT_DEFINE_LAYER &&
+        message->type->effect != EFFECT_SET_VIEWPORT)
         return;
     DefinedLayer *known = &content->layers[message->layer.id];
-    if (message->type == MESSAGE_DEFINE_LAYER) {
+    if (message->type->effect == EFFECT_DEFINE_LAYER) {
         known->defined = true;
         known->layer.type = message->layer.type;
         known->layer.flags = message->layer.flags;
@@ -45,6 +46,7 @@ InitContent *init_content_new(const Endpoint *endpoint)
 void init_content_free(InitContent *content)
 {
     free(content->sprites.items);
+    tallies_free(&content->others);
     id_table_clear(&content->indices);
     sprite_set_clear(&content->set);
     free(content);

@@ -20,7 +20,7 @@ typedef struct {
     ARRAY(DefinedSprite) sprites; /* in order of first definition */
     IdTable indices;              /* id to index + 1 */
     SpriteSet set;
-    Tally others[MESSAGE_TYPE_COUNT]; /* the messages that define no sprite */
+    TypeTallies others; /* the messages that define no sprite */
     DefinedLayer layers[LAYER_COUNT];
 } InitContent;
 

@@ -4,14 +4,10 @@
 #include "analyzer/input/stranger.h"
 #include "dissect/base/limits.h"
 #include "dissect/map/reader.h"
-#include "dissect/protocols/sprite/parse.h"
 #include "dissect/session/session.h"
 
 enum {
     HEAD_BYTES = 4 * KIB,
-    MESSAGEPACK_FIRST_ARRAY = 0x90,
-    MESSAGEPACK_LAST_ARRAY = 0x9f,
-    MESSAGEPACK_ARRAY_16 = 0xdc,
 };
 
 struct Payload {
@@ -31,19 +27,11 @@ static MapOptions map_options(const Payload *payload)
                         .allowance = dissector_allowance(payload->dissector)};
 }
 
-static bool is_client_packet(Bytes bytes)
-{
-    return bytes.data[0] >= SPRITE_FIRST_CLIENT_TYPE && bytes.data[0] <= SPRITE_LAST_CLIENT_TYPE;
-}
-
 /* A map streams through in flat memory, so bytes are kept only where they may be something else. */
 static bool may_be_packet(Bytes head)
 {
-    uint8_t first = head.data[0];
-    return (first >= SPRITE_FIRST_SERVER_TYPE && first <= SPRITE_LAST_SERVER_TYPE) ||
-           is_client_packet(head) ||
-           (first >= MESSAGEPACK_FIRST_ARRAY && first <= MESSAGEPACK_LAST_ARRAY) ||
-           first == MESSAGEPACK_ARRAY_16 || codec_by_magic(head) != CODEC_NONE ||
+    Direction from;
+    return protocol_may_start(head, &from) || codec_by_magic(head) != CODEC_NONE ||
            pasted_probe(head);
 }
 
@@ -108,11 +96,15 @@ static bool read_packet(const Payload *payload, Bytes bytes)
     const Protocol *protocol = payload->options->dissect.protocol;
     if (bytes.size == 0 || (!protocol && map_is_legacy_chunks(bytes)))
         return false;
-    bool from_client = payload->options->from_client || (!protocol && is_client_packet(bytes));
+    Direction from = FROM_SERVER;
+    if (payload->options->from_client)
+        from = FROM_CLIENT;
+    else if (!protocol)
+        protocol_may_start(bytes, &from);
     Packet packet = {.bytes = bytes,
                      .stamp = dissector_now(payload->dissector),
                      .wire_bytes = bytes.size,
-                     .from = from_client ? FROM_CLIENT : FROM_SERVER,
+                     .from = from,
                      .raw = true};
     if (!protocol && !(protocol = protocol_detect(&(Evidence){&packet, 1, NO_BYTES, true, true})))
         return false;
@@ -164,9 +156,8 @@ static bool read_plain(const Payload *payload, Bytes bytes, Error *error)
 static bool read_wrapped(const Payload *payload, Bytes bytes, Codec codec, Error *error)
 {
     const Protocol *forced = payload->options->dissect.protocol;
-    if (codec == CODEC_GZIP && (!forced || forced == &protocol_hytopia) &&
-        read_packet(payload, bytes))
-        return true; /* Hytopia gzips its packets */
+    if (codec == CODEC_GZIP && (!forced || forced->gzips_packets) && read_packet(payload, bytes))
+        return true;
     Buffer inside = {0};
     Bytes rest = bytes;
     decode_whole(codec, &rest, &inside, HEAD_BYTES, NULL);

@@ -123,8 +123,7 @@ static void begin(UrlSource *url)
     tcp_writer_send(&url->writer, FROM_CLIENT, buffer_bytes(&peer->request), peer->request_time);
     tcp_writer_send(&url->writer, FROM_SERVER, buffer_bytes(&peer->response), clock_wall());
     if (url->is_bot)
-        queue_frame(url, OPCODE_BINARY,
-                    bytes_of((uint8_t[]){sprite_type_byte(MESSAGE_SPRITES_OFF)}, 1));
+        queue_frame(url, OPCODE_BINARY, SPRITES_OFF_PACKET);
     send_queued(url);
 }
 

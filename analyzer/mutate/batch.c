@@ -6,6 +6,7 @@
 #include "dissect/base/hash.h"
 #include "dissect/base/table.h"
 #include "dissect/map/map.h"
+#include "dissect/protocols/sprite/protocol.h"
 #include "dissect/records/protocol.h"
 
 enum {

@@ -6,58 +6,61 @@ enum {
     NESTED_SHARE = 2,
 };
 
-static Message stand_in(Forge *forge, MessageType type)
+static Message stand_in(Forge *forge, const MessageType *type)
 {
     Message message = {.type = type};
-    if (type == MESSAGE_INPUT_TEXT) {
+    if (type->code == SPRITE_INPUT_TEXT) {
         message.content = LITERAL("hello");
-    } else if (type == MESSAGE_DEBUG_SPRITES) {
+    } else if (type->code == SPRITE_DEBUG_SPRITES) {
         message.content = LITERAL("\x04"); /* clear-objects */
-    } else if (type == MESSAGE_PLAYER_INPUT) {
-        message.buttons = (uint8_t)forge_random(forge, 128);
+    } else if (type->code == SPRITE_PLAYER_INPUT) {
+        message.numbers[INPUT_BITS] = forge_random(forge, 128);
     } else {
-        message.mouse = (Mouse){.button = 1, .down = 1, .has_layer = true};
-        message.mouse.x = (int16_t)forge_random(forge, 1024);
-        message.mouse.y = (int16_t)forge_random(forge, 1024);
+        message.numbers[MOUSE_X] = forge_random(forge, 1024);
+        message.numbers[MOUSE_Y] = forge_random(forge, 1024);
+        message.numbers[MOUSE_LAYER] = 0;
+        message.numbers[MOUSE_BUTTON] = message.numbers[MOUSE_DOWN] = 1;
     }
     return message;
 }
 
 static void vary_messages(Forge *forge)
 {
-    for (MessageType type = MESSAGE_INPUT_TEXT; type <= MESSAGE_SPRITES_OFF; type++) {
+    for (size_t i = 0; i < SPRITE_CLIENT_TYPES; i++) {
+        const MessageType *type = sprite_client_type(i);
         if (forge->rounds == 0)
-            buffer_add(&forge->body, buffer_bytes(&forge->seed->client[type]));
+            buffer_add(&forge->body, buffer_bytes(&forge->seed->client[type->code]));
         if (forge->body.size == 0)
             forge_add(forge, stand_in(forge, type));
-        forge_vary_fields(forge, 0, DIALECT_CLIENT, message_type_name(type));
+        forge_vary_fields(forge, 0, DIALECT_CLIENT, type->name);
     }
 }
 
-static void emit_content(Forge *forge, MessageType type, Bytes content, const char *mutation)
+static void emit_content(Forge *forge, SpriteCode code, Bytes content, const char *mutation)
 {
-    forge_add(forge, (Message){.type = type, .content = content});
+    forge_add(forge, (Message){.type = sprite_type(code), .content = content});
     forge_emit(forge, "%s", mutation);
 }
 
 static void vary_forms(Forge *forge)
 {
-    Message mouse = stand_in(forge, MESSAGE_MOUSE_POSITION);
-    mouse.mouse.has_layer = false;
-    for (MessageType next = MESSAGE_INPUT_TEXT; next <= MESSAGE_SPRITES_OFF; next++) {
+    Message mouse = stand_in(forge, sprite_type(SPRITE_MOUSE_POSITION));
+    mouse.numbers[MOUSE_LAYER] = NO_MOUSE_LAYER;
+    for (size_t i = 0; i < SPRITE_CLIENT_TYPES; i++) {
+        const MessageType *next = sprite_client_type(i);
         forge_add(forge, mouse);
         forge_add(forge, stand_in(forge, next));
-        forge_emit(forge, "mouse without layer: followed by %s", message_type_name(next));
+        forge_emit(forge, "mouse without layer: followed by %s", next->name);
     }
-    emit_content(forge, MESSAGE_INPUT_TEXT, NO_BYTES, "input-text content: empty");
-    emit_content(forge, MESSAGE_INPUT_TEXT, LITERAL("\b\r\n\x1b\x7f\0"),
+    emit_content(forge, SPRITE_INPUT_TEXT, NO_BYTES, "input-text content: empty");
+    emit_content(forge, SPRITE_INPUT_TEXT, LITERAL("\b\r\n\x1b\x7f\0"),
                  "input-text content: control codes");
-    emit_content(forge, MESSAGE_DEBUG_SPRITES, NO_BYTES, "debug-sprites content: empty");
-    emit_content(forge, MESSAGE_DEBUG_SPRITES, LITERAL("\x85"),
+    emit_content(forge, SPRITE_DEBUG_SPRITES, NO_BYTES, "debug-sprites content: empty");
+    emit_content(forge, SPRITE_DEBUG_SPRITES, LITERAL("\x85"),
                  "debug-sprites content: a client's message");
     Buffer text = {0};
     buffer_fill(&text, 'x', forge->rounds ? UINT8_MAX + 1 : UINT16_MAX);
-    emit_content(forge, MESSAGE_INPUT_TEXT, buffer_bytes(&text),
+    emit_content(forge, SPRITE_INPUT_TEXT, buffer_bytes(&text),
                  phrase("long text: %zu bytes", text.size).text);
     buffer_free(&text);
 }
@@ -67,15 +70,15 @@ static void nest(void *context, Bytes mutant, const char *mutation)
     Forge *forge = context;
     if (forge_random(forge, NESTED_SHARE) > 0)
         return;
-    forge_add(forge, (Message){.type = MESSAGE_DEBUG_SPRITES, .content = mutant});
+    forge_add(forge, (Message){.type = sprite_type(SPRITE_DEBUG_SPRITES), .content = mutant});
     forge_emit(forge, "inside debug-sprites: %s", mutation);
 }
 
 /* Two sound messages come first, since a raw file is known for a client's packet by them. */
 static void frame_mutants(Forge *forge)
 {
-    const Buffer *real = &forge->seed->client[MESSAGE_PLAYER_INPUT];
-    Message release = {.type = MESSAGE_PLAYER_INPUT};
+    const Buffer *real = &forge->seed->client[SPRITE_PLAYER_INPUT];
+    Message release = {.type = sprite_type(SPRITE_PLAYER_INPUT)};
     buffer_add(&forge->prelude, buffer_bytes(real));
     if (!real->size)
         encode_message(&forge->prelude, &release);
@@ -89,8 +92,8 @@ void mutate_client_packet(const Seed *seed, uint64_t random_seed, size_t wanted,
     Forge forge = {.seed = seed, .random = random_seed, .visit = visit, .context = context};
     Forge nested = {.seed = seed, .random = ~random_seed, .visit = nest, .context = &forge};
     frame_mutants(&forge);
-    for (MessageType type = MESSAGE_INPUT_TEXT; type <= MESSAGE_SPRITES_OFF; type++)
-        buffer_add(&forge.body, buffer_bytes(&seed->client[type]));
+    for (size_t i = 0; i < SPRITE_CLIENT_TYPES; i++)
+        buffer_add(&forge.body, buffer_bytes(&seed->client[sprite_client_type(i)->code]));
     forge_emit(&forge, "unchanged");
     for (; forge.made <= wanted; forge.rounds++) {
         vary_messages(&forge);

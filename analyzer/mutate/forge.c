@@ -80,9 +80,7 @@ void forge_add(Forge *forge, Message message)
 
 void forge_add_sprite(Forge *forge, uint16_t id, Encoding encoding, Bytes payload)
 {
-    Message message = {.type = encoding == ENCODING_SNAPPY ? MESSAGE_DEFINE_SPRITE
-                                                           : MESSAGE_DEFINE_ENCODED_SPRITE,
-                       .sprite = forge->sprite};
+    Message message = {.type = sprite_definition_type(encoding), .sprite = forge->sprite};
     message.sprite.id = id;
     message.sprite.encoding = encoding;
     message.sprite.payload = payload;

@@ -28,7 +28,7 @@ void seed_free(Seed *seed)
     }
     free(seed->pictures.items);
     buffer_free(&seed->definition);
-    for (size_t type = 0; type < MESSAGE_TYPE_COUNT; type++)
+    for (size_t type = 0; type < UINT8_MAX + 1; type++)
         buffer_free(&seed->client[type]);
     map_release(seed->map);
 }
@@ -95,12 +95,12 @@ static void take_sprite(Seed *seed, const Message *message)
 static void take_first(Seed *seed, const Packet *packet, const Message *message)
 {
     if (packet->from == FROM_CLIENT) {
-        encode_message(&seed->client[message->type], message);
-    } else if (message->type == MESSAGE_DEFINE_LAYER) {
+        encode_message(&seed->client[message->type->code], message);
+    } else if (message->type->code == SPRITE_DEFINE_LAYER) {
         seed->layer = message->layer;
-    } else if (message->type == MESSAGE_SET_VIEWPORT) {
+    } else if (message->type->code == SPRITE_SET_VIEWPORT) {
         seed->viewport = message->layer;
-    } else if (message->type == MESSAGE_DEFINE_OBJECT) {
+    } else if (message->type->code == SPRITE_DEFINE_OBJECT) {
         uint16_t sprite = seed->object.sprite;
         seed->object = message->object;
         seed->object.sprite = sprite;
@@ -111,7 +111,7 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
                         const Message *messages, size_t count)
 {
     Seed *seed = context;
-    if (connection->protocol != &protocol_sprite_v1)
+    if (!connection->protocol->has_mutants)
         return;
     for (const Message *message = messages; message < messages + count; message++) {
         if (message->faulty)
@@ -119,8 +119,9 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
         seed->heard[packet->from] = true;
         if (message_defines_sprite(message)) {
             take_sprite(seed, message);
-        } else if (!seed->seen[message->type] && message->size <= SMALL_MESSAGE_BYTES) {
-            seed->seen[message->type] = true;
+        } else if (!packet->text && !seed->seen[message->type->code] &&
+                   message->size <= SMALL_MESSAGE_BYTES) {
+            seed->seen[message->type->code] = true;
             take_first(seed, packet, message);
         }
     }

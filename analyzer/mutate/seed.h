@@ -15,9 +15,9 @@ typedef struct {
     Layer layer, viewport;
     Object object;
     ARRAY(SeedPicture) pictures;
-    Buffer definition;                 /* a small sprite as sent, or a crop encoded likewise */
-    Buffer client[MESSAGE_TYPE_COUNT]; /* a whole message of each type, or nothing */
-    bool seen[MESSAGE_TYPE_COUNT];
+    Buffer definition;            /* a small sprite as sent, or a crop encoded likewise */
+    Buffer client[UINT8_MAX + 1]; /* by code: a whole message, or nothing */
+    bool seen[UINT8_MAX + 1];
     bool heard[2]; /* by Direction: a sound Sprite v1 message */
     Map *map;
 } Seed;

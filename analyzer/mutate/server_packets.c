@@ -8,19 +8,19 @@ enum {
 /* The seed's parts, all on one layer. */
 static Message layer_message(const Seed *seed)
 {
-    return (Message){.type = MESSAGE_DEFINE_LAYER, .layer = seed->layer};
+    return (Message){.type = sprite_type(SPRITE_DEFINE_LAYER), .layer = seed->layer};
 }
 
 static Message viewport_message(const Seed *seed)
 {
-    Message message = {.type = MESSAGE_SET_VIEWPORT, .layer = seed->viewport};
+    Message message = {.type = sprite_type(SPRITE_SET_VIEWPORT), .layer = seed->viewport};
     message.layer.id = seed->layer.id;
     return message;
 }
 
 static Message object_message(const Seed *seed, uint16_t sprite)
 {
-    Message message = {.type = MESSAGE_DEFINE_OBJECT, .object = seed->object};
+    Message message = {.type = sprite_type(SPRITE_DEFINE_OBJECT), .object = seed->object};
     message.object.layer = seed->layer.id;
     message.object.sprite = sprite;
     return message;
@@ -30,7 +30,7 @@ static void vary_message(Forge *forge, Message message)
 {
     size_t offset = forge->body.size;
     forge_add(forge, message);
-    forge_vary_fields(forge, offset, DIALECT_V1, message_type_name(message.type));
+    forge_vary_fields(forge, offset, DIALECT_V1, message.type->name);
 }
 
 static void vary_scene(Forge *forge)
@@ -41,11 +41,11 @@ static void vary_scene(Forge *forge)
     vary_message(forge, viewport_message(seed));
     forge_add_plain(forge, forge->sprite.id, ENCODING_SNAPPY);
     vary_message(forge, object);
-    const MessageType after_object[] = {MESSAGE_DELETE_OBJECT, MESSAGE_IDENTITY,
-                                        MESSAGE_CLEAR_OBJECTS};
+    const SpriteCode after_object[] = {SPRITE_DELETE_OBJECT, SPRITE_IDENTITY, SPRITE_CLEAR_OBJECTS};
     for (size_t i = 0; i < COUNT_OF(after_object); i++) {
         forge_add(forge, object);
-        vary_message(forge, (Message){.type = after_object[i], .object = object.object});
+        vary_message(forge,
+                     (Message){.type = sprite_type(after_object[i]), .object = object.object});
     }
     forge_add(forge, object);
     forge_add_plain(forge, forge->sprite.id, ENCODING_SNAPPY);

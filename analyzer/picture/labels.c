@@ -13,7 +13,7 @@ Bytes labels_follow(Labels *labels, const Message *message)
         *slot = bytes_of(memory_copy(label), label.size);
     }
     const Bytes *label =
-        message->type == MESSAGE_DEFINE_OBJECT
+        message_places_object(message)
             ? id_table_find(&labels->by_sprite, message->object.sprite, sizeof *label)
             : NULL;
     return label ? *label : (Bytes){0};

@@ -75,28 +75,27 @@ static void set_object(Scene *scene, Object object, bool present)
 
 void scene_apply(Scene *scene, const Message *message)
 {
-    switch (message->type) {
-    case MESSAGE_DEFINE_SPRITE:
-    case MESSAGE_DEFINE_ENCODED_SPRITE:
+    switch (message->type->effect) {
+    case EFFECT_DEFINE_SPRITE:
         sprite_set_define(&scene->sprites, message);
         break;
-    case MESSAGE_DEFINE_OBJECT:
-    case MESSAGE_DELETE_OBJECT:
-        set_object(scene, message->object, message->type == MESSAGE_DEFINE_OBJECT);
+    case EFFECT_PLACE_OBJECT:
+    case EFFECT_DELETE_OBJECT:
+        set_object(scene, message->object, message_places_object(message));
         break;
-    case MESSAGE_CLEAR_OBJECTS:
+    case EFFECT_CLEAR_OBJECTS:
         scene->era++;
         scene->object_count = 0;
         break;
-    case MESSAGE_SET_VIEWPORT:
+    case EFFECT_SET_VIEWPORT:
         scene->layers[message->layer.id].width = message->layer.width;
         scene->layers[message->layer.id].height = message->layer.height;
         break;
-    case MESSAGE_DEFINE_LAYER:
+    case EFFECT_DEFINE_LAYER:
         scene->layers[message->layer.id].type = message->layer.type;
         scene->layers[message->layer.id].flags = message->layer.flags;
         break;
-    case MESSAGE_SCREEN_FRAME:
+    case EFFECT_SHOW_SCREEN:
         scene->screen.size = 0;
         buffer_add(&scene->screen, message->content);
         break;

@@ -10,7 +10,7 @@
 typedef struct Sprite {
     uint32_t references;
     uint32_t wire_bytes;
-    MessageType type;
+    const MessageType *type;
     SpriteDefinition definition;
     bool has_pixels;
     struct Sprite *plane; /* of a swap: the indexed sprite at the root of its chain */

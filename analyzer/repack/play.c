@@ -85,7 +85,7 @@ bool play_settle(Play *play)
 static Digest key_of(const Message *message, const PlayGroup *group)
 {
     const SpriteDefinition *sprite = &message->sprite;
-    uint64_t traits[] = {group->key, message->type, sprite->encoding, sprite->width,
+    uint64_t traits[] = {group->key, message->type->code, sprite->encoding, sprite->width,
                          sprite->height};
     return digest_bytes(sprite->payload, hash_bytes(bytes_of(traits, sizeof traits), 0));
 }

@@ -42,8 +42,7 @@ static Repacked repack_slot(const Job *job, const Slot *slot)
     if (slot->choice != CHOICE_KEEP) {
         message.sprite.encoding = add_payload(&payload, job, slot);
         message.sprite.payload = buffer_bytes(&payload);
-        message.type = message.sprite.encoding == ENCODING_SNAPPY ? MESSAGE_DEFINE_SPRITE
-                                                                  : MESSAGE_DEFINE_ENCODED_SPRITE;
+        message.type = sprite_definition_type(message.sprite.encoding);
     }
     PalettePayload parts;
     bool swaps =

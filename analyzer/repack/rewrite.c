@@ -59,7 +59,7 @@ static void close_packet(Writer *writer, Packet packet)
 static void rewrite_packet(Writer *writer, const Packet *packet)
 {
     const Repack *repack = &writer->init->repack;
-    bool old_layout = writer->init->endpoint->protocol == &protocol_sprite_v0;
+    bool old_layout = protocol_repacks_as_another(writer->init->endpoint->protocol);
     SpriteReader reader = sprite_reader(packet->bytes, old_layout ? DIALECT_V0 : DIALECT_V1);
     for (Message message; sprite_read(&reader, &message, 1);) {
         Bytes bytes = bytes_of(packet->bytes.data + message.offset, message.size);
@@ -89,7 +89,7 @@ static Endpoint rewrite_endpoint(const RepackedInit *init)
         rewrite_packet(&writer, packet);
     Endpoint endpoint = *init->endpoint;
     endpoint.packets = writer.packets;
-    endpoint.protocol = &protocol_sprite_v1;
+    endpoint.protocol = endpoint.protocol->repacks_as;
     return endpoint;
 }
 

@@ -31,15 +31,13 @@ static void put_traffic(JsonWriter *json, const Traffic traffic[2], bool has_wir
     }
 }
 
-static void put_messages(JsonWriter *json, const Tally *messages)
+static void put_messages(JsonWriter *json, const TypeTallies *messages)
 {
     json_open(json, "messages", '{');
-    for (MessageType type = 0; messages && type < MESSAGE_TYPE_COUNT; type++) {
-        if (messages[type].count == 0)
-            continue;
-        json_open(json, message_type_name(type), '{');
-        json_put_count(json, "count", messages[type].count);
-        json_put_count(json, "bytes", messages[type].bytes);
+    FOR_EACH (each, *messages) {
+        json_open(json, each->type->name, '{');
+        json_put_count(json, "count", each->tally.count);
+        json_put_count(json, "bytes", each->tally.bytes);
         json_close(json, '}');
     }
     json_close(json, '}');
@@ -79,14 +77,14 @@ void json_put_connection(JsonWriter *json, const Connection *connection)
     if (connection->server_name)
         json_put_text(json, "server_name", connection->server_name);
     json_put_text(json, "path", connection->path);
-    json_put_text(json, "protocol", connection->protocol->name);
+    json_put_text(json, "protocol", connection_protocol_name(connection));
     json_put_flag(json, "sprites_off", connection->sprites_off);
     json_put_flag(json, "guessed", connection->guessed);
     json_put_count(json, "http_responses", connection->http_responses);
     json_put_count(json, "tcp_bytes", connection->stream_bytes);
     put_traffic(json, connection->traffic, connection->origin != ORIGIN_HAR);
     put_init(json, connection);
-    put_messages(json, connection->messages);
+    put_messages(json, &connection->messages);
     put_waste(json, &connection->waste);
     json_close(json, '}');
 }
@@ -108,7 +106,7 @@ void json_put_paths(JsonWriter *json, const Summary *summary)
         json_put_count(json, "smallest", path->smallest_init);
         json_put_count(json, "largest", path->largest_init);
         json_close(json, '}');
-        put_messages(json, path->messages);
+        put_messages(json, &path->messages);
         put_waste(json, &path->waste);
         json_close(json, '}');
     }

@@ -3,6 +3,7 @@
 #include "dissect/base/url.h"
 #include "dissect/codec/decoder.h"
 #include "dissect/codec/json_tree.h"
+#include "dissect/records/protocol.h"
 
 typedef struct {
     const char *bad_key;      /* the first whose value is no count */
@@ -20,33 +21,23 @@ static uint64_t count_of(Reading *reading, const JsonNode *object, const char *k
     return (uint64_t)GREATER(value, 0);
 }
 
-static void note_stranger(Reading *reading, const JsonNode *object, const char *(*name_at)(size_t),
-                          size_t count)
+/* `name_at` gives every name that this version has, and then NULL. */
+static void note_stranger(Reading *reading, const JsonNode *object, const char *(*name_at)(size_t))
 {
     for (const JsonNode *member = NULL;
          !reading->stranger && (member = json_next(object, member));) {
         size_t i = 0;
-        while (member->key && i < count &&
+        while (member->key && name_at(i) &&
                !bytes_is(bytes_of(member->key, member->key_size), name_at(i)))
             i++;
-        if (i == count)
+        if (!name_at(i))
             reading->stranger = member;
     }
 }
 
-static const char *type_at(size_t index)
-{
-    return message_type_name((MessageType)index);
-}
-
-static const char *encoding_at(size_t index)
-{
-    return encoding_name((Encoding)index);
-}
-
 static const char *cause_at(size_t index)
 {
-    return cause_name((Cause)index);
+    return index < CAUSE_COUNT ? cause_name((Cause)index) : NULL;
 }
 
 static void read_inits(Reading *reading, const JsonNode *entry, PathSummary *part)
@@ -65,6 +56,17 @@ static void read_inits(Reading *reading, const JsonNode *entry, PathSummary *par
     }
 }
 
+static void read_messages(Reading *reading, const JsonNode *messages, TypeTallies *tallies)
+{
+    const MessageType *type;
+    for (size_t i = 0; (type = message_type_at(i)); i++) {
+        const JsonNode *node = json_member(messages, type->name);
+        Tally tally = {count_of(reading, node, "count"), count_of(reading, node, "bytes")};
+        if (tally.count)
+            tallies_add(tallies, type, tally);
+    }
+}
+
 /* A connection, or a path of an earlier merge. */
 static void add_entry(Summary *summary, Reading *reading, const JsonNode *entry)
 {
@@ -73,7 +75,7 @@ static void add_entry(Summary *summary, Reading *reading, const JsonNode *entry)
     const JsonNode *waste = json_member(entry, "waste"), *messages = json_member(entry, "messages");
     Buffer bare_path = {0};
     url_add_bare_path(&bare_path, path);
-    note_stranger(reading, messages, type_at, MESSAGE_TYPE_COUNT);
+    note_stranger(reading, messages, message_type_choice);
     PathSummary part = {
         .path = path.size ? (char *)buffer_text(&bare_path) : NULL,
         .protocol = memory_copy(protocol),
@@ -92,15 +94,12 @@ static void add_entry(Summary *summary, Reading *reading, const JsonNode *entry)
             count_of(reading, traffic, "count"), count_of(reading, traffic, "bytes"),
             count_of(reading, traffic, "wire_bytes"), count_of(reading, traffic, "largest")};
     }
-    for (MessageType type = 0; type < MESSAGE_TYPE_COUNT; type++) {
-        const JsonNode *tally = json_member(messages, message_type_name(type));
-        part.messages[type] =
-            (Tally){count_of(reading, tally, "count"), count_of(reading, tally, "bytes")};
-    }
+    read_messages(reading, messages, &part.messages);
     read_inits(reading, entry, &part);
     summary_add_path(summary, &part);
     buffer_free(&bare_path);
     free(part.protocol);
+    tallies_free(&part.messages);
 }
 
 static void add_totals(Summary *summary, Reading *reading, const JsonNode *root)
@@ -119,8 +118,8 @@ static void add_totals(Summary *summary, Reading *reading, const JsonNode *root)
         unread_add(&summary->missing[cause], (Unread){count_of(reading, node, "game_count"),
                                                       count_of(reading, node, "game_bytes")});
     }
-    note_stranger(reading, unread, cause_at, CAUSE_COUNT);
-    note_stranger(reading, json_member(root, "encodings"), encoding_at, ENCODING_COUNT);
+    note_stranger(reading, unread, cause_at);
+    note_stranger(reading, json_member(root, "encodings"), encoding_choice);
     const JsonNode *findings = json_member(root, "findings");
     summary->findings[SEVERITY_ERROR] += count_of(reading, findings, "errors");
     summary->findings[SEVERITY_WARNING] += count_of(reading, findings, "warnings");

@@ -23,6 +23,7 @@ void summary_free(Summary *summary)
     FOR_EACH (path, summary->paths) {
         free(path->path);
         free(path->protocol);
+        tallies_free(&path->messages);
     }
     free(summary->paths.items);
     table_clear(&summary->indices);
@@ -70,15 +71,14 @@ static void add_up(PathSummary *sum, const PathSummary *part)
     sum->waste.resent_sprite_bytes += part->waste.resent_sprite_bytes;
     sum->waste.unchanged_object_bytes += part->waste.unchanged_object_bytes;
     sum->waste.rebuilt_object_bytes += part->waste.rebuilt_object_bytes;
-    for (size_t type = 0; type < MESSAGE_TYPE_COUNT; type++)
-        tally_add(&sum->messages[type], part->messages[type]);
+    tallies_add_all(&sum->messages, &part->messages);
 }
 
 void summary_add_path(Summary *summary, const PathSummary *part)
 {
     /* Each page and picture that a browser fetches would otherwise be a row. */
     PathSummary grouped = *part;
-    grouped.path = strcmp(part->protocol, protocol_http.name) == 0 ? NULL : part->path;
+    grouped.path = strcmp(part->protocol, transport_name(TRANSPORT_HTTP)) == 0 ? NULL : part->path;
     add_up(entry_for(summary, &grouped), part);
 }
 
@@ -87,7 +87,7 @@ void summary_add_connection(Summary *summary, const Connection *connection)
     bool complete = connection->init.state == INIT_COMPLETE;
     PathSummary part = {
         .path = connection->path ? memory_copy(connection_bare_path(connection)) : NULL,
-        .protocol = (char *)connection->protocol->name,
+        .protocol = (char *)connection_protocol_name(connection),
         .sprites_off = connection->sprites_off,
         .connections = 1,
         .traffic = {connection->traffic[0], connection->traffic[1]},
@@ -97,9 +97,9 @@ void summary_add_connection(Summary *summary, const Connection *connection)
         .smallest_init = complete ? connection->init.bytes : 0,
         .largest_init = complete ? connection->init.bytes : 0,
         .waste = connection->waste,
+        .messages = connection->messages,
     };
-    if (connection->messages)
-        memcpy(part.messages, connection->messages, sizeof part.messages);
+
     summary_add_path(summary, &part);
     free(part.path);
 }

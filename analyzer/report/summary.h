@@ -14,7 +14,7 @@ typedef struct {
     uint64_t stream_bytes;
     uint64_t complete_inits, incomplete_inits, smallest_init, largest_init;
     Waste waste;
-    Tally messages[MESSAGE_TYPE_COUNT];
+    TypeTallies messages;
 } PathSummary;
 
 typedef struct {
@@ -32,7 +32,7 @@ void summary_free(Summary *summary);
 void summary_add_connection(Summary *summary, const Connection *connection);
 void summary_add_path(Summary *summary, const PathSummary *part);
 
-/* The sum of all paths. */
+/* The sum of all paths. The caller frees its `messages`. */
 PathSummary summary_total(const Summary *summary);
 
 /* Largest first. Nothing may be added afterwards. */

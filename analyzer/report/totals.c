@@ -3,6 +3,7 @@
 #include "dissect/base/hash.h"
 #include "dissect/base/id_table.h"
 #include "dissect/base/text.h"
+#include "dissect/records/protocol.h"
 
 enum {
     KEPT_LABEL_BYTES = 96,
@@ -180,7 +181,7 @@ void totals_slide(Totals *totals, uint64_t first_packet)
 
 static bool costs_its_sprite(const Message *message)
 {
-    return message->type == MESSAGE_DEFINE_OBJECT || message->was_present;
+    return message_places_object(message) || message->was_present;
 }
 
 ALWAYS_INLINE uint16_t label_of(const IdTable *labels, const Message *object)
@@ -211,8 +212,7 @@ static const Message *add_objects(Totals *totals, Charge *charges, const Packet 
 void totals_add_messages(Totals *totals, const Connection *connection, const Packet *packet,
                          const Message *messages, size_t count)
 {
-    if (packet->from != FROM_SERVER || count == 0 ||
-        messages[0].type > MESSAGE_DEFINE_ENCODED_SPRITE)
+    if (packet->from != FROM_SERVER || !connection->protocol->has_sprites)
         return;
     Charge *charges = charges_of(totals, connection);
     for (const Message *message = messages, *end = messages + count; message < end;) {

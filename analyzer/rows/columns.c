@@ -27,7 +27,7 @@ bool sort_parse(const RowType *type, const char *text, const Column **column, bo
            fail(error, "expected asc or desc after the colon");
 }
 
-int value_compare(Kind kind, Value a, Value b)
+int value_compare(ValueKind kind, Value a, Value b)
 {
     if (!a.present || !b.present)
         return ORDER(a.present, b.present);
@@ -40,7 +40,7 @@ int value_compare(Kind kind, Value a, Value b)
     return order ? order : ORDER(a.text.size, b.text.size);
 }
 
-void value_format(Buffer *out, Kind kind, Value value)
+void value_format(Buffer *out, ValueKind kind, Value value)
 {
     if (!value.present)
         return;

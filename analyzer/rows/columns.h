@@ -5,26 +5,7 @@
 #include "analyzer/picture/pixel_facts.h"
 #include "analyzer/words/error.h"
 #include "dissect/records/records.h"
-
-typedef enum {
-    KIND_NUMBER, /* an id or a coordinate: sorts upward */
-    KIND_COUNT,  /* adds up, and sorts downward, as do the next two */
-    KIND_SIZE,
-    KIND_RATIO,
-    KIND_TIME, /* in Nanos, shown as seconds */
-    KIND_TEXT,
-    KIND_FLAG,
-    KIND_JSON, /* text that is a JSON object or array */
-} Kind;
-
-typedef struct {
-    bool present;
-    union {
-        int64_t integer;
-        double real; /* KIND_RATIO */
-        Bytes text;  /* KIND_TEXT, KIND_JSON; may point into the row's scratch */
-    };
-} Value;
+#include "dissect/records/value.h"
 
 /* Each table reads the members that its kind of row has. */
 typedef struct {
@@ -41,16 +22,37 @@ typedef struct {
     const void *item; /* for a table that is private to one command or screen */
 } Row;
 
+/* How one set of messages fills a column. */
+typedef struct {
+    const MessageSet *set;
+    Value (*get)(const Message *message);
+} ColumnPart;
+
 typedef struct {
     const char *name;
-    Kind kind;
-    Value (*get)(const Row *row);
-    unsigned width; /* in text output; 0 leaves it out there */
-    bool always;    /* JSON has it as null where it is absent */
-    bool text_only; /* a digest of other columns, which machine formats leave out */
-    bool unsummed;  /* a count that means nothing when added up */
+    ValueKind kind;
+    Value (*get)(const Row *row); /* read it through column_value() */
+    unsigned width;               /* in text output; 0 leaves it out there */
+    bool always;                  /* JSON has it as null where it is absent */
+    bool text_only;               /* a digest of other columns, which machine formats leave out */
+    bool unsummed;                /* a count that means nothing when added up */
     const char *(*choice)(size_t index); /* the values that a text can have, then NULL */
+    /* Without `get` it is the protocols' own, and these end with a zeroed one. */
+    const ColumnPart *parts;
+    size_t index; /* without either, a row's `item` is an array of Values, and this is its place */
 } Column;
+
+static inline Value column_value(const Column *column, const Row *row)
+{
+    if (column->get)
+        return column->get(row);
+    if (!column->parts)
+        return ((const Value *)row->item)[column->index];
+    for (const ColumnPart *part = column->parts; part->set; part++)
+        if (part->set == row->message->type->set)
+            return part->get(row->message);
+    return NO_VALUE;
+}
 
 typedef struct {
     const char *name;
@@ -58,7 +60,11 @@ typedef struct {
     size_t count;
 } RowType;
 
-extern const RowType message_rows, sprite_rows, finding_rows, map_rows;
+extern const RowType finding_rows, map_rows;
+
+/* These take in the columns of every protocol. */
+const RowType *message_rows(void);
+const RowType *sprite_rows(void);
 
 /* NULL if there is none. The error then lists the columns. `error` may be NULL. */
 const Column *column_find(const RowType *type, Bytes name, Error *error);
@@ -68,46 +74,19 @@ bool sort_parse(const RowType *type, const char *text, const Column **column, bo
                 Error *error);
 
 /* An absent value comes before every other. */
-int value_compare(Kind kind, Value a, Value b);
+int value_compare(ValueKind kind, Value a, Value b);
 
 /* For people: thousands apart, text escaped, nothing for an absent value. */
-void value_format(Buffer *out, Kind kind, Value value);
+void value_format(Buffer *out, ValueKind kind, Value value);
 
-static inline bool kind_is_text(Kind kind)
+static inline bool kind_is_text(ValueKind kind)
 {
     return kind == KIND_TEXT || kind == KIND_JSON;
 }
 
-static inline bool kind_sorts_downward(Kind kind)
+static inline bool kind_sorts_downward(ValueKind kind)
 {
     return kind == KIND_COUNT || kind == KIND_SIZE || kind == KIND_RATIO;
-}
-
-#define NO_VALUE ((Value){.present = false})
-
-static inline Value integer_value(int64_t integer)
-{
-    return (Value){.present = true, .integer = integer};
-}
-
-static inline Value count_value(uint64_t count)
-{
-    return integer_value((int64_t)count);
-}
-
-static inline Value bytes_value(Bytes text)
-{
-    return (Value){.present = true, .text = text};
-}
-
-static inline Value text_value(const char *text)
-{
-    return text ? bytes_value(bytes_of_text(text)) : NO_VALUE;
-}
-
-static inline Value ratio_value(uint64_t raw, uint64_t wire)
-{
-    return wire ? (Value){.present = true, .real = (double)raw / (double)wire} : NO_VALUE;
 }
 
 /* Columns that several tables share. */

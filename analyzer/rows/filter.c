@@ -113,7 +113,7 @@ static bool check_choice(const Column *column, Bytes pattern, Error *error)
     return false;
 }
 
-static bool parse_number(Kind kind, const char *text, Value *value)
+static bool parse_number(ValueKind kind, const char *text, Value *value)
 {
     char *unit;
     double real = strtod(text, &unit);
@@ -265,8 +265,8 @@ Filter *filter_parse(const char *text, const RowType *type, Error *error)
 
 static bool passes_test(const Filter *filter, const Row *row)
 {
-    Kind kind = filter->column->kind;
-    Value value = filter->column->get(row);
+    ValueKind kind = filter->column->kind;
+    Value value = column_value(filter->column, row);
     if (filter->kind == IS_NULL)
         return value.present != (filter->accepted == EQUAL);
     if (!value.present || filter->kind == IS_SET)

@@ -27,14 +27,18 @@ struct RowGroups {
     Buffer folded;
 };
 
-static void add_column(RowGroups *groups, const char *name, Kind kind, unsigned width,
+static void add_column(RowGroups *groups, const char *name, ValueKind kind, unsigned width,
                        const Column *source)
 {
     if (strcmp(name, "wire_bytes") == 0)
         groups->wire_bytes = groups->columns.count;
     if (strcmp(name, "raw_bytes") == 0)
         groups->raw_bytes = groups->columns.count;
-    PUSH(groups->columns, (Column){.name = name, .kind = kind, .width = width, .always = true});
+    PUSH(groups->columns, (Column){.name = name,
+                                   .kind = kind,
+                                   .width = width,
+                                   .always = true,
+                                   .index = groups->columns.count});
     PUSH(groups->sources, source);
 }
 
@@ -98,10 +102,11 @@ static Value *group_of(RowGroups *groups, Value key)
 
 void row_groups_add(RowGroups *groups, const Row *row)
 {
-    Value *sums = group_of(groups, groups->sources.items[KEY]->get(row));
+    Value *sums = group_of(groups, column_value(groups->sources.items[KEY], row));
     sums[COUNT] = integer_value(sums[COUNT].integer + 1);
     for (size_t i = COUNT + 1; i < groups->columns.count; i++) {
-        Value value = groups->sources.items[i] ? groups->sources.items[i]->get(row) : NO_VALUE;
+        Value value =
+            groups->sources.items[i] ? column_value(groups->sources.items[i], row) : NO_VALUE;
         if (value.present)
             sums[i] = integer_value(sums[i].integer + value.integer);
     }

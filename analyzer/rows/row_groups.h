@@ -10,7 +10,7 @@ void row_groups_free(RowGroups *groups);
 
 void row_groups_add(RowGroups *groups, const Row *row);
 
-/* Its columns have no getters: a row is an array of Values. */
+/* A row's `item` is what row_groups_at() returns. */
 const RowType *row_groups_type(const RowGroups *groups);
 
 size_t row_groups_count(const RowGroups *groups);

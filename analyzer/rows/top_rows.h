@@ -13,7 +13,7 @@ typedef struct {
 
 /* Set the first three. It must not move once it has rows. */
 struct TopRows {
-    Kind kind;
+    ValueKind kind;
     bool descending;
     size_t most;
     ARRAY(RankedRow) rows; /* in order after top_rows_settle() */

@@ -13,7 +13,7 @@
 CONNECTION_COLUMN(client, text_value(connection->client))
 CONNECTION_COLUMN(server, text_value(connection->server))
 CONNECTION_COLUMN(path, text_value(connection->path))
-CONNECTION_COLUMN(protocol, text_value(connection->protocol->name))
+CONNECTION_COLUMN(protocol, text_value(connection_protocol_name(connection)))
 CONNECTION_COLUMN(start, integer_value(connection->first_time - row->start_time))
 CONNECTION_COLUMN(duration, integer_value(connection->last_time - connection->first_time))
 CONNECTION_COLUMN(packets, count_value(traffic[FROM_SERVER].count + traffic[FROM_CLIENT].count))

@@ -107,7 +107,7 @@ static void consider(Listing *listing, uint64_t key)
         !(row_reader_load(&listing->reader, key, &row) && filter_matches(listing->filter, &row)))
         return;
     if (sort)
-        top_rows_offer(&listing->top, key, sort->get(&row));
+        top_rows_offer(&listing->top, key, column_value(sort, &row));
     else
         mark(listing, key);
 }

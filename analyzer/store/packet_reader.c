@@ -80,13 +80,13 @@ static void hold(void *context, const Message *message)
     }
 }
 
-/* A Sprite message needs none before it, so a long packet is walked whole only once. */
+/* Where a message needs none before it, a long packet is walked whole only once. */
 static void hold_run(PacketReader *reader, size_t run)
 {
     Walk walk = {reader, store_first_message(reader->store, reader->key)};
     reader->first_message = walk.key + run * HELD_MESSAGES;
     reader->messages.count = 0;
-    if (run >= reader->starts.count || !protocol_has_sprites(reader->header.protocol)) {
+    if (run >= reader->starts.count || !reader->header.protocol->walks_from_anywhere) {
         packet_reader_walk(reader, hold, &walk);
         return;
     }

@@ -44,42 +44,35 @@ static Value fault(const Row *row)
 
 static void tally(void *tallies, const Message *message)
 {
-    ((Tally *)tallies)[message->type].count++;
-    ((Tally *)tallies)[message->type].bytes += message->size;
+    tallies_add(tallies, message->type, (Tally){1, message->size});
 }
 
-/* Adds the type with the most bytes, and takes it out. */
-static bool add_heaviest_type(Buffer *out, Tally *tallies, bool first)
+static void add_types(Buffer *out, TypeTallies *tallies)
 {
-    Tally *heaviest = NULL;
-    for (Tally *each = tallies; each < tallies + MESSAGE_TYPE_COUNT; each++)
-        if (each->count && (!heaviest || each->bytes > heaviest->bytes))
-            heaviest = each;
-    if (!heaviest)
-        return false;
-    buffer_add_text(out, first ? "" : ", ");
-    if (heaviest->count > 1) {
-        add_integer(out, (int64_t)heaviest->count);
-        buffer_add_byte(out, ' ');
+    tallies_rank(tallies);
+    FOR_EACH (each, *tallies) {
+        if (each != tallies->items)
+            buffer_add_text(out, ", ");
+        if (each->tally.count > 1) {
+            add_integer(out, (int64_t)each->tally.count);
+            buffer_add_byte(out, ' ');
+        }
+        buffer_add_text(out, each->type->name);
     }
-    buffer_add_text(out, message_type_name((MessageType)(heaviest - tallies)));
-    heaviest->count = 0;
-    return true;
 }
 
 static Value content(const Row *row)
 {
     if (row->packet->text)
         return bytes_value(bytes_head(row->packet->bytes, SHOWN_TEXT_BYTES));
-    Tally tallies[MESSAGE_TYPE_COUNT] = {0};
-    packet_reader_walk(row->item, tally, tallies);
+    TypeTallies tallies = {0};
+    packet_reader_walk(row->item, tally, &tallies);
     row->scratch->size = 0;
     buffer_add_text(row->scratch, row->packet->init ? "init: " : "");
-    bool first = true;
-    while (add_heaviest_type(row->scratch, tallies, first))
-        first = false;
-    if (first)
+    add_types(row->scratch, &tallies);
+    if (tallies.count == 0)
         buffer_add_text(row->scratch, row->packet->bytes.size ? "no whole message" : "empty");
+    tallies_free(&tallies);
     return bytes_value(buffer_bytes(row->scratch));
 }
 

@@ -101,11 +101,6 @@ const RowSource packet_source = {packet_type, packet_range, packet_covers, packe
 
 /* Messages */
 
-static const RowType *message_type(void)
-{
-    return &message_rows;
-}
-
 static KeyRange message_range(const RowReader *reader)
 {
     KeyRange packets = packet_range(reader);
@@ -127,7 +122,7 @@ static bool message_load(RowReader *reader, uint64_t key, Row *row)
     if (!row->message)
         return false;
     set_packet(row, &reader->packets);
-    if (reader->wants_labels && row->message->type == MESSAGE_DEFINE_OBJECT) {
+    if (reader->wants_labels && message_places_object(row->message)) {
         if (!reader->labels)
             reader->labels = NEW(LabelCache);
         row->label = label_before(reader->labels, store_of(reader), row->connection->id,
@@ -136,7 +131,7 @@ static bool message_load(RowReader *reader, uint64_t key, Row *row)
     return true;
 }
 
-const RowSource message_source = {message_type, message_range, message_covers, message_load,
+const RowSource message_source = {message_rows, message_range, message_covers, message_load,
                                   .cheap = true};
 
 /* Sprites */
@@ -161,18 +156,18 @@ static Value column_could_save(const Row *row)
 }
 
 /* The columns of `sprites`, and what repacking would make of each. */
-static const RowType *sprite_type(void)
+static const RowType *estimated_sprite_rows(void)
 {
     static const Column estimates[] = {{"could_be", KIND_SIZE, column_could_be},
                                        {"could_use", KIND_TEXT, column_could_use},
                                        {"could_save", KIND_SIZE, column_could_save}};
     static RowType type;
     if (!type.columns) {
-        size_t count = sprite_rows.count + COUNT_OF(estimates);
+        size_t count = sprite_rows()->count + COUNT_OF(estimates);
         Column *columns = memory_zeroed(count, sizeof *columns);
-        memcpy(columns, sprite_rows.columns, sprite_rows.count * sizeof *columns);
-        memcpy(columns + sprite_rows.count, estimates, sizeof estimates);
-        type = (RowType){sprite_rows.name, columns, count};
+        memcpy(columns, sprite_rows()->columns, sprite_rows()->count * sizeof *columns);
+        memcpy(columns + sprite_rows()->count, estimates, sizeof estimates);
+        type = (RowType){sprite_rows()->name, columns, count};
     }
     return &type;
 }
@@ -202,7 +197,8 @@ static bool is_estimate(const char *column)
     return bytes_start_with(bytes_of_text(column), LITERAL("could_"));
 }
 
-const RowSource sprite_source = {sprite_type, sprite_range, NULL, sprite_load, is_estimate};
+const RowSource sprite_source = {estimated_sprite_rows, sprite_range, NULL, sprite_load,
+                                 is_estimate};
 
 /* Findings */
 

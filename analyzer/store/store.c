@@ -88,7 +88,7 @@ static void drop_oldest_packet(Store *store)
 {
     uint64_t key = store->packets.first;
     StoredConnection *stored = store_connection(store, store_packet(store, key)->connection);
-    if (protocol_has_sprites(stored->connection->protocol)) {
+    if (stored->connection->protocol->has_sprites) {
         if (!stored->dropped)
             stored->dropped = scene_new();
         packet_reader_apply(store->dropper, key, stored->dropped);

@@ -7,9 +7,6 @@
 /* "12", "1.5kB", "2 MiB". kB, MB and GB count in thousands, and KiB, MiB and GiB in 1024s. */
 bool parse_size(Bytes text, uint64_t *size);
 
-/* Adds the digits of a number, faster than printf. */
-void add_integer(Buffer *out, int64_t value);
-
 Phrase format_count(uint64_t count);              /* 1,234,567 */
 Phrase format_signed(int64_t change);             /* +1,234 */
 Phrase format_size(uint64_t bytes);               /* 999 B, 12.3 kB, 1.23 MB */

@@ -1,6 +1,7 @@
 /* A borrowed run of bytes, and loads of the integers in one. */
 #pragma once
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

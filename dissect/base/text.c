@@ -181,3 +181,22 @@ bool text_decode_base64(Buffer *out, Bytes text)
     EVP_ENCODE_CTX_free(context);
     return sound;
 }
+
+void add_integer(Buffer *out, int64_t value)
+{
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    size_t size = value < 0 ? 2 : 1;
+    for (uint64_t power = 10; magnitude >= power; power *= 10) /* 10^19 fits, and is above 2^63 */
+        size++;
+    uint8_t *start = buffer_room(out, size), *at = start + size;
+    out->size += size;
+    *start = '-';
+    for (; magnitude >= 100; magnitude /= 100) {
+        uint32_t pair = (uint32_t)(magnitude % 100);
+        *--at = (uint8_t)('0' + pair % 10);
+        *--at = (uint8_t)('0' + pair / 10);
+    }
+    *--at = (uint8_t)('0' + magnitude % 10);
+    if (magnitude >= 10)
+        *--at = (uint8_t)('0' + magnitude / 10);
+}

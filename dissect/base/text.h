@@ -35,6 +35,9 @@ Phrase text_quote(Bytes text);
 /* Adds `text` with each run of digits as one '#', so that "cog 7" and "cog 12" are alike. */
 void text_fold_digits(Buffer *out, Bytes text);
 
+/* Adds the digits of a number, faster than printf. */
+void add_integer(Buffer *out, int64_t value);
+
 Bytes text_trim(Bytes text);
 Bytes text_skip_bom(Bytes text);
 bool text_equal_fold(Bytes text, const char *other);

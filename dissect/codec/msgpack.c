@@ -255,3 +255,9 @@ bool pack_integer(PackValue value, int64_t *integer)
     *integer = is_real ? (int64_t)value.real : value.integer;
     return is_real ? (double)*integer == value.real : value.type == PACK_INTEGER;
 }
+
+bool pack_starts_array(Bytes bytes)
+{
+    uint8_t first = bytes.size ? bytes.data[0] : 0;
+    return (first >= 0x90 && first <= 0x9f) || first == 0xdc || first == 0xdd;
+}

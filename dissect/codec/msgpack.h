@@ -72,6 +72,8 @@ void unpack_skip(Unpacker *unpacker, PackValue value, unsigned depth);
 /* Takes up to `most` integers that are one byte each, which is most of a chunk. */
 Bytes unpack_small_integers(Unpacker *unpacker, size_t most);
 
+bool pack_starts_array(Bytes bytes);
+
 /* JavaScript writes large whole numbers as reals. */
 bool pack_integer(PackValue value, int64_t *integer);
 

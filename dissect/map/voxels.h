@@ -2,7 +2,6 @@
 #pragma once
 
 #include "dissect/base/table.h"
-#include "dissect/records/message.h"
 
 enum {
     CHUNK_EDGE = 16,
@@ -12,6 +11,10 @@ enum {
     BLOCK_ROTATIONS = 24,
     AIR = 0,
 };
+
+typedef struct {
+    int32_t x, y, z;
+} Position;
 
 typedef struct {
     Position key;    /* its origin */

@@ -1,19 +1,30 @@
 #include "dissect/records/message.h"
 
-const char *message_type_name(MessageType type)
+#include "dissect/base/text.h"
+
+enum {
+    SHOWN_TEXT_BYTES = 256,
+};
+
+void message_summarize(Buffer *out, const Message *message, Bytes label)
 {
-    static const char *const names[MESSAGE_TYPE_COUNT] = {
-#define X(name, text) text,
-        MESSAGE_TYPES(X)
-#undef X
-    };
-    return names[type];
+    out->size = 0;
+    message->type->set->summarize(out, message, label);
 }
 
-const char *encoding_name(Encoding encoding)
+void add_named_number(Buffer *out, const char *before, int64_t number)
 {
-    static const char *const names[ENCODING_COUNT] = {
-        "rgba-snappy", "rgba-deflate", "indexed", "palette-swap", "pixel-free", "pico8-raw",
-    };
-    return names[encoding];
+    buffer_add_text(out, before);
+    add_integer(out, number);
+}
+
+void add_quoted_start(Buffer *out, Bytes text)
+{
+    if (text.size == 0)
+        return;
+    if (out->size)
+        buffer_add_byte(out, ' ');
+    buffer_add_byte(out, '\'');
+    buffer_add(out, bytes_head(text, SHOWN_TEXT_BYTES));
+    buffer_add_byte(out, '\'');
 }

@@ -1,130 +1,83 @@
-/* The messages of every protocol, as sinks see them. */
+/* Messages, as sinks see them. Each protocol defines its own types in a MessageSet, and code
+ * outside it learns what a message means only from its type's name, effect and columns. */
 #pragma once
 
-#include "dissect/base/bytes.h"
+#include "dissect/base/buffer.h"
+#include "dissect/records/scene_parts.h"
+#include "dissect/records/value.h"
 
-/* clang-format off */
-#define MESSAGE_TYPES(X) \
-    X(DEFINE_SPRITE, "define-sprite") X(DEFINE_OBJECT, "define-object") \
-    X(DELETE_OBJECT, "delete-object") X(CLEAR_OBJECTS, "clear-objects") \
-    X(SET_VIEWPORT, "set-viewport") X(DEFINE_LAYER, "define-layer") X(IDENTITY, "identity") \
-    X(DEFINE_ENCODED_SPRITE, "define-encoded-sprite") \
-    X(INPUT_TEXT, "input-text") X(MOUSE_POSITION, "mouse-position") \
-    X(MOUSE_BUTTON, "mouse-button") X(PLAYER_INPUT, "player-input") \
-    X(PLAYER_READY, "player-ready") X(DEBUG_SPRITES, "debug-sprites") \
-    X(SPRITES_OFF, "sprites-off") \
-    X(SCREEN_FRAME, "screen-frame") X(BUTTONS, "buttons") X(CHAT, "chat") \
-    X(TEXT, "text") X(BINARY, "binary") X(MAP_CHUNK, "chunk") \
-    X(SYNC_REQUEST, "sync-request") X(INPUT, "input") X(STATE_REQUEST, "state-request") \
-    X(CHAT_MESSAGE_SEND, "chat-message-send") X(UI_DATA_SEND, "ui-data-send") \
-    X(DEBUG_CONFIG, "debug-config") X(SYNC_RESPONSE, "sync-response") X(AUDIOS, "audios") \
-    X(BLOCKS, "blocks") X(BLOCK_TYPES, "block-types") X(CHAT_MESSAGES, "chat-messages") \
-    X(CHUNKS, "chunks") X(ENTITIES, "entities") X(WORLD, "world") X(CAMERA, "camera") \
-    X(UI, "ui") X(UI_DATAS, "ui-datas") X(SCENE_UIS, "scene-uis") X(LIGHTS, "lights") \
-    X(PLAYERS, "players") X(PARTICLE_EMITTERS, "particle-emitters") \
-    X(NOTIFICATION_PERMISSION_REQUEST, "notification-permission-request") \
-    X(PHYSICS_DEBUG_RENDER, "physics-debug-render") \
-    X(PHYSICS_DEBUG_RAYCASTS, "physics-debug-raycasts") \
-    X(CONNECTION, "connection") X(HEARTBEAT, "heartbeat") X(UNKNOWN, "unknown")
-/* clang-format on */
-
+/* What a message does to the client's picture, and so which member of its union is set. */
 typedef enum {
-#define X(name, text) MESSAGE_##name,
-    MESSAGE_TYPES(X)
-#undef X
-    MESSAGE_TYPE_COUNT,
+    EFFECT_NONE,
+    EFFECT_DEFINE_SPRITE, /* `sprite` */
+    EFFECT_PLACE_OBJECT,  /* `object` */
+    EFFECT_DELETE_OBJECT, /* `object.id` */
+    EFFECT_CLEAR_OBJECTS,
+    EFFECT_SET_VIEWPORT, /* `layer`, without its type and flags */
+    EFFECT_DEFINE_LAYER, /* `layer`, without its size */
+    EFFECT_SHOW_SCREEN,  /* `content` is a Bitscreen frame */
+} Effect;
+
+typedef struct MessageSet MessageSet;
+
+typedef struct {
+    const MessageSet *set;
+    const char *name; /* a key of the JSON report, so no two types may share one */
+    uint32_t code;    /* for its protocol to tell it by */
+    Effect effect;
 } MessageType;
 
-/* The first four have their values on the wire. */
-typedef enum {
-    ENCODING_SNAPPY,
-    ENCODING_DEFLATE,
-    ENCODING_INDEXED,
-    ENCODING_SWAP,
-    ENCODING_PIXEL_FREE,
-    ENCODING_PICO8,
-    ENCODING_COUNT,
-} Encoding;
-
 typedef struct {
-    uint16_t id, width, height;
-    Encoding encoding;
-    Bytes payload, label;
-} SpriteDefinition;
-
-typedef struct {
-    uint16_t id;
-    int16_t x, y, z;
-    uint16_t sprite;
-    uint8_t layer;
-} Object;
-
-typedef struct {
-    uint8_t id, type, flags;
-    uint16_t width, height;
-} Layer;
-
-typedef struct {
-    int16_t x, y;
-    uint8_t layer, button, down;
-    bool has_layer;
-} Mouse;
-
-typedef struct {
-    int32_t x, y, z;
-} Position;
-
-typedef struct {
-    Position origin;
-    uint16_t blocks, distinct_ids;
-} ChunkSummary;
-
-typedef struct {
-    uint32_t id; /* as on the wire */
-    bool has_tick;
-    int64_t tick;
-    uint32_t items; /* in a payload that is an array */
-} EnginePacket;
-
-typedef struct {
-    MessageType type;
-    uint32_t offset, size;
-    bool faulty;      /* it has an error */
-    bool undecodable; /* a sprite whose pixels cannot be known: it, or its source, is bad or unseen
-                       */
-    bool was_present; /* delete-object: the object existed, and `object.sprite` is its sprite */
+    const MessageType *type;
+    uint32_t offset, size; /* in its packet */
+    bool faulty;           /* it has an error */
+    bool undecodable;      /* a sprite that is bad or unseen, or whose source is */
+    bool was_present;      /* a deleted object existed, and `object.sprite` is its sprite */
     union {
         SpriteDefinition sprite;
-        Object object; /* delete-object and identity have only the id */
+        Object object;
         Layer layer;
-        Mouse mouse;
-        uint8_t buttons;
-        Bytes content; /* text, chat, a screen, or the messages inside debug-sprites */
-        ChunkSummary chunk;
-        EnginePacket engine;
+        /* Without an effect, these mean what the protocol says. */
+        Bytes content;
+        int64_t numbers[5];
     };
 } Message;
 
-const char *message_type_name(MessageType type);
-const char *encoding_name(Encoding encoding);
+/* Columns of one name are one column of `messages`, and must be of one kind. */
+typedef struct {
+    const char *name;
+    ValueKind kind;
+    /* Is given only messages of its own set. Returns NO_VALUE for one that lacks it. */
+    Value (*get)(const Message *message);
+    bool unsummed;                       /* a count that means nothing when added up */
+    const char *(*choice)(size_t index); /* the values that a text can have, then NULL */
+} MessageColumn;
+
+struct MessageSet {
+    const MessageType *types;
+    size_t type_count;
+    const MessageColumn *columns;
+    size_t column_count;
+    /* As message_summarize(). */
+    void (*summarize)(Buffer *out, const Message *message, Bytes label);
+};
+
+typedef void MessageVisitor(void *context, const Message *message);
 
 static inline bool message_defines_sprite(const Message *message)
 {
-    return message->type == MESSAGE_DEFINE_SPRITE || message->type == MESSAGE_DEFINE_ENCODED_SPRITE;
+    return message->type->effect == EFFECT_DEFINE_SPRITE;
 }
 
-static inline bool message_is_engine_packet(const Message *message)
+static inline bool message_places_object(const Message *message)
 {
-    return message->type >= MESSAGE_SYNC_REQUEST;
+    return message->type->effect == EFFECT_PLACE_OBJECT;
 }
 
-static inline uint64_t sprite_pixel_count(const SpriteDefinition *sprite)
-{
-    return (uint64_t)sprite->width * sprite->height;
-}
+/* Replaces the content of `out` with one short line, which is not escaped. `label` is that of an
+ * object's sprite, or zeroed. */
+void message_summarize(Buffer *out, const Message *message, Bytes label);
 
-/* Its size as RGBA. */
-static inline uint64_t sprite_raw_bytes(const SpriteDefinition *sprite)
-{
-    return sprite_pixel_count(sprite) * 4;
-}
+/* For summaries. They are made by the million, so these do without printf. */
+void add_named_number(Buffer *out, const char *before, int64_t number);
+void add_quoted_start(Buffer *out, Bytes text);

@@ -1,4 +1,5 @@
-/* The table of protocols. A new one is a file that defines a Protocol, and a row in protocol.c. */
+/* What a protocol is. A new one is a file that defines a Protocol, and a row in protocols/table.c.
+ * Callers ask a protocol what it can do, and never which one it is. */
 #pragma once
 
 #include "dissect/base/buffer.h"
@@ -40,14 +41,28 @@ typedef struct {
     Bytes head;    /* as much of the one packet's start as was captured */
 } Loss;
 
-typedef void MessageVisitor(void *context, const Message *message);
-
+/* Only `name`, `messages`, `dissect`, `walk` and `describe` are needed. Any other may be zero. */
 struct Protocol {
     const char *name;
+    const MessageSet *messages;
     bool game;
+    bool has_sprites;         /* its messages define sprites and place objects */
+    bool has_scene;           /* they make a picture */
+    bool has_mutants;         /* `fuzz` can vary its packets */
+    bool has_proxy_limit;     /* its packets pass proxies that refuse any over PROXY_PACKET_BYTES */
+    bool gzips_packets;       /* so a gzipped file may be one packet as it was sent */
+    bool walks_from_anywhere; /* a run of its messages can be read without those before it */
+    const Protocol *repacks_as; /* NULL unless its sprites can be repacked */
 
-    /* Whether the connection speaks this protocol. */
+    /* Whether the connection speaks this protocol. A protocol that claims on weak evidence sets
+     * `probe_turn`, so that those with a lower one are asked first. */
     bool (*probe)(const Evidence *evidence);
+    unsigned probe_turn;
+    /* Whether a connection that lost all its packets is taken for this protocol by its path. */
+    bool (*knows_path)(Bytes path);
+    /* Whether a file may be one packet, by its first byte or more. If that shows it to be the
+     * client's, sets `*from`. NULL means that any file may be. */
+    bool (*starts_packet)(Bytes head, Direction *from);
     /* Whether a packet is a whole run of messages. Payloads are not checked. */
     bool (*frames)(const Packet *packet);
     /* What a server packet is to an init that is still open. NULL without an init. */
@@ -68,27 +83,40 @@ struct Protocol {
     Bytes (*describe)(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch);
 };
 
-extern const Protocol protocol_sprite_v1, protocol_sprite_v0, protocol_bitscreen, protocol_hytopia,
-    protocol_websocket;
+/* These stand in where no game's protocol does: for a connection without packets, for packets of no
+ * known game, and for a map file. */
+extern const Protocol protocol_none, protocol_websocket, protocol_map;
 
-/* These carry no packets. `map` stands for a map file. */
-extern const Protocol protocol_http, protocol_tls, protocol_tcp, protocol_map;
+/* The table, in the order in which types and columns are listed. It ends with NULL. */
+extern const Protocol *const protocols[];
 
-/* Those that carry packets, in the order of probing. Ends with NULL. */
-extern const Protocol *const packet_protocols[];
-
+/* One that has packets, or NULL. */
 const Protocol *protocol_by_name(Bytes name);
 
 /* The first game protocol that claims the connection, or NULL. */
 const Protocol *protocol_detect(const Evidence *evidence);
 
+/* The game that is known by this path, or NULL. */
+const Protocol *protocol_of_path(Bytes path);
+
+/* Whether a file that starts so may be a packet of any game, and if so whose. */
+bool protocol_may_start(Bytes head, Direction *from);
+
+/* Each set of the table once, and each type of those sets. Past the last they return NULL. */
+const MessageSet *message_set_at(size_t index);
+const MessageType *message_type_at(size_t index);
+const char *message_type_choice(size_t index); /* its name */
+
+/* Its index for message_type_at(). Any type that the table lacks comes after all that it has. */
+size_t message_type_order(const MessageType *type);
+
+static inline bool protocol_repacks_as_another(const Protocol *protocol)
+{
+    return protocol->repacks_as != protocol;
+}
+
 /* Whether a packet can say anything about a game's protocol. */
 static inline bool packet_is_telling(const Packet *packet)
 {
     return !packet->text && packet->bytes.size > 0;
-}
-
-static inline bool protocol_has_sprites(const Protocol *protocol)
-{
-    return protocol == &protocol_sprite_v1 || protocol == &protocol_sprite_v0;
 }

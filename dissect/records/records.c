@@ -1,5 +1,7 @@
 #include "dissect/records/records.h"
 
+#include "dissect/records/protocol.h"
+
 Connection *connection_retain(Connection *connection)
 {
     if (connection)
@@ -16,11 +18,23 @@ void connection_release(Connection *connection)
     free(connection->path);
     free(connection->bare_path);
     free(connection->server_name);
-    free(connection->messages);
+    tallies_free(&connection->messages);
     free(connection);
 }
 
 Bytes connection_bare_path(const Connection *connection)
 {
     return connection->bare_path ? bytes_of_text(connection->bare_path) : NO_BYTES;
+}
+
+const char *transport_name(Transport transport)
+{
+    static const char *const names[] = {"tcp", "tls", "http"};
+    return names[transport];
+}
+
+const char *connection_protocol_name(const Connection *connection)
+{
+    const char *name = connection->protocol->name;
+    return name ? name : transport_name(connection->transport);
 }

@@ -4,6 +4,7 @@
 #include "dissect/base/memory.h"
 #include "dissect/records/finding.h"
 #include "dissect/records/message.h"
+#include "dissect/records/tally.h"
 #include "dissect/records/unread.h"
 
 /* Nanoseconds since 1970, or a length of time. */
@@ -62,22 +63,6 @@ typedef struct {
 } Packet;
 
 typedef struct {
-    uint64_t count, bytes;
-} Tally;
-
-static inline void tally_add(Tally *sum, Tally more)
-{
-    sum->count += more.count;
-    sum->bytes += more.bytes;
-}
-
-static inline void tally_subtract(Tally *sum, Tally part)
-{
-    sum->count -= part.count;
-    sum->bytes -= part.bytes;
-}
-
-typedef struct {
     uint64_t count, bytes, wire_bytes;
     uint64_t largest;
 } Traffic;
@@ -116,6 +101,15 @@ typedef enum {
     ENDED_SOMEHOW,
 } EndedBy;
 
+/* The innermost layer that is known to carry a connection. */
+typedef enum {
+    TRANSPORT_TCP,
+    TRANSPORT_TLS,
+    TRANSPORT_HTTP,
+} Transport;
+
+const char *transport_name(Transport transport);
+
 /* Stands for a server's address and port, or for a path on one. */
 typedef uint64_t Owner;
 
@@ -132,12 +126,13 @@ typedef struct {
     char *server_name;     /* from TLS */
     Owner server_owner;
     Owner other_owner; /* the client's, as long as it is a guess which end is which */
-    const Protocol *protocol;
+    Transport transport;
+    const Protocol *protocol; /* never NULL: protocol_none until it carries packets */
     Nanos first_time, upgrade_time, last_time;
     uint64_t http_responses, maps;
     uint64_t stream_bytes; /* TCP payload, both ways */
     Traffic traffic[2];    /* by Direction */
-    Tally *messages;       /* by MessageType; NULL before the first */
+    TypeTallies messages;
     Ledger ledger;
     Init init;
     EndedBy ended_by;
@@ -173,6 +168,9 @@ static inline bool connection_left_init(const Connection *connection)
     return connection->init.stops_short && !connection->missing &&
            connection->ended_by == ENDED_BY_CLIENT;
 }
+
+/* That of its protocol, or without one that of its transport. */
+const char *connection_protocol_name(const Connection *connection);
 
 /* The path without any parameters. No bytes where it is unknown. */
 Bytes connection_bare_path(const Connection *connection);

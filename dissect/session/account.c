@@ -195,7 +195,7 @@ void account_close(Account *account, const Connection *connection)
                    (Unread){1, connection->ledger.cut_off, connection->id});
     if (connection->missing)
         enter_unread(account, connection);
-    if (connection->protocol == &protocol_websocket)
+    if (connection->protocol->dissect && !connection->protocol->game)
         enter_unjudged(account, connection);
     enter_init(account, connection);
 }

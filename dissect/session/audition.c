@@ -33,6 +33,7 @@ Audition *audition_new(const Session *session)
     Audition *audition = NEW(Audition);
     audition->stand_in = *session;
     audition->connection = *session->connection;
+    audition->connection.messages = (TypeTallies){0};
     audition->sink = (Sink){.context = audition, .messages = on_messages};
     audition->stand_in.connection = &audition->connection;
     audition->stand_in.sink = &audition->sink;
@@ -65,7 +66,7 @@ void audition_close(Session *session)
     }
     if (audition->stand_in.state)
         audition->connection.protocol->close(&audition->stand_in);
-    free(audition->connection.messages);
+    tallies_free(&audition->connection.messages);
     backlog_free(&audition->backlog);
     free(audition);
 }

@@ -1,7 +1,6 @@
 #include "dissect/session/detection.h"
 
 #include "dissect/base/limits.h"
-#include "dissect/protocols/sprite/probe.h"
 #include "dissect/session/backlog.h"
 #include "dissect/session/shared.h"
 
@@ -111,9 +110,8 @@ void early_close(Session *session)
     /* With all its packets lost, a connection to a game's path is still game traffic that is
      * missing. */
     bool lost = session->early->lost || session->connection->missing;
-    if (!game && lost && !session->early->telling[FROM_SERVER] &&
-        sprite_path_is_known(connection_bare_path(session->connection)))
-        game = &protocol_sprite_v1;
+    if (!game && lost && !session->early->telling[FROM_SERVER])
+        game = protocol_of_path(connection_bare_path(session->connection));
 
     /* Of a first packet that is cut off, nobody can say that it was play. */
     if (!game && lost && session->packets + session->early->backlog.packets.count == 0)

@@ -30,7 +30,7 @@ Session *session_open(Dissector *dissector, Origin origin, Stamp stamp)
     *session->connection = (Connection){.id = ++dissector->connections,
                                         .references = 1,
                                         .origin = origin,
-                                        .protocol = &protocol_tcp,
+                                        .protocol = &protocol_none,
                                         .first_time = stamp.time,
                                         .last_time = stamp.time,
                                         .open = true};
@@ -135,10 +135,8 @@ void session_keep_secrets(Session *session, Secrets *of_headers, Bytes url)
 void session_adopt(Session *session, const Protocol *protocol)
 {
     Connection *connection = session->connection;
-    if (protocol != connection->protocol) {
-        free(connection->messages); /* counted while it passed for plain WebSocket */
-        connection->messages = NULL;
-    }
+    if (protocol != connection->protocol)
+        tallies_free(&connection->messages); /* counted while it passed for plain WebSocket */
     connection->protocol = protocol;
     connection->game |= protocol->game;
     if (protocol->init_role)
@@ -340,17 +338,15 @@ void session_messages(Session *session, const Packet *packet, const Message *mes
 {
     Connection *connection = session->connection;
     const Sink *sink = session->sink;
-    if (!connection->messages)
-        connection->messages = memory_zeroed(MESSAGE_TYPE_COUNT, sizeof(Tally));
-    Tally *tallies = connection->messages;
+
     /* Runs of one type add up in registers. Adding each to memory would wait for the last. */
     for (size_t i = 0; i < count;) {
-        MessageType type = messages[i].type;
+        const MessageType *type = messages[i].type;
         size_t first = i;
         uint64_t bytes = 0;
         while (i < count && messages[i].type == type)
             bytes += messages[i++].size;
-        tally_add(&tallies[type], (Tally){i - first, bytes});
+        tallies_add(&connection->messages, type, (Tally){i - first, bytes});
     }
     if (sink->messages)
         sink->messages(sink->context, connection, packet, messages, count);

@@ -181,7 +181,7 @@ static int read_response_head(Half *half)
 static int on_headers_complete(llhttp_t *parser)
 {
     Half *half = parser->data;
-    half->http->session->connection->protocol = &protocol_http;
+    half->http->session->connection->transport = TRANSPORT_HTTP;
     half->in_body = true;
     return half->from == FROM_CLIENT ? read_request_head(half) : read_response_head(half);
 }

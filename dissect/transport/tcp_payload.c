@@ -190,7 +190,7 @@ static void start_tls(Stream *stream, Side side, TlsStart start, Bytes bytes, St
 static void start_http2(Stream *stream, Side side, Stamp stamp)
 {
     stream_set_server(stream, !side);
-    stream->session->connection->protocol = &protocol_http;
+    stream->session->connection->transport = TRANSPORT_HTTP;
     session_explain(stream->session, CAUSE_HTTP2);
     session_report(
         stream->session, FINDING_CAPTURE_UNREAD, place_at(stamp),

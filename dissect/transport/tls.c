@@ -104,7 +104,7 @@ Tls *tls_new(Session *session, TlsSink sink)
     tls->sink = sink;
     tls->halves[FROM_SERVER] = (Half){.tls = tls, .from = FROM_SERVER};
     tls->halves[FROM_CLIENT] = (Half){.tls = tls, .from = FROM_CLIENT};
-    session->connection->protocol = &protocol_tls;
+    session->connection->transport = TRANSPORT_TLS;
     return tls;
 }
 
@@ -424,11 +424,16 @@ void tls_flush(Tls *tls)
         stop_waiting(tls);
 }
 
+static bool is_all_that_is_known(const Connection *connection)
+{
+    return connection->transport == TRANSPORT_TLS && !connection->protocol->dissect;
+}
+
 void tls_close(Tls *tls, Stamp stamp)
 {
     stop_waiting(tls);
     bool failing = tls->halves[FROM_SERVER].failures || tls->halves[FROM_CLIENT].failures;
-    if (!tls->given_up && tls->session->connection->protocol == &protocol_tls &&
+    if (!tls->given_up && is_all_that_is_known(tls->session->connection) &&
         (failing || !has_secrets(tls)))
         give_up(tls, stamp);
     const Buffer *cut = &tls->halves[FROM_SERVER].carry;

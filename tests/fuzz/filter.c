@@ -1,12 +1,13 @@
 /* The filter language, parsed for each kind of row and matched against a message. */
 #include "analyzer/rows/filter.h"
+#include "dissect/protocols/sprite/protocol.h"
 #include "dissect/records/protocol.h"
 #include "tests/fuzz/target.h"
 
 static void run(Bytes input)
 {
-    const RowType *const types[] = {&message_rows, &sprite_rows, &finding_rows, &map_rows};
-    Message message = {.type = MESSAGE_DEFINE_ENCODED_SPRITE,
+    const RowType *const types[] = {message_rows(), sprite_rows(), &finding_rows, &map_rows};
+    Message message = {.type = sprite_type(SPRITE_DEFINE_ENCODED_SPRITE),
                        .size = 20,
                        .sprite = {7, 4, 4, ENCODING_PIXEL_FREE, NO_BYTES, LITERAL("cog 12 é")}};
     Buffer scratch = {0};
@@ -19,7 +20,7 @@ static void run(Bytes input)
         Error error = {""};
         Filter *filter = filter_parse(text, types[i], &error);
         require(filter || error.text[0]);
-        if (filter && types[i] == &message_rows)
+        if (filter && types[i] == message_rows())
             (void)filter_matches(filter, &row);
         filter_free(filter);
     }

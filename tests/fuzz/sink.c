@@ -76,7 +76,7 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
 {
     (void)context;
     for (size_t i = 0; i < count; i++) {
-        require(messages[i].type < MESSAGE_TYPE_COUNT);
+        require(message_type_at(message_type_order(messages[i].type)) == messages[i].type);
         if (message_defines_sprite(&messages[i]))
             check_pixels(&messages[i]);
         if (i < MOST_DESCRIBED && connection->protocol->describe)
@@ -87,7 +87,7 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
 static void on_walk(void *context, const Message *message)
 {
     (void)context;
-    require(message->type < MESSAGE_TYPE_COUNT);
+    require(message_type_at(message_type_order(message->type)) == message->type);
 }
 
 static void on_packet(void *context, Connection *connection, const Packet *packet)

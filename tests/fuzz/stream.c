@@ -43,7 +43,9 @@ static void run(Bytes input)
     for_each_piece(input, add_piece, &feed);
     if (input.size & 4)
         stream_end(&feed.stream, 0, feed.now);
-    stream_close(&feed.stream, input.size & 4, feed.now);
+    if (input.size & 4)
+        stream_reset(&feed.stream, 0);
+    stream_close(&feed.stream, feed.now);
     dissector_free(feed.dissector);
 }
 

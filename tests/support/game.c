@@ -12,7 +12,7 @@ static Bytes encoded(Message message)
 Bytes game_sprite(int id, int width, int height, Encoding encoding, Bytes payload,
                   const char *label)
 {
-    return encoded((Message){.type = MESSAGE_DEFINE_ENCODED_SPRITE,
+    return encoded((Message){.type = sprite_type(SPRITE_DEFINE_ENCODED_SPRITE),
                              .sprite = {(uint16_t)id, (uint16_t)width, (uint16_t)height, encoding,
                                         payload, bytes_of_text(label)}});
 }
@@ -20,7 +20,7 @@ Bytes game_sprite(int id, int width, int height, Encoding encoding, Bytes payloa
 Bytes game_noise(int id, int width, int height, const char *label)
 {
     Bytes payload = game_snappy(dice_bytes((size_t)width * (size_t)height * 4));
-    return encoded((Message){.type = MESSAGE_DEFINE_SPRITE,
+    return encoded((Message){.type = sprite_type(SPRITE_DEFINE_SPRITE),
                              .sprite = {(uint16_t)id, (uint16_t)width, (uint16_t)height,
                                         ENCODING_SNAPPY, payload, bytes_of_text(label)}});
 }
@@ -58,7 +58,7 @@ Bytes game_layer(void)
 
 Bytes game_object(int id, int x)
 {
-    return encoded((Message){.type = MESSAGE_DEFINE_OBJECT,
+    return encoded((Message){.type = sprite_type(SPRITE_DEFINE_OBJECT),
                              .object = {.id = (uint16_t)id, .x = (int16_t)x, .y = 9, .sprite = 1}});
 }
 
@@ -87,5 +87,6 @@ Bytes game_tick(void)
 
 Bytes game_input(void)
 {
-    return encoded((Message){.type = MESSAGE_PLAYER_INPUT, .buttons = (uint8_t)dice_below(128)});
+    return encoded((Message){.type = sprite_type(SPRITE_PLAYER_INPUT),
+                             .numbers[INPUT_BITS] = (uint8_t)dice_below(128)});
 }

@@ -23,7 +23,7 @@
 
 #define assert_codes(trace, codes) assert_string_equal(trace_codes(trace), codes)
 #define assert_protocol(trace, wanted) \
-    assert_string_equal(trace_connection(trace)->protocol->name, wanted)
+    assert_string_equal(connection_protocol_name(trace_connection(trace)), wanted)
 #define assert_same_records(a, b) assert_string_equal(trace_summary(a), trace_summary(b))
 
 static inline int suite_tidy(void **state)

@@ -140,8 +140,9 @@ const char *trace_summary(Trace *trace)
     FOR_EACH (each, trace->connections) {
         const Connection *connection = *each;
         buffer_printf(out, "%s %s, init %d of %" PRIu64 ", missing %d; ",
-                      connection->protocol->name, connection->path ? connection->path : "-",
-                      connection->init.state, connection->init.bytes, connection->missing);
+                      connection_protocol_name(connection),
+                      connection->path ? connection->path : "-", connection->init.state,
+                      connection->init.bytes, connection->missing);
     }
     uint64_t counts[2] = {0}, hashes[2] = {0};
     FOR_EACH (packet, trace->packets) {
@@ -167,4 +168,12 @@ bool trace_is_part_of(const Trace *part, const Trace *whole)
         } while (match->from != packet->from || match->hash != packet->hash);
     }
     return true;
+}
+
+Tally tally_of(const Connection *connection, const char *type)
+{
+    FOR_EACH (each, connection->messages)
+        if (strcmp(each->type->name, type) == 0)
+            return each->tally;
+    return (Tally){0};
 }

@@ -44,3 +44,6 @@ const char *trace_summary(Trace *trace);
 
 /* Whether each direction's packets are among those of `whole`, in the same order. */
 bool trace_is_part_of(const Trace *part, const Trace *whole);
+
+/* Of the messages whose type has this name. */
+Tally tally_of(const Connection *connection, const char *type);

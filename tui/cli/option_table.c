@@ -6,6 +6,7 @@
 #include "analyzer/rows/filter.h"
 #include "analyzer/words/units.h"
 #include "dissect/map/map.h"
+#include "dissect/protocols/sprite/protocol.h"
 #include "dissect/records/protocol.h"
 
 #define CLIENT_PACKET "sprite-v1-client"
@@ -133,8 +134,8 @@ static bool set_format(Options *options, const OptionSpec *spec, const char *val
 
 static const char *as_choice(size_t index)
 {
-    for (const Protocol *const *protocol = packet_protocols; *protocol; protocol++)
-        if (index-- == 0)
+    for (const Protocol *const *protocol = protocols; *protocol; protocol++)
+        if ((*protocol)->dissect && index-- == 0)
             return (*protocol)->name;
     for (const MapFormat *const *format = map_formats; *format; format++)
         if (index-- == 0)

@@ -23,7 +23,7 @@ static void add_budget(Audit *audit, CheckKind kind, Budget budget)
 static bool add_rules(Audit *audit, CheckKind kind, const Strings *expressions, Error *error)
 {
     FOR_EACH (expression, *expressions) {
-        Filter *filter = filter_parse(*expression, &message_rows, error);
+        Filter *filter = filter_parse(*expression, message_rows(), error);
         if (!filter)
             return fail(error, "%s: %s", check_name(kind), error->text);
         PUSH(audit->checks, (Check){.kind = kind, .expression = *expression, .filter = filter});
@@ -41,7 +41,7 @@ static bool add_checks(Audit *audit, const Options *options, Error *error)
     add_budget(audit, CHECK_PACKET, options->max_packet);
     if (!options->max_packet.given)
         PUSH(audit->checks,
-             (Check){.kind = CHECK_PACKET, .limit = PROXY_PACKET_BYTES, .sprite_v1_only = true});
+             (Check){.kind = CHECK_PACKET, .limit = PROXY_PACKET_BYTES, .is_proxy_limit = true});
     add_budget(audit, CHECK_SPRITE, options->max_sprite);
     add_budget(audit, CHECK_RATE, options->max_rate);
     return add_rules(audit, CHECK_REQUIRE, &options->required, error) &&
@@ -73,7 +73,7 @@ static void finish_verdict(Auditing *auditing, const Options *options)
         verdict_unseen(verdict, "%s", why_no_game(options));
     verdict_add_missing(verdict, outcome, "");
     FOR_EACH (check, auditing->audit.checks)
-        if (outcome->saw_game && check->connections == 0 && !check->sprite_v1_only)
+        if (outcome->saw_game && check->connections == 0 && !check->is_proxy_limit)
             verdict_unseen(verdict, "no connection has %s for %s to check",
                            check->kind == CHECK_RATE ? "any play" : "anything",
                            check_name(check->kind));
@@ -94,7 +94,7 @@ static void print_text(const Auditing *auditing, Format format)
                  findings_in_words(run_outcome(auditing->run)->by_severity).text);
     Grid grid = grid_new("frrrl", "CHECK|LIMIT|WORST|CONNS|RESULT");
     FOR_EACH (check, auditing->audit.checks) {
-        if (check->sprite_v1_only && check->connections == 0)
+        if (check->is_proxy_limit && check->connections == 0)
             continue;
         grid_cell(&grid, "%s %s", check_name(check->kind), check->filter ? check->expression : "");
         grid_cell(&grid, "%s", check->filter ? "" : format_count(check->limit).text);

@@ -190,7 +190,7 @@ static void gate_all(Comparison *comparison)
     init_input_judge(&comparison->new, options, verdict);
     FOR_EACH (diff, comparison->inits.endpoints) {
         gate_endpoint(comparison, diff);
-        has_sprites |= diff->compared && protocol_has_sprites(diff->new->protocol);
+        has_sprites |= diff->compared && diff->new->protocol->has_sprites;
     }
     if (comparison->has_maps)
         gate_maps(comparison);

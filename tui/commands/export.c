@@ -101,8 +101,7 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     const Options *options = export->options;
     if (packet->from != FROM_SERVER)
         return;
-    bool draws =
-        protocol_has_sprites(connection->protocol) || connection->protocol == &protocol_bitscreen;
+    bool draws = connection->protocol->has_scene;
     if (options->scene_file && !export->scene_connection && draws &&
         (!connection->sprites_off || options->input.dissect.connection)) {
         export->scene_connection = connection->id;

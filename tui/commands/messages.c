@@ -1,6 +1,6 @@
 #include "analyzer/picture/labels.h"
-#include "analyzer/rows/map_chunks.h"
 #include "dissect/base/table.h"
+#include "dissect/map/chunk_messages.h"
 #include "tui/print/console.h"
 #include "tui/print/row_output.h"
 
@@ -57,7 +57,7 @@ static void on_closed(void *context, Connection *connection)
 Exit command_messages(const Options *options)
 {
     Error error;
-    Messages state = {.output = row_output_new(options, &message_rows, &error),
+    Messages state = {.output = row_output_new(options, message_rows(), &error),
                       .labels = TABLE_OF(ConnectionLabels)};
     if (!state.output)
         return refuse(&error);

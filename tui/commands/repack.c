@@ -18,7 +18,7 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
                         const Message *messages, size_t count)
 {
     Repacking *repacking = context;
-    if (packet->init || packet->from != FROM_SERVER || !protocol_has_sprites(connection->protocol))
+    if (packet->init || packet->from != FROM_SERVER || !connection->protocol->repacks_as)
         return;
     /* While a live input is read, a signal is meant for it. */
     repacking->work.signal_spent = run_is_live(repacking->run);
@@ -53,8 +53,9 @@ static bool measure_endpoint(Repacking *repacking, const Endpoint *endpoint, con
         if (init->old.errors && !options->output)
             say("%s: the init is malformed, and what cannot be read counts at its old size: %s",
                 name, init->old.first_error);
-        if (endpoint->protocol == &protocol_sprite_v0)
-            say("%s: the init is sprite-v0, and its repacked form needs a Sprite v1 client", name);
+        if (protocol_repacks_as_another(endpoint->protocol))
+            say("%s: the init is %s, and its repacked form needs a Sprite v1 client", name,
+                endpoint->protocol->name);
     } else {
         fall_short(savings, name, "no complete init was captured, so it is left out");
     }
@@ -81,7 +82,7 @@ static bool measure(Repacking *repacking, const Options *options, Error *error)
         return fail(error, "interrupted");
     Savings *savings = &repacking->savings;
     FOR_EACH (endpoint, repacking->inits.endpoints)
-        if (protocol_has_sprites(endpoint->protocol) &&
+        if (endpoint->protocol->repacks_as &&
             !measure_endpoint(repacking, endpoint, options, error))
             return false;
     const Outcome *outcome = run_outcome(repacking->run);

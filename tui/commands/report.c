@@ -200,6 +200,7 @@ static void print_text(Report *report, const Run *run, Format format)
     add_waste_table(out, format, &total);
     add_connections_table(out, format, &report->connections, total.connections);
     add_largest_table(out, format, &report->totals, report->top);
+    tallies_free(&total.messages);
 }
 
 void report_print(Report *report, const Run *run, Format format)

@@ -37,7 +37,7 @@ static void on_closed(void *context, Connection *connection)
 Exit command_sprites(const Options *options)
 {
     Error error;
-    RowOutput *output = row_output_new(options, &sprite_rows, &error);
+    RowOutput *output = row_output_new(options, sprite_rows(), &error);
     if (!output)
         return refuse(&error);
     Sprites state = {.output = output, .sources = swap_sources_new()};

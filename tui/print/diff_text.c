@@ -88,12 +88,11 @@ void add_endpoint_diff(Buffer *out, Format format, const EndpointDiff *diff, siz
     add_sentence(out, format, true, "new: %s", side_in_words(diff->new, diff->new_bytes).text);
     if (!diff->compared || !diff->new)
         return;
-    if (protocol_has_sprites(diff->new->protocol) &&
-        diff->added + diff->removed + diff->pixels_changed)
+    if (diff->new->protocol->has_sprites && diff->added + diff->removed + diff->pixels_changed)
         add_sentence(out, format, true, "sprite ids: %s added, %s removed, %s with other pixels",
                      format_count(diff->added).text, format_count(diff->removed).text,
                      format_count(diff->pixels_changed).text);
-    else if (protocol_has_sprites(diff->new->protocol))
+    else if (diff->new->protocol->has_sprites)
         add_sentence(out, format, true, "the same sprite ids, with the same pixels");
     FOR_EACH (sentence, diff->layer_changes)
         add_sentence(out, format, true, "%s", *sentence);
@@ -109,7 +108,7 @@ static void put_item(JsonWriter *json, const DiffItem *item)
         json_put_count(json, "id", sprite->definition.id);
         json_put_bytes(json, "label", sprite->definition.label);
     } else {
-        json_put_text(json, "type", message_type_name(item->type));
+        json_put_text(json, "type", item->type->name);
     }
     if (item->old && item->changes & CHANGE_MOVED)
         json_put_count(json, "old_id", item->old->definition.id);

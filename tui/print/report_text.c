@@ -77,18 +77,6 @@ void add_paths_table(Buffer *out, Format format, const Summary *summary, size_t 
     grid_finish(&grid, out, format);
 }
 
-typedef struct {
-    MessageType type;
-    Tally tally;
-} TypeRow;
-
-static int by_type_bytes(const void *a, const void *b)
-{
-    const TypeRow *left = a, *right = b;
-    int order = ORDER(right->tally.bytes, left->tally.bytes);
-    return order ? order : ORDER(left->type, right->type);
-}
-
 static void add_tally_cells(Grid *grid, Tally tally, uint64_t all)
 {
     grid_count(grid, tally.count);
@@ -96,23 +84,20 @@ static void add_tally_cells(Grid *grid, Tally tally, uint64_t all)
     grid_share(grid, tally.bytes, all);
 }
 
-void add_types_table(Buffer *out, Format format, const PathSummary *total, size_t top)
+void add_types_table(Buffer *out, Format format, PathSummary *total, size_t top)
 {
-    TypeRow rows[MESSAGE_TYPE_COUNT];
-    size_t count = 0;
-    uint64_t all = 0;
-    for (MessageType type = 0; type < MESSAGE_TYPE_COUNT; all += total->messages[type++].bytes)
-        if (total->messages[type].count)
-            rows[count++] = (TypeRow){type, total->messages[type]};
-    all = GREATER(all, total->traffic[FROM_SERVER].bytes + total->traffic[FROM_CLIENT].bytes);
-    qsort(rows, count, sizeof *rows, by_type_bytes);
+    tallies_rank(&total->messages);
+    const TypeTally *rows = total->messages.items;
+    size_t count = total->messages.count;
+    uint64_t all = GREATER(tallies_total(&total->messages).bytes,
+                           total->traffic[FROM_SERVER].bytes + total->traffic[FROM_CLIENT].bytes);
     Grid grid = grid_new("frrl", "MESSAGE TYPE|COUNT|BYTES|SHARE");
     size_t shown = rows_to_show(count, top, SCREEN_TYPES);
     Tally rest = {0};
     for (size_t i = shown; i < count; i++)
         tally_add(&rest, rows[i].tally);
     for (size_t i = 0; i < shown; i++) {
-        grid_cell(&grid, "%s", message_type_name(rows[i].type));
+        grid_cell(&grid, "%s", rows[i].type->name);
         add_tally_cells(&grid, rows[i].tally, all);
     }
     if (rest.count) {

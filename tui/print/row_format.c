@@ -13,12 +13,7 @@ enum {
     LAST_COLUMN_CELLS = 100,
 };
 
-static Value value_of(const RowType *type, const Column *column, const Row *row)
-{
-    return column->get ? column->get(row) : ((const Value *)row->item)[column - type->columns];
-}
-
-static void add_number(Buffer *out, Kind kind, Value value)
+static void add_number(Buffer *out, ValueKind kind, Value value)
 {
     if (kind == KIND_RATIO)
         add_decimal(out, llround(value.real * 1000), 3);
@@ -34,7 +29,7 @@ void row_add_json(Buffer *out, const RowType *type, const Row *row)
 {
     uint8_t joint = '{';
     for (const Column *column = type->columns; column < type->columns + type->count; column++) {
-        Value value = column->text_only ? NO_VALUE : value_of(type, column, row);
+        Value value = column->text_only ? NO_VALUE : column_value(column, row);
         if (!value.present && !column->always)
             continue;
         buffer_add(out, bytes_of((uint8_t[]){joint, '"'}, 2));
@@ -79,7 +74,7 @@ static void add_csv_row(Buffer *out, const RowType *type, const Row *row, Buffer
     for (const Column *column = type->columns; column < type->columns + type->count; column++) {
         if (column->text_only)
             continue;
-        Value value = value_of(type, column, row);
+        Value value = column_value(column, row);
         if (value.present && kind_is_text(column->kind))
             add_csv_text(out, value.text, scratch);
         else if (value.present)
@@ -130,7 +125,7 @@ void row_add(Buffer *out, Format format, const RowType *type, const Row *row, Bu
             if (!column->width)
                 continue;
             scratch->size = 0;
-            value_format(scratch, column->kind, value_of(type, column, row));
+            value_format(scratch, column->kind, column_value(column, row));
             add_cell(out, format, column, buffer_bytes(scratch), column == last);
         }
     }

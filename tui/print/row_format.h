@@ -1,5 +1,4 @@
-/* One row of any table in any format. A column without a getter reads `item` as an array of Values.
- */
+/* One row of any table in any format. */
 #pragma once
 
 #include "analyzer/rows/columns.h"

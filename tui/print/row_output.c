@@ -106,8 +106,7 @@ static void cut_to_top(RowOutput *output)
 static void hold(RowOutput *output, const Row *row)
 {
     const Column *column = output->sort_key;
-    HeldRow held = {.key = column->get ? column->get(row)
-                                       : ((const Value *)row->item)[column - output->type->columns],
+    HeldRow held = {.key = column_value(column, row),
                     .order = output->added++,
                     .kind = (uint8_t)column->kind,
                     .downward = output->downward};

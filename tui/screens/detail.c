@@ -49,7 +49,7 @@ static void add_unread_field(Detail *detail, uint64_t offset, const Finding *fin
 static void find_link(Detail *detail, const Message *message)
 {
     const Store *store = detail->reader.store;
-    bool is_object = message->type == MESSAGE_DEFINE_OBJECT;
+    bool is_object = message_places_object(message);
     if (!is_object && !message_defines_sprite(message))
         return;
     uint64_t field = field_named(&detail->fields, 0, is_object ? "sprite" : "source");
@@ -110,8 +110,7 @@ static Phrase load(Detail *detail, PacketReader reader, uint64_t key, const Find
         detail->selected = detail->blamed =
             field_to_blame(&detail->fields, detail->dump.all, finding);
     }
-    return message ? phrase("%s", message_type_name(message->type))
-                   : phrase("packet %" PRIu64, packet->number);
+    return message ? phrase("%s", message->type->name) : phrase("packet %" PRIu64, packet->number);
 }
 
 static void draw_text(const Detail *detail, Box box)

@@ -28,9 +28,9 @@ bool picture_of_message(const Store *store, uint64_t key, Picture *picture)
     bool has_picture = true;
     if (message && message_defines_sprite(message))
         *picture = picture_of_id(&reader, message->sprite.id, key + 1);
-    else if (message && message->type == MESSAGE_DEFINE_OBJECT)
+    else if (message && message_places_object(message))
         *picture = picture_of_id(&reader, message->object.sprite, key);
-    else if (message && message->type == MESSAGE_SCREEN_FRAME)
+    else if (message && message->type->effect == EFFECT_SHOW_SCREEN)
         *picture = picture_of_screen(&reader, message);
     else
         has_picture = false;

@@ -46,7 +46,7 @@ static Spot spot(View *view, const Item *item)
 static int pictures(View *view, const Item *item, Picture *made, Nanos deadline)
 {
     const Connection *connection = item->row.connection;
-    if (!connection_has_scene(connection))
+    if (!connection->protocol->has_scene)
         return 0;
     const Scene *scene = replay_seek(view_replay(view, connection->id), item->key, deadline);
     if (!scene)

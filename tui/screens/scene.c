@@ -34,7 +34,7 @@ static const Store *store_of(const Stage *stage)
 static bool can_show(const Store *store, uint64_t id)
 {
     const StoredConnection *stored = store_connection(store, id);
-    return stored && connection_has_scene(stored->connection) &&
+    return stored && stored->connection->protocol->has_scene &&
            queue_has(&store->packets, stored->last_packet);
 }
 

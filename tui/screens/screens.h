@@ -46,9 +46,3 @@ Screen *menu_screen(Phrase title, Strings names, size_t selected,
     {                                                                              \
         {'H', 'J', 'K', 'L'}, "H J K L", NULL, "Pan left, down, up or right", act  \
     }
-
-static inline bool connection_has_scene(const Connection *connection)
-{
-    return protocol_has_sprites(connection->protocol) ||
-           connection->protocol == &protocol_bitscreen;
-}

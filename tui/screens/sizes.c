@@ -20,11 +20,6 @@ typedef struct {
     Buffer text;
 } Writer;
 
-typedef struct {
-    MessageType type;
-    Tally tally;
-} TypeTotal;
-
 static void add_cells(Writer *writer, Style style, Bytes name, const char *const numbers[3])
 {
     Buffer escaped = {0};
@@ -59,31 +54,19 @@ static void add_share(Writer *writer, Bytes name, Tally tally, uint64_t all)
             tally.bytes, all);
 }
 
-static int by_bytes(const void *a, const void *b)
-{
-    return ORDER(((const TypeTotal *)b)->tally.bytes, ((const TypeTotal *)a)->tally.bytes);
-}
-
 /* Returns the bytes of all messages. */
 static uint64_t add_types(Writer *writer, const Store *store)
 {
-    TypeTotal types[MESSAGE_TYPE_COUNT] = {0};
-    uint64_t all = 0;
-    for (size_t id = 0; id < store->connections.count; id++) {
-        const StoredConnection *stored = store_connection(store, id);
-        const Tally *tallies = stored ? stored->connection->messages : NULL;
-        for (MessageType type = 0; tallies && type < MESSAGE_TYPE_COUNT; type++) {
-            types[type].type = type;
-            types[type].tally.count += tallies[type].count;
-            types[type].tally.bytes += tallies[type].bytes;
-            all += tallies[type].bytes;
-        }
-    }
-    qsort(types, COUNT_OF(types), sizeof *types, by_bytes);
+    TypeTallies types = {0};
+    FOR_EACH (stored, store->connections)
+        if (*stored)
+            tallies_add_all(&types, &(*stored)->connection->messages);
+    uint64_t all = tallies_total(&types).bytes;
+    tallies_rank(&types);
     add_header(writer, "Message types", "count", "share");
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (types[i].tally.count)
-            add_share(writer, bytes_of_text(message_type_name(types[i].type)), types[i].tally, all);
+    FOR_EACH (each, types)
+        add_share(writer, bytes_of_text(each->type->name), each->tally, all);
+    tallies_free(&types);
     return all;
 }
 

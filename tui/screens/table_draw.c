@@ -73,7 +73,7 @@ static Bytes cell_of_row(Grid *grid, const Lane *lane, const Row *row)
         lane->shown.cell(&grid->text, row, lane->width);
         return buffer_bytes(&grid->text);
     }
-    Value value = lane->column->get(row);
+    Value value = column_value(lane->column, row);
     if (value.present && kind_is_text(lane->column->kind))
         value.text = bytes_head(value.text, MOST_CELL_BYTES);
     if (!is_bar(lane))
@@ -104,7 +104,8 @@ static void measure(Grid *grid)
         bool loaded = load(grid, position, &item);
         for (size_t i = 0; loaded && i < grid->count; i++) {
             Lane *lane = &grid->lanes[i];
-            Value value = !lane->hidden && is_bar(lane) ? lane->column->get(&item.row) : NO_VALUE;
+            Value value =
+                !lane->hidden && is_bar(lane) ? column_value(lane->column, &item.row) : NO_VALUE;
             if (value.present)
                 lane->largest = GREATER(lane->largest, imaxabs(value.integer));
             else if (!lane->hidden && !lane->shown.stretch && !lane->shown.graphic)

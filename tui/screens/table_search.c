@@ -28,8 +28,8 @@ static Searched columns_to_search(View *view, const TableScreen *table)
 static bool row_matches(const View *view, Searched *searched, const Row *row)
 {
     for (size_t i = 0; i < searched->count; i++) {
-        Kind kind = searched->columns[i]->kind;
-        Value value = searched->columns[i]->get(row);
+        ValueKind kind = searched->columns[i]->kind;
+        Value value = column_value(searched->columns[i], row);
         if (!value.present)
             continue;
         if (!kind_is_text(kind)) {

@@ -117,12 +117,12 @@ static void list_message(EngineReader *reader, Fields *fields)
     const Message *message = &whole.message;
     Bytes bytes =
         bytes_skip(bytes_head(unpacker->all, unpack_offset(&whole.unpacker)), message->offset);
-    fields_add(fields, (Field){.name = bytes_of_text(message_type_name(message->type)),
+    fields_add(fields, (Field){.name = bytes_of_text(message->type->name),
                                .kind = FIELD_GROUP,
                                .bytes = bytes,
                                .word = whole.unpacker.error});
     PackValue frame = unpack_value(unpacker);
-    Lister lister = {unpacker, fields, message->engine.id};
+    Lister lister = {unpacker, fields, message->type->code};
     fields->depth++;
     for (size_t i = 0; frame.type == PACK_ARRAY && i < LESSER(frame.count, COUNT_OF(parts)); i++)
         list_value(&lister, bytes_of_text(parts[i]), NULL, reader->depth);

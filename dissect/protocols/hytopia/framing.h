@@ -3,13 +3,8 @@
 #pragma once
 
 #include "dissect/codec/msgpack.h"
+#include "dissect/protocols/hytopia/types.h"
 #include "dissect/records/records.h"
-
-enum {
-    ENGINE_BLOCKS = 34,
-    ENGINE_BLOCK_TYPES = 35,
-    ENGINE_CHUNKS = 37,
-};
 
 typedef struct {
     Unpacker unpacker; /* its `error` is the reader's */
@@ -28,6 +23,3 @@ bool engine_end(EngineReader *reader);
 
 /* Both, with the payload skipped. */
 bool engine_next(EngineReader *reader);
-
-/* Whether this end sends messages with this id. */
-bool engine_sends(Direction from, uint32_t id);

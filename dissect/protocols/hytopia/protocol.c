@@ -1,4 +1,5 @@
-/* Hytopia's wire protocol as a row of the protocol table. */
+#include "dissect/protocols/hytopia/protocol.h"
+
 #include "dissect/base/limits.h"
 #include "dissect/codec/decoder.h"
 #include "dissect/map/hytopia/builder.h"
@@ -38,10 +39,12 @@ static Content content_of(Bytes packet, Buffer *scratch, size_t limit, Allowance
     DecodeStatus status = decode_whole(CODEC_GZIP, &packet, scratch, limit + 1, allowance);
     Content content = {buffer_bytes(scratch), .gzipped = true, .too_large = scratch->size > limit,
                        .refused = status == DECODE_REFUSED};
-    if (status != DECODE_END || packet.size)
-        content.error = status == DECODE_CORRUPT ? "is corrupt"
-                        : status == DECODE_MORE  ? "is cut short"
-                                                 : "has bytes after its end";
+    if (status == DECODE_CORRUPT)
+        content.error = "is corrupt";
+    else if (status == DECODE_MORE)
+        content.error = "is cut short";
+    else if (status != DECODE_END || packet.size)
+        content.error = "has bytes after its end";
     return content;
 }
 
@@ -76,19 +79,21 @@ static Look look_at_messages(EngineReader *reader, const Packet *packet)
     Look look = LOOKS_FOREIGN;
     PackValue payload;
     for (int i = 0; i < PROBED_MESSAGES && engine_begin(reader, &payload); i++) {
-        const EnginePacket *engine = &reader->message.engine;
+        const MessageType *type = reader->message.type;
         Unpacker ahead = reader->unpacker;
-        bool is_list = payload.type == PACK_ARRAY && engine_sends(FROM_SERVER, engine->id);
-        if (packet->from == FROM_SERVER && wire_is_distinctive(&ahead, engine->id, payload))
+        bool is_list = payload.type == PACK_ARRAY && hytopia_type_is_sent(type, FROM_SERVER);
+        if (packet->from == FROM_SERVER && wire_is_distinctive(&ahead, type->code, payload))
             return LOOKS_CERTAIN;
         if (packet->raw && is_list)
             return LOOKS_CERTAIN;
-        if (packet->raw ? reader->message.type == MESSAGE_UNKNOWN
-                        : !engine_sends(packet->from, engine->id))
+        if (packet->raw ? type == hytopia_unknown : !hytopia_type_is_sent(type, packet->from))
             return LOOKS_FOREIGN;
         unpack_skip(&reader->unpacker, payload, reader->depth);
         engine_end(reader);
-        look = is_list && engine->has_tick ? LOOKS_LIKELY : GREATER(look, LOOKS_POSSIBLE);
+        if (is_list && reader->message.numbers[ENGINE_HAS_TICK])
+            look = LOOKS_LIKELY;
+        else
+            look = GREATER(look, LOOKS_POSSIBLE);
     }
     return reader->unpacker.error ? LOOKS_FOREIGN : look;
 }
@@ -124,6 +129,12 @@ static bool probe(const Evidence *evidence)
     return !foreign && (evidence->raw ? possible > 0 : evidence->enough && likely >= 2);
 }
 
+static bool starts_packet(Bytes head, Direction *from)
+{
+    (void)from;
+    return pack_starts_array(head);
+}
+
 static bool frames(const Packet *packet)
 {
     Buffer scratch = {0};
@@ -141,9 +152,9 @@ static InitRole init_role(Session *session, const Packet *packet)
     EngineReader reader;
     engine_open(&reader, session_content(session, packet).bytes);
     reader.unpacker.allowance = session_allowance(session);
-    while (reader.message.type != MESSAGE_CHUNKS && engine_next(&reader))
+    while (reader.message.type->code != ENGINE_CHUNKS && engine_next(&reader))
         continue;
-    return reader.message.type == MESSAGE_CHUNKS ? ROLE_LAST : ROLE_PART;
+    return reader.message.type->code == ENGINE_CHUNKS ? ROLE_LAST : ROLE_PART;
 }
 
 /* The reading of one packet. Its maps wait for its end, as block types may follow them. */
@@ -171,16 +182,16 @@ static void report_faults(Pass *pass, const Map *faults)
 static bool read_payload(Pass *pass, PackValue payload)
 {
     EngineReader *reader = &pass->reader;
-    MessageType type = reader->message.type;
-    if (type != MESSAGE_CHUNKS && type != MESSAGE_BLOCKS && type != MESSAGE_BLOCK_TYPES) {
+    uint32_t id = reader->message.type->code;
+    if (id != ENGINE_CHUNKS && id != ENGINE_BLOCKS && id != ENGINE_BLOCK_TYPES) {
         unpack_skip(&reader->unpacker, payload, reader->depth);
         return false;
     }
     if (!pass->next)
         pass->next = map_new(&format_wire);
-    if (type == MESSAGE_CHUNKS)
+    if (id == ENGINE_CHUNKS)
         return wire_read_chunks(&reader->unpacker, payload, reader->depth, pass->next);
-    if (type == MESSAGE_BLOCKS)
+    if (id == ENGINE_BLOCKS)
         wire_read_blocks(&reader->unpacker, payload, reader->depth, pass->next);
     else
         wire_read_block_types(&reader->unpacker, payload, reader->depth, pass->next,
@@ -314,8 +325,11 @@ static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buf
 
 const Protocol protocol_hytopia = {
     .name = "hytopia",
+    .messages = &hytopia_messages,
     .game = true,
+    .gzips_packets = true,
     .probe = probe,
+    .starts_packet = starts_packet,
     .frames = frames,
     .init_role = init_role,
     .dissect = dissect,

@@ -356,7 +356,7 @@ static bool wire_starts(Bytes head, const MapOptions *options)
     }
     engine_open(&reader, head);
     return !options->is_file && engine_begin(&reader, &payload) &&
-           reader.message.engine.id == ENGINE_CHUNKS &&
+           reader.message.type->code == ENGINE_CHUNKS &&
            starts_with_cells(&reader.unpacker, payload);
 }
 
@@ -364,7 +364,7 @@ static void read_packet(EngineReader *reader, Map *map)
 {
     bool has_chunks = false;
     for (PackValue payload; engine_begin(reader, &payload); engine_end(reader)) {
-        uint32_t id = reader->message.engine.id;
+        uint32_t id = reader->message.type->code;
         has_chunks |= id == ENGINE_CHUNKS;
         if (id == ENGINE_CHUNKS)
             wire_read_chunks(&reader->unpacker, payload, reader->depth, map);

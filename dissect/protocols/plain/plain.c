@@ -1,10 +1,36 @@
 /* WebSocket traffic of no known game: each packet is one message, and may be a map file. */
+#include "dissect/map/chunk_messages.h"
 #include "dissect/map/reader.h"
 #include "dissect/session/session.h"
 
+enum {
+    TEXT,
+    BINARY,
+};
+
+static const MessageSet messages;
+
+static const MessageType types[] = {{&messages, "text", TEXT}, {&messages, "binary", BINARY}};
+
+static Value text(const Message *message)
+{
+    return message->type->code == TEXT ? bytes_value(message->content) : NO_VALUE;
+}
+
+static void summarize(Buffer *out, const Message *message, Bytes label)
+{
+    (void)label;
+    if (message->type->code == TEXT)
+        add_quoted_start(out, message->content);
+}
+
+static const MessageColumn columns[] = {{"text", KIND_TEXT, text}};
+
+static const MessageSet messages = {types, COUNT_OF(types), columns, COUNT_OF(columns), summarize};
+
 static Message whole_packet(const Packet *packet)
 {
-    return (Message){.type = packet->text ? MESSAGE_TEXT : MESSAGE_BINARY,
+    return (Message){.type = &types[packet->text ? TEXT : BINARY],
                      .size = (uint32_t)packet->bytes.size,
                      .content = packet->bytes};
 }
@@ -28,7 +54,7 @@ static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buf
 {
     (void)offset;
     (void)scratch;
-    fields_add(fields, (Field){.name = bytes_of_text(message_type_name(whole_packet(packet).type)),
+    fields_add(fields, (Field){.name = bytes_of_text(whole_packet(packet).type->name),
                                .kind = packet->text ? FIELD_TEXT : FIELD_BYTES,
                                .bytes = packet->bytes,
                                .content = packet->bytes});
@@ -36,4 +62,11 @@ static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buf
 }
 
 const Protocol protocol_websocket = {
-    .name = "websocket", .dissect = dissect, .walk = walk, .describe = describe};
+    .name = "websocket",
+    .messages = &messages,
+    .dissect = dissect,
+    .walk = walk,
+    .describe = describe,
+};
+
+const Protocol protocol_map = {.name = "map", .messages = &chunk_messages, .game = true};

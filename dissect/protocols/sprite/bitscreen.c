@@ -1,4 +1,5 @@
 /* Bitscreen: whole frames of 128x128 4-bit pixels one way, and buttons or chat the other. */
+#include "dissect/protocols/sprite/columns.h"
 #include "dissect/protocols/sprite/parse.h"
 #include "dissect/protocols/sprite/probe.h"
 #include "dissect/session/session.h"
@@ -6,7 +7,42 @@
 enum {
     CLIENT_BUTTONS = 0,
     CLIENT_CHAT = 1,
+    SCREEN_FRAME, /* it has no type byte */
 };
+
+static const MessageSet messages;
+
+static const MessageType types[] = {
+    {&messages, "screen-frame", SCREEN_FRAME, EFFECT_SHOW_SCREEN},
+    {&messages, "buttons", CLIENT_BUTTONS},
+    {&messages, "chat", CLIENT_CHAT},
+};
+
+static const MessageType *const screen_frame = &types[0], *const buttons = &types[1],
+                                *const chat = &types[2];
+
+static Value bits(const Message *message)
+{
+    return message->type == buttons ? integer_value(message->numbers[INPUT_BITS]) : NO_VALUE;
+}
+
+static Value text(const Message *message)
+{
+    return message->type == chat ? bytes_value(message->content) : NO_VALUE;
+}
+
+static const MessageColumn columns[] = {{"bits", KIND_NUMBER, bits}, {"text", KIND_TEXT, text}};
+
+static void summarize(Buffer *out, const Message *message, Bytes label)
+{
+    (void)label;
+    if (message->type == buttons)
+        add_held_buttons(out, (uint8_t)message->numbers[INPUT_BITS]);
+    else if (message->type == chat)
+        add_quoted_start(out, message->content);
+}
+
+static const MessageSet messages = {types, COUNT_OF(types), columns, COUNT_OF(columns), summarize};
 
 static bool read_message(const Packet *packet, Message *message)
 {
@@ -15,16 +51,16 @@ static bool read_message(const Packet *packet, Message *message)
     if (!packet_is_telling(packet))
         return false;
     if (packet->from == FROM_SERVER) {
-        message->type = MESSAGE_SCREEN_FRAME;
+        message->type = screen_frame;
         message->content = bytes;
         return bytes.size == SCREEN_BYTES;
     }
     if (bytes.data[0] == CLIENT_BUTTONS && bytes.size == 2) {
-        message->type = MESSAGE_BUTTONS;
-        message->buttons = bytes.data[1];
+        message->type = buttons;
+        message->numbers[INPUT_BITS] = bytes.data[1];
         return true;
     }
-    message->type = MESSAGE_CHAT;
+    message->type = chat;
     message->content = bytes_skip(bytes, 1);
     return bytes.data[0] == CLIENT_CHAT;
 }
@@ -32,6 +68,19 @@ static bool read_message(const Packet *packet, Message *message)
 static bool frames(const Packet *packet)
 {
     return read_message(packet, &(Message){0});
+}
+
+static bool probe(const Evidence *evidence)
+{
+    return probe_bitscreen(evidence, frames);
+}
+
+/* Any 8192 bytes are a screen, so a file needs --as. */
+static bool starts_no_file(Bytes head, Direction *from)
+{
+    (void)head;
+    (void)from;
+    return false;
 }
 
 static void dissect(Session *session, const Packet *packet)
@@ -66,12 +115,12 @@ static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buf
                                .kind = FIELD_UNSIGNED,
                                .bytes = bytes_head(packet->bytes, 1),
                                .number = packet->bytes.data[0],
-                               .word = message_type_name(message.type)});
-    if (message.type == MESSAGE_BUTTONS)
+                               .word = message.type->name});
+    if (message.type == buttons)
         fields_add(fields, (Field){.name = LITERAL("buttons"),
                                    .kind = FIELD_UNSIGNED,
                                    .bytes = rest,
-                                   .number = message.buttons});
+                                   .number = message.numbers[INPUT_BITS]});
     else
         fields_add(
             fields,
@@ -81,8 +130,12 @@ static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buf
 
 const Protocol protocol_bitscreen = {
     .name = "bitscreen",
+    .messages = &messages,
     .game = true,
-    .probe = probe_bitscreen,
+    .has_scene = true,
+    .probe = probe,
+    .probe_turn = 2,
+    .starts_packet = starts_no_file,
     .frames = frames,
     .dissect = dissect,
     .walk = walk,

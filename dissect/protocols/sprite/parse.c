@@ -30,10 +30,13 @@ ALWAYS_INLINE Field *last_field(const Parser *parser)
 ALWAYS_INLINE uint32_t number(Parser *parser, const char *name, FieldKind kind, size_t size)
 {
     Bytes bytes = take(parser, name, kind, size);
-    uint32_t value = !bytes.size ? 0
-                     : size == 1 ? bytes.data[0]
-                     : size == 2 ? load_u16le(bytes.data)
-                                 : load_u32le(bytes.data);
+    uint32_t value = 0;
+    if (bytes.size == 1)
+        value = bytes.data[0];
+    else if (bytes.size == 2)
+        value = load_u16le(bytes.data);
+    else if (bytes.size == 4)
+        value = load_u32le(bytes.data);
     if (last_field(parser))
         last_field(parser)->number =
             kind == FIELD_SIGNED ? (int64_t)(int16_t)value : (int64_t)value;
@@ -145,53 +148,47 @@ ALWAYS_INLINE void read_layer(Parser *parser, Layer *layer, bool viewport)
     layer->flags = u8(parser, "flags");
 }
 
-static bool is_client_type(uint8_t byte)
+ALWAYS_INLINE void read_mouse_position(Parser *parser, int64_t *numbers)
 {
-    return byte >= SPRITE_FIRST_CLIENT_TYPE && byte <= SPRITE_LAST_CLIENT_TYPE;
+    numbers[MOUSE_X] = i16(parser, "x");
+    numbers[MOUSE_Y] = i16(parser, "y");
+    numbers[MOUSE_LAYER] = NO_MOUSE_LAYER;
+    if (parser->cursor.left && !sprite_is_client_code(*parser->cursor.at))
+        numbers[MOUSE_LAYER] = u8(parser, "layer");
 }
 
-ALWAYS_INLINE void read_mouse_position(Parser *parser, Mouse *mouse)
+ALWAYS_INLINE FindingCode read_body(Parser *parser, uint8_t code, Dialect dialect, Message *message)
 {
-    *mouse = (Mouse){0};
-    mouse->x = i16(parser, "x");
-    mouse->y = i16(parser, "y");
-    mouse->has_layer = parser->cursor.left && !is_client_type(*parser->cursor.at);
-    if (mouse->has_layer)
-        mouse->layer = u8(parser, "layer");
-}
-
-ALWAYS_INLINE FindingCode read_body(Parser *parser, Dialect dialect, Message *message)
-{
-    switch (message->type) {
-    case MESSAGE_DEFINE_SPRITE:
+    switch (code) {
+    case SPRITE_DEFINE_SPRITE:
         return read_sprite(parser, &message->sprite, false, dialect == DIALECT_V0);
-    case MESSAGE_DEFINE_ENCODED_SPRITE:
+    case SPRITE_DEFINE_ENCODED_SPRITE:
         return read_sprite(parser, &message->sprite, true, false);
-    case MESSAGE_DEFINE_OBJECT:
+    case SPRITE_DEFINE_OBJECT:
         read_object(parser, &message->object);
         break;
-    case MESSAGE_DELETE_OBJECT:
-    case MESSAGE_IDENTITY:
+    case SPRITE_DELETE_OBJECT:
+    case SPRITE_IDENTITY:
         message->object = (Object){.id = u16(parser, "id")};
         break;
-    case MESSAGE_SET_VIEWPORT:
-    case MESSAGE_DEFINE_LAYER:
-        read_layer(parser, &message->layer, message->type == MESSAGE_SET_VIEWPORT);
+    case SPRITE_SET_VIEWPORT:
+    case SPRITE_DEFINE_LAYER:
+        read_layer(parser, &message->layer, code == SPRITE_SET_VIEWPORT);
         break;
-    case MESSAGE_INPUT_TEXT:
+    case SPRITE_INPUT_TEXT:
         message->content = take(parser, "text", FIELD_TEXT, u16(parser, "length"));
         break;
-    case MESSAGE_MOUSE_POSITION:
-        read_mouse_position(parser, &message->mouse);
+    case SPRITE_MOUSE_POSITION:
+        read_mouse_position(parser, message->numbers);
         break;
-    case MESSAGE_MOUSE_BUTTON:
-        message->mouse = (Mouse){.button = u8(parser, "button")};
-        message->mouse.down = u8(parser, "down");
+    case SPRITE_MOUSE_BUTTON:
+        message->numbers[MOUSE_BUTTON] = u8(parser, "button");
+        message->numbers[MOUSE_DOWN] = u8(parser, "down");
         break;
-    case MESSAGE_PLAYER_INPUT:
-        message->buttons = u8(parser, "buttons");
+    case SPRITE_PLAYER_INPUT:
+        message->numbers[INPUT_BITS] = u8(parser, "buttons");
         break;
-    case MESSAGE_DEBUG_SPRITES:
+    case SPRITE_DEBUG_SPRITES:
         message->content = take(parser, "messages", FIELD_BYTES, u32(parser, "length"));
         break;
     default:
@@ -200,36 +197,20 @@ ALWAYS_INLINE FindingCode read_body(Parser *parser, Dialect dialect, Message *me
     return FINDING_NONE;
 }
 
-/* MessageType lists each direction's messages in the order of their type bytes. */
-ALWAYS_INLINE MessageType type_of_byte(uint8_t byte, Dialect dialect)
-{
-    if (dialect == DIALECT_CLIENT)
-        return is_client_type(byte)
-                   ? (MessageType)(MESSAGE_INPUT_TEXT + byte - SPRITE_FIRST_CLIENT_TYPE)
-                   : MESSAGE_UNKNOWN;
-    bool known = byte >= SPRITE_FIRST_SERVER_TYPE && byte <= SPRITE_LAST_SERVER_TYPE;
-    return known ? (MessageType)(MESSAGE_DEFINE_SPRITE + byte - SPRITE_FIRST_SERVER_TYPE)
-                 : MESSAGE_UNKNOWN;
-}
-
-uint8_t sprite_type_byte(MessageType type)
-{
-    return (uint8_t)(type >= MESSAGE_INPUT_TEXT
-                         ? type - MESSAGE_INPUT_TEXT + SPRITE_FIRST_CLIENT_TYPE
-                         : type - MESSAGE_DEFINE_SPRITE + SPRITE_FIRST_SERVER_TYPE);
-}
-
 ALWAYS_INLINE FindingCode read_message(Parser *parser, size_t packet_size, Dialect dialect,
                                        Message *message)
 {
     size_t left = parser->cursor.left;
-    message->type = type_of_byte(u8(parser, "type"), dialect);
+    uint8_t code = u8(parser, "type");
+    bool known =
+        dialect == DIALECT_CLIENT ? sprite_is_client_code(code) : sprite_is_server_code(code);
+    message->type = sprite_type(known ? code : SPRITE_UNKNOWN);
     message->offset = (uint32_t)(packet_size - left);
     message->faulty = message->undecodable = message->was_present = false;
-    explain(parser, parser->fields ? message_type_name(message->type) : NULL);
-    if (message->type == MESSAGE_UNKNOWN)
+    explain(parser, parser->fields ? message->type->name : NULL);
+    if (!known)
         return FINDING_SPRITE_UNKNOWN_TYPE;
-    FindingCode fault = read_body(parser, dialect, message);
+    FindingCode fault = read_body(parser, code, dialect, message);
     message->size = (uint32_t)(left - parser->cursor.left);
     return parser->cursor.overrun ? FINDING_SPRITE_TRUNCATED : fault;
 }
@@ -252,7 +233,7 @@ ALWAYS_INLINE size_t read_messages(SpriteReader *reader, Message *messages, size
     for (; count < most && parser.cursor.left; count++) {
         /* Play is nearly all objects. Knowing their size, the compiler drops every check. */
         bool is_object = parser.cursor.left >= SPRITE_OBJECT_BYTES &&
-                         *parser.cursor.at == SPRITE_OBJECT_TYPE && dialect != DIALECT_CLIENT;
+                         *parser.cursor.at == SPRITE_DEFINE_OBJECT && dialect != DIALECT_CLIENT;
         FindingCode fault = __builtin_expect(is_object, 1)
                                 ? read_object_message(&parser, size, &messages[count])
                                 : read_message(&parser, size, dialect, &messages[count]);
@@ -286,12 +267,4 @@ bool sprite_frames(Bytes packet, Dialect dialect)
         if (sprite_read(&reader, batch, COUNT_OF(batch)) < COUNT_OF(batch))
             break;
     return reader.fault == FINDING_NONE;
-}
-
-const char *layer_type_name(uint8_t type)
-{
-    static const char *const names[] = {
-        "map",        "top left",     "top right",   "bottom right",  "bottom left",
-        "top centre", "right centre", "left centre", "bottom centre", "full screen"};
-    return type < COUNT_OF(names) ? names[type] : NULL;
 }

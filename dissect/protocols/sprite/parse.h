@@ -2,15 +2,12 @@
 #pragma once
 
 #include "dissect/base/cursor.h"
+#include "dissect/protocols/sprite/types.h"
 #include "dissect/records/field.h"
 #include "dissect/records/records.h"
 
 enum {
-    SPRITE_FIRST_SERVER_TYPE = 0x01,
-    SPRITE_LAST_SERVER_TYPE = 0x08,
-    SPRITE_FIRST_CLIENT_TYPE = 0x81,
-    SPRITE_LAST_CLIENT_TYPE = 0x87,
-    SPRITE_OBJECT_TYPE = 0x02,
+
     SPRITE_OBJECT_BYTES = 12,
     SPRITE_DEBUG_HEADER_BYTES = 5,
     SCREEN_SIDE = 128,
@@ -75,9 +72,3 @@ typedef struct {
 
 /* False if the payload ends before its palette does. */
 bool sprite_read_palette(const SpriteDefinition *sprite, PalettePayload *parts);
-
-/* The type byte of a message. */
-uint8_t sprite_type_byte(MessageType type);
-
-/* NULL above 9. */
-const char *layer_type_name(uint8_t type);

@@ -36,10 +36,10 @@ static bool cut_sprite_is_convincing(Bytes rest)
     SpriteDefinition sprite = {.id = cursor_u16le(&cursor)};
     sprite.width = cursor_u16le(&cursor);
     sprite.height = cursor_u16le(&cursor);
-    bool encoded = type == sprite_type_byte(MESSAGE_DEFINE_ENCODED_SPRITE);
+    bool encoded = type == SPRITE_DEFINE_ENCODED_SPRITE;
     uint8_t encoding = encoded ? cursor_u8(&cursor) : ENCODING_SNAPPY;
     cursor_skip(&cursor, 4);
-    if (encoding > ENCODING_SWAP || !(encoded || type == sprite_type_byte(MESSAGE_DEFINE_SPRITE)))
+    if (encoding > ENCODING_SWAP || !(encoded || type == SPRITE_DEFINE_SPRITE))
         return false;
     sprite.encoding = encoding;
     return is_convincing(&sprite, cursor_rest(&cursor));
@@ -59,9 +59,10 @@ static Shape shape_of(Bytes packet)
          read++) {
         shape.sprite |= message_defines_sprite(&message) &&
                         is_convincing(&message.sprite, message.sprite.payload);
-        shape.layer |= message.type == MESSAGE_DEFINE_LAYER && layer_type_name(message.layer.type);
-        shape.viewport |=
-            message.type == MESSAGE_SET_VIEWPORT && message.layer.width && message.layer.height;
+        shape.layer |=
+            message.type->code == SPRITE_DEFINE_LAYER && layer_type_name(message.layer.type);
+        shape.viewport |= message.type->code == SPRITE_SET_VIEWPORT && message.layer.width &&
+                          message.layer.height;
         shape.weighty += message.size > 3;
     }
     shape.frames = reader.fault == FINDING_NONE;
@@ -125,7 +126,7 @@ static bool has_old_sprite(Bytes packet)
     Message message;
     for (size_t read = 0; read < SPRITE_TELLING_MESSAGES && sprite_read(&reader, &message, 1);
          read++) {
-        if (message.type != MESSAGE_DEFINE_SPRITE || message.sprite.payload.size == 0)
+        if (message.type->code != SPRITE_DEFINE_SPRITE || message.sprite.payload.size == 0)
             continue;
         Bytes pixels = message.sprite.payload;
         while (pixels.size && pixels.data[0] <= 16)
@@ -150,7 +151,7 @@ bool probe_sprite_v0(const Evidence *evidence)
     return needs_v0;
 }
 
-bool probe_bitscreen(const Evidence *evidence)
+bool probe_bitscreen(const Evidence *evidence, bool (*frames)(const Packet *packet))
 {
     if (!evidence->enough || evidence->raw)
         return false;
@@ -160,8 +161,7 @@ bool probe_bitscreen(const Evidence *evidence)
         if (!packet_is_telling(packet))
             continue;
         telling[packet->from]++;
-        fitting[packet->from] +=
-            packet->from == FROM_SERVER ? is_screen(packet) : protocol_bitscreen.frames(packet);
+        fitting[packet->from] += packet->from == FROM_SERVER ? is_screen(packet) : frames(packet);
     }
     bool clients_fit = fitting[FROM_CLIENT] == telling[FROM_CLIENT];
     if (bytes_is(evidence->path, "/player"))

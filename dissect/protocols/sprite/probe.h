@@ -8,4 +8,4 @@ bool sprite_path_is_known(Bytes path);
 
 bool probe_sprite_v1(const Evidence *evidence);
 bool probe_sprite_v0(const Evidence *evidence);
-bool probe_bitscreen(const Evidence *evidence);
+bool probe_bitscreen(const Evidence *evidence, bool (*frames)(const Packet *packet));

@@ -1,4 +1,5 @@
-/* Sprite v1 and its old layout as rows of the protocol table. */
+#include "dissect/protocols/sprite/protocol.h"
+
 #include <inttypes.h>
 
 #include "dissect/base/limits.h"
@@ -60,7 +61,7 @@ static InitRole init_role(Session *session, const Packet *packet)
     for (Message message;
          sprite_read(&reader, &message, 1) && (++count % BATCH || pay_for_batch(session));) {
         only_defines &= message_defines_sprite(&message);
-        if (message.type == MESSAGE_DEFINE_OBJECT) {
+        if (message.type->code == SPRITE_DEFINE_OBJECT) {
             const KnownObject *known =
                 id_table_find(&tables->objects, message.object.id, sizeof *known);
             places = true;
@@ -190,7 +191,7 @@ static Bytes describe(const Packet *packet, Dialect dialect, uint32_t offset, Fi
     reader.offset = offset;
     Message message;
     if (sprite_read_fields(&reader, &message, fields, NULL) &&
-        message.type == MESSAGE_DEBUG_SPRITES) {
+        message.type->code == SPRITE_DEBUG_SPRITES) {
         reader = sprite_nested_reader(packet->bytes, &message);
         fields->depth++;
         while (sprite_read_fields(&reader, &message, fields, NULL))
@@ -200,33 +201,85 @@ static Bytes describe(const Packet *packet, Dialect dialect, uint32_t offset, Fi
     return packet->bytes;
 }
 
-#define SPRITE_PROTOCOL(version, server_dialect)                                              \
-    static bool frames_##version(const Packet *packet)                                        \
-    {                                                                                         \
-        return sprite_frames(packet->bytes, dialect_of(packet, server_dialect));              \
-    }                                                                                         \
-    static void walk_##version(const Packet *packet, MessageVisitor *visit, void *context)    \
-    {                                                                                         \
-        walk(packet, dialect_of(packet, server_dialect), visit, context);                     \
-    }                                                                                         \
-    static Bytes describe_##version(const Packet *packet, uint32_t offset, Fields *fields,    \
-                                    Buffer *scratch)                                          \
-    {                                                                                         \
-        return describe(packet, dialect_of(packet, server_dialect), offset, fields, scratch); \
-    }                                                                                         \
-    const Protocol protocol_sprite_##version = {                                              \
-        .name = "sprite-" #version,                                                           \
-        .game = true,                                                                         \
-        .probe = probe_sprite_##version,                                                      \
-        .frames = frames_##version,                                                           \
-        .init_role = init_role,                                                               \
-        .was_play = was_play,                                                                 \
-        .dissect = dissect,                                                                   \
-        .forget = forget,                                                                     \
-        .close = close_session,                                                               \
-        .walk = walk_##version,                                                               \
-        .describe = describe_##version,                                                       \
-    }
+static bool starts_packet(Bytes head, Direction *from)
+{
+    if (!sprite_is_client_code(head.data[0]))
+        return sprite_is_server_code(head.data[0]);
+    *from = FROM_CLIENT;
+    return true;
+}
 
-SPRITE_PROTOCOL(v1, DIALECT_V1);
-SPRITE_PROTOCOL(v0, DIALECT_V0);
+static bool frames_v1(const Packet *packet)
+{
+    return sprite_frames(packet->bytes, dialect_of(packet, DIALECT_V1));
+}
+
+static void walk_v1(const Packet *packet, MessageVisitor *visit, void *context)
+{
+    walk(packet, dialect_of(packet, DIALECT_V1), visit, context);
+}
+
+static Bytes describe_v1(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch)
+{
+    return describe(packet, dialect_of(packet, DIALECT_V1), offset, fields, scratch);
+}
+
+const Protocol protocol_sprite_v1 = {
+    .name = "sprite-v1",
+    .messages = &sprite_messages,
+    .game = true,
+    .has_sprites = true,
+    .has_scene = true,
+    .has_mutants = true,
+    .has_proxy_limit = true,
+    .walks_from_anywhere = true,
+    .repacks_as = &protocol_sprite_v1,
+    .probe = probe_sprite_v1,
+    .probe_turn = 3, /* it takes whatever is left on a path that it knows */
+    .knows_path = sprite_path_is_known,
+    .starts_packet = starts_packet,
+    .frames = frames_v1,
+    .init_role = init_role,
+    .was_play = was_play,
+    .dissect = dissect,
+    .forget = forget,
+    .close = close_session,
+    .walk = walk_v1,
+    .describe = describe_v1,
+};
+
+static bool frames_v0(const Packet *packet)
+{
+    return sprite_frames(packet->bytes, dialect_of(packet, DIALECT_V0));
+}
+
+static void walk_v0(const Packet *packet, MessageVisitor *visit, void *context)
+{
+    walk(packet, dialect_of(packet, DIALECT_V0), visit, context);
+}
+
+static Bytes describe_v0(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch)
+{
+    return describe(packet, dialect_of(packet, DIALECT_V0), offset, fields, scratch);
+}
+
+const Protocol protocol_sprite_v0 = {
+    .name = "sprite-v0",
+    .messages = &sprite_messages,
+    .game = true,
+    .has_sprites = true,
+    .has_scene = true,
+    .walks_from_anywhere = true,
+    .repacks_as = &protocol_sprite_v1,
+    .probe = probe_sprite_v0,
+    .probe_turn = 1,
+    .starts_packet = starts_packet,
+    .frames = frames_v0,
+    .init_role = init_role,
+    .was_play = was_play,
+    .dissect = dissect,
+    .forget = forget,
+    .close = close_session,
+    .walk = walk_v0,
+    .describe = describe_v0,
+};

@@ -29,7 +29,7 @@ static Message *place_objects(const Check *check, Message *message, const Messag
     uint32_t era = tables->era;
     uint64_t unchanged = 0, rebuilt = 0;
     IdTable objects = tables->objects; /* a copy stays in registers while records are written */
-    for (; message < end && message->type == MESSAGE_DEFINE_OBJECT; message++) {
+    for (; message < end && message->type == sprite_type(SPRITE_DEFINE_OBJECT); message++) {
         Object object = message->object;
         if (!tables->layers[object.layer] && !tables->uncertain && !tables->debug)
             report_unknown_layer(check, message);
@@ -105,33 +105,34 @@ static void check_debug_sprites(const Check *outer, Message *message)
 
 static void check_other(const Check *check, Message *message)
 {
-    switch (message->type) {
-    case MESSAGE_DEFINE_SPRITE:
-    case MESSAGE_DEFINE_ENCODED_SPRITE:
+    switch (message->type->code) {
+    case SPRITE_DEFINE_SPRITE:
+    case SPRITE_DEFINE_ENCODED_SPRITE:
         check_definition(check, message);
         break;
-    case MESSAGE_DELETE_OBJECT:
+    case SPRITE_DELETE_OBJECT:
         delete_object(check->tables, message);
         break;
-    case MESSAGE_CLEAR_OBJECTS:
+    case SPRITE_CLEAR_OBJECTS:
         check->tables->era++;
         break;
-    case MESSAGE_SET_VIEWPORT:
+    case SPRITE_SET_VIEWPORT:
         check_viewport(check, message);
         break;
-    case MESSAGE_DEFINE_LAYER:
+    case SPRITE_DEFINE_LAYER:
         check_layer(check, message);
         break;
-    case MESSAGE_MOUSE_BUTTON:
-        if (message->mouse.down > 1)
+    case SPRITE_MOUSE_BUTTON:
+        if (message->numbers[MOUSE_DOWN] > 1)
             report(check, message, FINDING_SPRITE_BAD_BOOLEAN,
                    phrase("mouse button %u: expected 0 or 1 for down, found %u",
-                          message->mouse.button, message->mouse.down));
+                          (unsigned)message->numbers[MOUSE_BUTTON],
+                          (unsigned)message->numbers[MOUSE_DOWN]));
         break;
-    case MESSAGE_DEBUG_SPRITES:
+    case SPRITE_DEBUG_SPRITES:
         check_debug_sprites(check, message);
         break;
-    case MESSAGE_SPRITES_OFF:
+    case SPRITE_SPRITES_OFF:
         check->session->connection->sprites_off = true;
         break;
     default:
@@ -142,7 +143,7 @@ static void check_other(const Check *check, Message *message)
 void check_messages(const Check *check, Message *messages, size_t count)
 {
     for (Message *message = messages; message < messages + count;) {
-        if (message->type == MESSAGE_DEFINE_OBJECT)
+        if (message->type == sprite_type(SPRITE_DEFINE_OBJECT))
             message = place_objects(check, message, messages + count);
         else
             check_other(check, message++);
@@ -153,14 +154,13 @@ void check_messages(const Check *check, Message *messages, size_t count)
  * later. Anything else still is. */
 static void allow_for_unread(SpriteTables *tables, Bytes unread)
 {
-    uint8_t layer = sprite_type_byte(MESSAGE_DEFINE_LAYER),
-            encoded = sprite_type_byte(MESSAGE_DEFINE_ENCODED_SPRITE);
+
     for (size_t at = 0; at + 1 < unread.size; at++) {
-        bool is_damaged_type =
-            at == 0 && (unread.data[0] == 0 || unread.data[0] > SPRITE_LAST_SERVER_TYPE);
-        if (unread.data[at] == layer || is_damaged_type)
+        bool is_damaged_type = at == 0 && !sprite_is_server_code(unread.data[0]);
+        if (unread.data[at] == SPRITE_DEFINE_LAYER || is_damaged_type)
             tables->layers[unread.data[at + 1]] = true;
-        if ((unread.data[at] == encoded || is_damaged_type) && at + 2 < unread.size) {
+        if ((unread.data[at] == SPRITE_DEFINE_ENCODED_SPRITE || is_damaged_type) &&
+            at + 2 < unread.size) {
             uint16_t id = load_u16le(unread.data + at + 1);
             if (!tables->perhaps_defined)
                 tables->perhaps_defined = memory_zeroed(ID_COUNT / 8, 1);
@@ -176,7 +176,7 @@ void report_framing_fault(const Check *check, SpriteReader reader)
     Shortfall shortfall = {"", 0, 0};
     sprite_read_fields(&reader, &message, NULL, &shortfall);
     Place place = place_in(check->packet, (int64_t)reader.offset);
-    Phrase subject = phrase("%s", message_type_name(message.type));
+    Phrase subject = phrase("%s", message.type->name);
     if (message_defines_sprite(&message) && rest.size >= 3) {
         place.sprite = message.sprite.id;
         subject = phrase("sprite %u", message.sprite.id);

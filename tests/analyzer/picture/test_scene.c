@@ -17,8 +17,8 @@ static void release_scene(void *scene)
 static void add_layer(Scene *scene, uint8_t id, uint8_t type, uint16_t width, uint16_t height)
 {
     Layer layer = {id, type, type == LAYER_MAP ? 1 : 2, width, height};
-    scene_apply(scene, &(Message){MESSAGE_DEFINE_LAYER, .layer = layer});
-    scene_apply(scene, &(Message){MESSAGE_SET_VIEWPORT, .layer = layer});
+    scene_apply(scene, &(Message){sprite_type(SPRITE_DEFINE_LAYER), .layer = layer});
+    scene_apply(scene, &(Message){sprite_type(SPRITE_SET_VIEWPORT), .layer = layer});
 }
 
 static Scene *map_of(uint16_t width, uint16_t height)
@@ -31,13 +31,13 @@ static Scene *map_of(uint16_t width, uint16_t height)
 static void add_square(Scene *scene, uint16_t id, uint16_t side, uint32_t color)
 {
     Bytes payload = game_snappy(make_repeated(make_be(color, 4), (size_t)side * side));
-    scene_apply(scene, &(Message){MESSAGE_DEFINE_SPRITE,
+    scene_apply(scene, &(Message){sprite_type(SPRITE_DEFINE_SPRITE),
                                   .sprite = {id, side, side, ENCODING_SNAPPY, payload, NO_BYTES}});
 }
 
 static void put(Scene *scene, Object object)
 {
-    scene_apply(scene, &(Message){MESSAGE_DEFINE_OBJECT, .object = object});
+    scene_apply(scene, &(Message){sprite_type(SPRITE_DEFINE_OBJECT), .object = object});
 }
 
 static Image drawn(const Scene *scene)
@@ -89,11 +89,11 @@ TEST(deleting_and_clearing_keep_sprites_and_leave_copies_alone)
     put(scene, (Object){.id = 1, .sprite = 1});
     put(scene, (Object){.id = 2, .x = 1, .sprite = 1});
     Scene *copy = arena_adopt(scene_copy(scene), release_scene);
-    scene_apply(scene, &(Message){MESSAGE_DELETE_OBJECT, .object = {.id = 1}});
-    scene_apply(scene, &(Message){MESSAGE_DELETE_OBJECT, .object = {.id = 77}});
+    scene_apply(scene, &(Message){sprite_type(SPRITE_DELETE_OBJECT), .object = {.id = 1}});
+    scene_apply(scene, &(Message){sprite_type(SPRITE_DELETE_OBJECT), .object = {.id = 77}});
     assert_int_equal(scene_object_count(scene), 1);
     assert_int_equal(at(drawn(scene), 0, 0), BLACK);
-    scene_apply(scene, &(Message){MESSAGE_CLEAR_OBJECTS});
+    scene_apply(scene, &(Message){sprite_type(SPRITE_CLEAR_OBJECTS)});
     put(scene, (Object){.id = 3, .sprite = 1});
     assert_int_equal(at(drawn(scene), 0, 0), RED);
     assert_int_equal(at(drawn(scene), 1, 0), BLACK);
@@ -142,7 +142,7 @@ TEST(a_screen_frame_is_a_scene_and_nothing_is_not)
 {
     Scene *scene = arena_adopt(scene_new(), release_scene);
     assert_false(scene_draw(scene, &(Image){0}, &(Error){0}));
-    scene_apply(scene, &(Message){MESSAGE_SCREEN_FRAME,
+    scene_apply(scene, &(Message){&(MessageType){.effect = EFFECT_SHOW_SCREEN},
                                   .content = make_repeated(make_hex("70"), SCREEN_BYTES)});
     Image image = drawn(scene);
     assert_int_equal(image.height, SCREEN_SIDE);

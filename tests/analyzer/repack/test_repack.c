@@ -1,6 +1,7 @@
 #include "analyzer/encode/sprite_messages.h"
 #include "analyzer/repack/inventory.h"
 #include "analyzer/repack/repack.h"
+#include "dissect/protocols/sprite/protocol.h"
 #include "tests/support/suite.h"
 
 typedef struct {
@@ -29,7 +30,7 @@ static void define(int id, Art art, const char *label)
         for (int x = 0; x < art.width; x++) /* alpha is 0, and colour under it must last */
             buffer_add_le(&rgba, art.tint * 2048 + shade_at(&art, x, y) / GREATER(art.merge, 1), 4);
     encode_snappy(&payload, buffer_bytes(&rgba));
-    encode_message(&packet, &(Message){.type = MESSAGE_DEFINE_SPRITE,
+    encode_message(&packet, &(Message){.type = sprite_type(SPRITE_DEFINE_SPRITE),
                                        .sprite = {(uint16_t)id, (uint16_t)art.width,
                                                   (uint16_t)art.height, ENCODING_SNAPPY,
                                                   buffer_bytes(&payload), bytes_of_text(label)}});

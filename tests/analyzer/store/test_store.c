@@ -2,6 +2,7 @@
 #include "analyzer/store/estimates.h"
 #include "analyzer/store/listing.h"
 #include "analyzer/store/replay.h"
+#include "dissect/protocols/sprite/protocol.h"
 #include "dissect/session/session.h"
 #include "tests/support/suite.h"
 
@@ -136,7 +137,7 @@ TEST(a_sort_keeps_the_top_rows_and_says_so)
 {
     Rig *rig = rig_new(NO_SPOOL_LIMIT);
     count_up(rig, 0, 12000);
-    const Column *x = column_find(&message_rows, LITERAL("x"), NULL);
+    const Column *x = column_find(message_rows(), LITERAL("x"), NULL);
     PacketReader reader = packet_reader(rig->store);
     for (int descending = 0; descending < 2; descending++) {
         Listing *listing = listing_new(&message_source, rig->store, (Scope){0},

@@ -1,5 +1,6 @@
 /* What must hold for every session, however it was recorded. ROUNDS=N in the environment tries
  * more seeds. */
+#include "dissect/protocols/sprite/protocol.h"
 #include "tests/support/suite.h"
 #include "tests/support/tls_talk.h"
 

@@ -1,5 +1,6 @@
 /* MessagePack, and the engine's protocol on a connection. */
 #include "dissect/codec/msgpack.h"
+#include "dissect/protocols/hytopia/protocol.h"
 #include "tests/support/maps.h"
 #include "tests/support/suite.h"
 
@@ -104,10 +105,10 @@ TEST(the_init_runs_through_the_first_chunks)
     const Connection *connection = trace_connection(trace);
     assert_int_equal(connection->init.state, INIT_COMPLETE);
     assert_int_equal(connection->init.bytes, make_hex(WORLD).size + batch.size);
-    assert_int_equal(connection->messages[MESSAGE_CHUNKS].count, 2);
-    assert_int_equal(connection->messages[MESSAGE_BLOCK_TYPES].bytes, make_hex(TYPES).size);
-    assert_int_equal(connection->messages[MESSAGE_SYNC_REQUEST].count, 1);
-    assert_int_equal(connection->messages[MESSAGE_UNKNOWN].count, 1);
+    assert_int_equal(tally_of(connection, "chunks").count, 2);
+    assert_int_equal(tally_of(connection, "block-types").bytes, make_hex(TYPES).size);
+    assert_int_equal(tally_of(connection, "sync-request").count, 1);
+    assert_int_equal(tally_of(connection, "unknown").count, 1);
     assert_int_equal(trace->maps, 1);
 }
 
@@ -181,7 +182,7 @@ TEST(a_packet_of_faulty_messages_gives_few_findings)
     Trace *trace =
         after_world(JOIN(make_hex("dc 1000"), make_repeated(make_hex("92 25 c0"), 4096)));
     assert_int_equal(trace->faults, 16);
-    assert_int_equal(trace_connection(trace)->messages[MESSAGE_CHUNKS].count, 4096);
+    assert_int_equal(tally_of(trace_connection(trace), "chunks").count, 4096);
 }
 
 TEST(nesting_stops_past_64)
@@ -237,7 +238,7 @@ TEST(a_packet_or_its_payload_is_a_map_too)
 
 static void add_offset(void *text, const Message *message)
 {
-    buffer_printf(text, "%s@%u ", message_type_name(message->type), message->offset);
+    buffer_printf(text, "%s@%u ", message->type->name, message->offset);
 }
 
 static const char *field_tree(Bytes packet, uint32_t offset)

@@ -36,10 +36,10 @@ TEST(reads_the_fields_of_server_messages)
     const Message *read = &LAST(trace->messages) - 6;
     assert_true(read[0].layer.id == 7 && read[0].layer.type == 9 && read[0].layer.flags == 2);
     assert_true(read[1].layer.width == 320 && read[1].layer.height == 200 && read[1].offset == 4);
-    assert_true(read[2].type == MESSAGE_IDENTITY && read[2].object.id == 5);
+    assert_true(read[2].type->code == SPRITE_IDENTITY && read[2].object.id == 5);
     assert_true(read[3].object.x == -2 && read[3].object.y == 3 && read[3].object.z == INT16_MIN);
     assert_true(read[4].was_present && read[4].object.sprite == 4 && !read[5].was_present);
-    assert_true(read[6].type == MESSAGE_CLEAR_OBJECTS && read[6].size == 1);
+    assert_true(read[6].type->code == SPRITE_CLEAR_OBJECTS && read[6].size == 1);
 }
 
 TEST(reads_the_fields_of_client_messages)
@@ -49,10 +49,12 @@ TEST(reads_the_fields_of_client_messages)
     assert_codes(trace, "");
     const Message *read = &LAST(trace->messages) - 7;
     assert_int_equal(read[0].content.size, 2);
-    assert_true(read[1].mouse.x == -1 && read[1].mouse.has_layer && read[1].mouse.layer == 3);
-    assert_false(read[2].mouse.has_layer || read[7].mouse.has_layer);
-    assert_true(read[3].mouse.button == 2 && read[3].mouse.down == 1 && read[4].buttons == 255);
-    assert_true(read[5].type == MESSAGE_PLAYER_READY && trace_connection(trace)->sprites_off);
+    assert_true(read[1].numbers[MOUSE_X] == -1 && read[1].numbers[MOUSE_LAYER] == 3);
+    assert_true(read[2].numbers[MOUSE_LAYER] == NO_MOUSE_LAYER &&
+                read[7].numbers[MOUSE_LAYER] == NO_MOUSE_LAYER);
+    assert_true(read[3].numbers[MOUSE_BUTTON] == 2 && read[3].numbers[MOUSE_DOWN] == 1 &&
+                read[4].numbers[INPUT_BITS] == 255);
+    assert_true(read[5].type->code == SPRITE_PLAYER_READY && trace_connection(trace)->sprites_off);
 }
 
 TEST(a_framing_fault_ends_the_packet)
@@ -209,7 +211,7 @@ TEST(debug_sprites_have_tables_of_their_own)
     Trace *trace = after(FROM_CLIENT, JOIN(LITERAL("\x86"), make_le(inner.size, 4), inner));
     assert_codes(trace, "sprite.swap-source-missing");
     assert_int_equal(LAST(trace->findings).offset, 17);
-    assert_int_equal(trace_connection(trace)->messages[MESSAGE_DEFINE_OBJECT].count, 1);
+    assert_int_equal(tally_of(trace_connection(trace), "define-object").count, 1);
     assert_client("86 05000000 86 00000000  83 00 02", "sprite.unknown-type sprite.bad-boolean");
 }
 

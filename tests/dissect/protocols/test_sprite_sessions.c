@@ -1,4 +1,5 @@
 /* Which protocol a connection speaks, and where its init ends. */
+#include "dissect/protocols/sprite/protocol.h"
 #include "tests/support/suite.h"
 
 static Talk *serving(const char *path, const Bytes *packets, size_t count)
@@ -47,7 +48,7 @@ TEST(a_game_may_follow_any_amount_of_text)
     for (int i = 0; i < 100; i++)
         talk_frame(talk, FROM_SERVER, 0x81, LITERAL("waiting"));
     assert_detected(talk, "websocket", "");
-    assert_int_equal(trace_connection(trace_of(talk))->messages[MESSAGE_TEXT].count, 100);
+    assert_int_equal(tally_of(trace_connection(trace_of(talk)), "text").count, 100);
     talk_packet(talk, FROM_SERVER, game_init());
     assert_detected(talk, "sprite-v1", "");
     assert_int_equal(trace_of(talk)->packets.count, 101);
@@ -67,9 +68,10 @@ TEST(reads_bitscreen)
     talk_packet(talk, FROM_CLIENT, LITERAL("\0\5"));
     talk_packet(talk, FROM_CLIENT, LITERAL("\1hi"));
     assert_detected(talk, "bitscreen", "bitscreen.bad-length");
-    const Tally *tallies = trace_connection(trace_of(talk))->messages;
-    assert_int_equal(tallies[MESSAGE_SCREEN_FRAME].count, 2);
-    assert_true(tallies[MESSAGE_BUTTONS].count == 1 && tallies[MESSAGE_CHAT].bytes == 3);
+    const Connection *connection = trace_connection(trace_of(talk));
+    assert_int_equal(tally_of(connection, "screen-frame").count, 2);
+    assert_true(tally_of(connection, "buttons").count == 1 &&
+                tally_of(connection, "chat").bytes == 3);
     assert_detected(SERVING("/player", screen, game_init()), "sprite-v1",
                     "sprite.stray-screen-frame");
 }

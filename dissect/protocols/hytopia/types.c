@@ -1,0 +1,94 @@
+#include "dissect/protocols/hytopia/types.h"
+
+#include "dissect/base/text.h"
+
+#define NO_ID UINT32_MAX
+
+/* The client's, the server's, those of both, and the one for any other id. */
+static const MessageType types[] = {
+    {&hytopia_messages, "sync-request", 0},
+    {&hytopia_messages, "input", 1},
+    {&hytopia_messages, "state-request", 2},
+    {&hytopia_messages, "chat-message-send", 3},
+    {&hytopia_messages, "ui-data-send", 4},
+    {&hytopia_messages, "debug-config", 128},
+    {&hytopia_messages, "sync-response", 32},
+    {&hytopia_messages, "audios", 33},
+    {&hytopia_messages, "blocks", ENGINE_BLOCKS},
+    {&hytopia_messages, "block-types", ENGINE_BLOCK_TYPES},
+    {&hytopia_messages, "chat-messages", 36},
+    {&hytopia_messages, "chunks", ENGINE_CHUNKS},
+    {&hytopia_messages, "entities", 38},
+    {&hytopia_messages, "world", 39},
+    {&hytopia_messages, "camera", 40},
+    {&hytopia_messages, "ui", 41},
+    {&hytopia_messages, "ui-datas", 42},
+    {&hytopia_messages, "scene-uis", 43},
+    {&hytopia_messages, "lights", 44},
+    {&hytopia_messages, "players", 45},
+    {&hytopia_messages, "particle-emitters", 46},
+    {&hytopia_messages, "notification-permission-request", 47},
+    {&hytopia_messages, "physics-debug-render", 192},
+    {&hytopia_messages, "physics-debug-raycasts", 193},
+    {&hytopia_messages, "connection", 116},
+    {&hytopia_messages, "heartbeat", 117},
+    {&hytopia_messages, "unknown", NO_ID},
+};
+
+enum {
+    FIRST_SERVER_TYPE = 6,
+    FIRST_SHARED_TYPE = 24,
+};
+
+const MessageType *const hytopia_unknown = &types[COUNT_OF(types) - 1];
+
+const MessageType *hytopia_type(uint32_t id)
+{
+    const MessageType *type = types;
+    while (type->code != id && type->code != NO_ID)
+        type++;
+    return type;
+}
+
+bool hytopia_type_is_sent(const MessageType *type, Direction from)
+{
+    if (type >= &types[FIRST_SHARED_TYPE])
+        return type->code != NO_ID;
+    return from == (type < &types[FIRST_SERVER_TYPE] ? FROM_CLIENT : FROM_SERVER);
+}
+
+static Value id(const Message *message)
+{
+    return integer_value(message->numbers[ENGINE_ID]);
+}
+
+static Value tick(const Message *message)
+{
+    return message->numbers[ENGINE_HAS_TICK] ? integer_value(message->numbers[ENGINE_TICK])
+                                             : NO_VALUE;
+}
+
+static Value items(const Message *message)
+{
+    return integer_value(message->numbers[ENGINE_ITEMS]);
+}
+
+static const MessageColumn columns[] = {
+    {"id", KIND_NUMBER, id},
+    {"tick", KIND_NUMBER, tick},
+    {"items", KIND_COUNT, items},
+};
+
+static void summarize(Buffer *out, const Message *message, Bytes label)
+{
+    (void)label;
+    int64_t count = message->numbers[ENGINE_ITEMS];
+    if (message->type->code == NO_ID) {
+        add_named_number(out, "id ", message->numbers[ENGINE_ID]);
+    } else if (count) {
+        add_integer(out, count);
+        buffer_printf(out, " item%s", plural((uint64_t)count));
+    }
+}
+
+const MessageSet hytopia_messages = {types, COUNT_OF(types), columns, COUNT_OF(columns), summarize};

@@ -1,0 +1,28 @@
+/* The message types of Hytopia. */
+#pragma once
+
+#include "dissect/records/records.h"
+
+/* The code of each type is its id on the wire. */
+enum {
+    ENGINE_BLOCKS = 34,
+    ENGINE_BLOCK_TYPES = 35,
+    ENGINE_CHUNKS = 37,
+};
+
+/* Of `numbers`. */
+enum {
+    ENGINE_ID,
+    ENGINE_HAS_TICK,
+    ENGINE_TICK,
+    ENGINE_ITEMS, /* in a payload that is an array */
+};
+
+extern const MessageSet hytopia_messages;
+
+/* The type of any id that neither end sends. */
+extern const MessageType *const hytopia_unknown;
+
+const MessageType *hytopia_type(uint32_t id);
+
+bool hytopia_type_is_sent(const MessageType *type, Direction from);

@@ -1,0 +1,49 @@
+/* What messages say of the picture, in terms that do not depend on their protocol. */
+#pragma once
+
+#include "dissect/base/bytes.h"
+
+/* The first four have their values on the wire. */
+typedef enum {
+    ENCODING_SNAPPY,
+    ENCODING_DEFLATE,
+    ENCODING_INDEXED,
+    ENCODING_SWAP,
+    ENCODING_PIXEL_FREE,
+    ENCODING_PICO8,
+    ENCODING_COUNT,
+} Encoding;
+
+typedef struct {
+    uint16_t id, width, height;
+    Encoding encoding;
+    Bytes payload, label;
+} SpriteDefinition;
+
+typedef struct {
+    uint16_t id;
+    int16_t x, y, z;
+    uint16_t sprite;
+    uint8_t layer;
+} Object;
+
+typedef struct {
+    uint8_t id, type, flags;
+    uint16_t width, height;
+} Layer;
+
+const char *encoding_name(Encoding encoding);
+
+/* The name of each, and then NULL. */
+const char *encoding_choice(size_t index);
+
+static inline uint64_t sprite_pixel_count(const SpriteDefinition *sprite)
+{
+    return (uint64_t)sprite->width * sprite->height;
+}
+
+/* Its size as RGBA. */
+static inline uint64_t sprite_raw_bytes(const SpriteDefinition *sprite)
+{
+    return sprite_pixel_count(sprite) * 4;
+}
