@@ -35,7 +35,14 @@ $(BUILD)/spritecap: $(TUI_OBJECTS) $(ANALYZER_OBJECTS)
 	@echo "LD $@"
 	@$(LINK)
 
-$(BUILD)/obj/%.o: %.c | packages
+# The file changes only when the flags do, and every object depends on it.
+FLAGS_NOW = $(CC) $(ALL_CFLAGS) $(LINK_HARDENING) $(LDFLAGS)
+$(BUILD)/flags: export TEXT = $(FLAGS_NOW)
+$(BUILD)/flags: packages
+	@mkdir -p $(@D)
+	@printf '%s\n' "$$TEXT" | cmp -s - $@ || printf '%s\n' "$$TEXT" >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<

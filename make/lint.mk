@@ -12,10 +12,8 @@ lint: check-format check-includes $(TIDY_STAMPS)
 check-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
-# Includes go from tui to analyzer to dissect, never back.
 check-includes:
-	@! grep -rnE '#include "(analyzer|tui)/' dissect
-	@! grep -rn '#include "tui/' analyzer
+	@awk -f make/includes.awk $(filter dissect/% analyzer/% tui/%,$(C_FILES))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)

@@ -25,7 +25,8 @@ else ifneq ($(wildcard $(LLHTTP_SOURCES)/llhttp.c),)
 LLHTTP_OBJECTS := $(addprefix $(BUILD)/obj/llhttp/,api.o http.o llhttp.o)
 LLHTTP_CFLAGS := $(addprefix -isystem ,$(filter-out /usr/include/,$(LLHTTP_INCLUDE)))
 else
-MISSING += $(if $(shell apt-cache show libllhttp-dev 2>/dev/null),libllhttp-dev,node-llhttp)
+MISSING += libllhttp-dev
+LLHTTP_HINT := (Debian 12 and Ubuntu 22.04 have node-llhttp in place of libllhttp-dev)
 endif
 
 # As system headers, so that their warnings are not ours.
@@ -33,13 +34,13 @@ PACKAGE_CFLAGS := $(LLHTTP_CFLAGS) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(call module_names,$(MODULES)) 2>/dev/null))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(call module_names,$(MODULES)) 2>/dev/null)
 
-require = $(if $(strip $1),$(error Missing packages. On Debian or Ubuntu: sudo apt-get install $(sort $1)))
+require = $(if $(strip $1),$(error Missing packages. On Debian or Ubuntu: sudo apt-get install $(sort $1) $(LLHTTP_HINT)))
 
 .PHONY: packages
 packages:
 	@$(call require,$(MISSING))
 
-$(BUILD)/obj/llhttp/%.o: $(LLHTTP_SOURCES)/%.c
+$(BUILD)/obj/llhttp/%.o: $(LLHTTP_SOURCES)/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) -fPIC $(LLHTTP_CFLAGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -w -c -o $@ $<

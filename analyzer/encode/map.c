@@ -187,9 +187,7 @@ int64_t writer_cell(MapWriter *writer, const Chunk *chunk, unsigned cell)
 
 bool map_format_has_codec(const MapFormat *format, Codec codec)
 {
-    bool has_both = format == &format_varint || format == &format_hytchunk;
-    return codec == CODEC_NONE || (codec == CODEC_GZIP && (has_both || format == &format_wire)) ||
-           (codec == CODEC_BROTLI && (has_both || format == &format_chunks_json));
+    return codec == CODEC_NONE || format->codecs >> codec & 1;
 }
 
 MapStyle map_style_of(const Map *map)

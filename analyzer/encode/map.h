@@ -25,9 +25,9 @@ typedef struct {
 } MapTamper;
 
 typedef enum {
-    ENVELOPE_PLUGIN, /* version "1.0.0" */
-    ENVELOPE_METHOD, /* version 2 */
-    ENVELOPE_ENGINE, /* hytopia.worldmap.compressed */
+    ENVELOPE_PLUGIN,   /* version "1.0.0" */
+    ENVELOPE_METHOD,   /* version 2 */
+    ENVELOPE_WORLDMAP, /* hytopia.worldmap.compressed */
 } Envelope;
 
 /* The choices that a format leaves open. Each writer reads those that its format has. */

@@ -164,7 +164,7 @@ static void write_envelope(MapWriter *writer)
 {
     Envelope envelope = writer->style.envelope;
     Codec codec = writer->style.codec;
-    if (envelope == ENVELOPE_ENGINE) {
+    if (envelope == ENVELOPE_WORLDMAP) {
         json_put_text(&writer->json, "format", "hytopia.worldmap.compressed");
         json_put_integer(&writer->json, "codecVersion", 1);
     }

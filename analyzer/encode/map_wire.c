@@ -22,7 +22,11 @@ static void add_pack_integer(MapWriter *writer, int64_t value)
     } else if (value >= 0 && value <= UINT8_MAX) {
         buffer_add_be(out, 0xcc00 | (uint64_t)value, 2);
     } else {
-        unsigned power = value == (int16_t)value ? 1 : value == (int32_t)value ? 2 : 3;
+        unsigned power = 3;
+        if (value == (int16_t)value)
+            power = 1;
+        else if (value == (int32_t)value)
+            power = 2;
         buffer_add_byte(out, (uint8_t)(0xd0 + power));
         buffer_add_be(out, (uint64_t)value, 1U << power);
     }
@@ -41,7 +45,11 @@ static void write_integer(MapWriter *writer, SiteKind kind, const char *name, in
 
 static void add_array(Buffer *out, uint64_t count)
 {
-    size_t size = count < 16 ? 0 : count <= UINT16_MAX ? 2 : 4;
+    size_t size = 4;
+    if (count < 16)
+        size = 0;
+    else if (count <= UINT16_MAX)
+        size = 2;
     buffer_add_byte(out, size ? (uint8_t)(0xdb + size / 2) : (uint8_t)(0x90 + count));
     buffer_add_be(out, count, size);
 }
@@ -145,9 +153,12 @@ static void write_chunks(MapWriter *writer)
         begin_object(writer, shape);
         for (const char *key = shape->keys; *key; key++) {
             begin_member(writer, key);
-            (*key == 'c'   ? write_origin
-             : *key == 'b' ? write_cells
-                           : write_rotations)(writer, chunk);
+            if (*key == 'c')
+                write_origin(writer, chunk);
+            else if (*key == 'b')
+                write_cells(writer, chunk);
+            else
+                write_rotations(writer, chunk);
         }
     }
 }
@@ -163,8 +174,8 @@ static void write_message(MapWriter *writer, int id, MemberWriter *write_payload
 void write_wire_packet(MapWriter *writer)
 {
     write_array(writer, "count of messages", 2);
-    write_message(writer, ENGINE_BLOCK_TYPES, write_types);
-    write_message(writer, ENGINE_CHUNKS, write_chunks);
+    write_message(writer, HYTOPIA_BLOCK_TYPES, write_types);
+    write_message(writer, HYTOPIA_CHUNKS, write_chunks);
     writer_end_layer(writer, "MessagePack");
     writer_compress(writer);
 }

@@ -12,10 +12,14 @@ enum {
 
 void encode_websocket_frame(Buffer *out, uint8_t opcode, Bytes payload, const uint8_t *mask)
 {
-    size_t length_size = payload.size < FRAME_LENGTH_16 ? 0 : payload.size <= UINT16_MAX ? 2 : 8;
-    size_t length = length_size == 0   ? payload.size
-                    : length_size == 2 ? FRAME_LENGTH_16
-                                       : FRAME_LENGTH_64;
+    size_t length = payload.size, length_size = 0;
+    if (payload.size > UINT16_MAX) {
+        length = FRAME_LENGTH_64;
+        length_size = 8;
+    } else if (payload.size >= FRAME_LENGTH_16) {
+        length = FRAME_LENGTH_16;
+        length_size = 2;
+    }
     buffer_add_byte(out, FRAME_FINAL | opcode);
     buffer_add_byte(out, (uint8_t)(length | (mask ? FRAME_MASKED : 0U)));
     buffer_add_be(out, payload.size, length_size);

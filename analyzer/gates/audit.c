@@ -24,10 +24,9 @@ typedef struct {
 } Score;
 
 typedef struct {
-    uint32_t key; /* the connection */
-    Score *scores;
+    Score *scores; /* by check */
+    size_t score_count;
     Rate rate;
-    Labels labels;
     Nanos init_lost_time;
     bool saw_play;
 } Watch;
@@ -37,14 +36,6 @@ const char *check_name(CheckKind kind)
     static const char *const names[] = {"--max-init", "--max-packet", "--max-sprite",
                                         "--max-rate", "--require",    "--deny"};
     return names[kind];
-}
-
-static Watch *watch_of(Audit *audit, const Connection *connection)
-{
-    Watch *watch = table_obtain(&audit->watches, &connection->id, NULL);
-    if (!watch->scores)
-        watch->scores = memory_zeroed(audit->checks.count, sizeof *watch->scores);
-    return watch;
 }
 
 static Totals *totals_behind(const Check *check, Score *score)
@@ -63,6 +54,26 @@ static void free_score(Score *score)
     free(score->behind);
     buffer_free(&score->place);
     buffer_free(&score->culprits);
+}
+
+static void clear_watch(void *state)
+{
+    Watch *watch = state;
+    for (size_t i = 0; i < watch->score_count; i++)
+        free_score(&watch->scores[i]);
+    free(watch->scores);
+    rate_free(&watch->rate);
+}
+
+static Watch *watch_of(Audit *audit, Connection *connection)
+{
+    static const SlotType type = {sizeof(Watch), clear_watch};
+    Watch *watch = slots_obtain(&connection->sink_states, audit, &type);
+    if (!watch->scores) {
+        watch->scores = memory_zeroed(audit->checks.count, sizeof *watch->scores);
+        watch->score_count = audit->checks.count;
+    }
+    return watch;
 }
 
 /* Called before the window moves on from the worst. */
@@ -162,8 +173,8 @@ static void check_message(const Check *check, Score *score, const Row *row)
     }
 }
 
-static void collect(const Check *check, Score *score, const Connection *connection,
-                    const Packet *packet, const Message *messages, size_t count)
+static void collect(const Check *check, Score *score, Connection *connection, const Packet *packet,
+                    const Message *messages, size_t count)
 {
     if (!score->collecting) {
         if (check->kind == CHECK_PACKET || check->kind == CHECK_RATE)
@@ -198,7 +209,7 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
         collect(&audit->checks.items[i], score, connection, packet, messages, count);
     }
     for (row.message = messages; looks_inside && row.message < messages + count; row.message++) {
-        row.label = labels_follow(&watch->labels, row.message);
+        row.label = labels_follow(connection, row.message);
         for (size_t i = 0; i < audit->checks.count; i++)
             check_message(&audit->checks.items[i], &watch->scores[i], &row);
     }
@@ -315,7 +326,7 @@ static void judge(Audit *audit, Check *check, Score *score, const Watch *watch,
     if (check->filter ? judge_rule(check, score, all_seen, &sentence)
                       : judge_budget(check, score, connection, &sentence)) {
         check->breaches++;
-        audit->breach(audit->context, buffer_text(&sentence));
+        verdict_fault(&audit->verdict, "%s", buffer_text(&sentence));
     }
     buffer_free(&sentence);
 }
@@ -345,7 +356,7 @@ static void tell_of_unseen(Audit *audit, const Watch *watch, const Connection *c
                       ", so that second has no rate",
                       watch->rate.stepped_at);
     if (sentence.size > start)
-        audit->unseen(audit->context, buffer_text(&sentence));
+        verdict_unseen(&audit->verdict, "%s", buffer_text(&sentence));
     buffer_free(&sentence);
 }
 
@@ -355,21 +366,14 @@ static void on_closed(void *context, Connection *connection)
     if (!connection->game)
         return;
     Watch *watch = watch_of(audit, connection);
-    for (size_t i = 0; i < audit->checks.count; i++) {
+    for (size_t i = 0; i < audit->checks.count; i++)
         if (applies(&audit->checks.items[i], watch, connection))
             judge(audit, &audit->checks.items[i], &watch->scores[i], watch, connection);
-        free_score(&watch->scores[i]);
-    }
     tell_of_unseen(audit, watch, connection);
-    free(watch->scores);
-    rate_free(&watch->rate);
-    labels_clear(&watch->labels);
-    table_remove(&audit->watches, &connection->id);
 }
 
 Sink audit_sink(Audit *audit)
 {
-    audit->watches = TABLE_OF(Watch);
     return (Sink){.context = audit,
                   .packet = on_packet,
                   .messages = on_messages,
@@ -377,11 +381,27 @@ Sink audit_sink(Audit *audit)
                   .closed = on_closed};
 }
 
+void audit_conclude(Audit *audit, const InputOptions *input, const GateRules *rules,
+                    FindingGroups *findings)
+{
+    const Outcome *outcome = run_outcome(*audit->run);
+    Verdict *verdict = &audit->verdict;
+    verdict_add_findings(verdict, rules, findings, "");
+    if (!outcome->saw_game)
+        verdict_unseen(verdict, "%s", why_no_game(input));
+    verdict_add_missing(verdict, outcome, "");
+    FOR_EACH (check, audit->checks)
+        if (outcome->saw_game && check->connections == 0 && !check->is_proxy_limit)
+            verdict_unseen(verdict, "no connection has %s for %s to check",
+                           check->kind == CHECK_RATE ? "any play" : "anything",
+                           check_name(check->kind));
+}
+
 void audit_free(Audit *audit)
 {
     FOR_EACH (check, audit->checks)
         filter_free(check->filter);
     free(audit->checks.items);
-    table_clear(&audit->watches);
+    verdict_free(&audit->verdict);
     buffer_free(&audit->scratch);
 }

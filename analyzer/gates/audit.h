@@ -1,9 +1,9 @@
 /* Budgets and rules, checked on every game connection. */
 #pragma once
 
+#include "analyzer/gates/verdict.h"
 #include "analyzer/input/run.h"
 #include "analyzer/rows/filter.h"
-#include "dissect/base/table.h"
 
 typedef enum {
     CHECK_INIT,
@@ -29,16 +29,16 @@ typedef struct {
 typedef struct {
     ARRAY(Check) checks;
     Run *const *run;
-    void *context;
-    /* Each gets a sentence about one connection. */
-    void (*breach)(void *context, const char *sentence);
-    void (*unseen)(void *context, const char *sentence);
-    Table watches;
+    Verdict verdict;
     Buffer scratch;
 } Audit;
 
-/* Set the members above `watches` first. Uses `packet`, `messages`, `map` and `closed`. */
+/* Set `checks` and `run` first, and zero the rest. */
 Sink audit_sink(Audit *audit);
+
+/* Once the run has ended: adds the findings that fail, and all that was not seen. */
+void audit_conclude(Audit *audit, const InputOptions *input, const GateRules *rules,
+                    FindingGroups *findings);
 
 /* Also frees the checks. */
 void audit_free(Audit *audit);

@@ -4,6 +4,7 @@
 #include "analyzer/picture/pixel_facts.h"
 #include "analyzer/picture/pixel_match.h"
 #include "analyzer/rows/filter.h"
+#include "analyzer/words/glob.h"
 #include "dissect/base/text.h"
 
 typedef struct {
@@ -57,7 +58,11 @@ static bool has_label(const Table *labels, const DefinedSprite *defined)
 static unsigned changes_between(const DefinedSprite *old, const DefinedSprite *new, bool repainted)
 {
     const SpriteDefinition *a = &old->sprite->definition, *b = &new->sprite->definition;
-    unsigned changes = !same_size(a, b) ? CHANGE_RESIZED : repainted ? CHANGE_REPAINTED : 0;
+    unsigned changes = 0;
+    if (!same_size(a, b))
+        changes = CHANGE_RESIZED;
+    else if (repainted)
+        changes = CHANGE_REPAINTED;
     bool other_form =
         old->sprite->type != new->sprite->type || (!changes && a->payload.size != b->payload.size);
     changes |= a->encoding != b->encoding || other_form ? CHANGE_REENCODED : 0;

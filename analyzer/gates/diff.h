@@ -4,6 +4,7 @@
 #include "analyzer/gates/inits.h"
 #include "analyzer/picture/sprite.h"
 #include "dissect/base/allowance.h"
+#include "dissect/base/text.h"
 
 typedef enum {
     CHANGE_ADDED = 1 << 0,
@@ -57,3 +58,6 @@ const char *change_name(Change change);
 /* Add "7 'map'" or "define-object", and "resized 8x8 to 16x16, relabelled", safe to print. */
 void diff_item_name(Buffer *out, const DiffItem *item);
 void diff_item_reason(Buffer *out, const DiffItem *item);
+
+/* "+4.2%", or nothing from a size of 0. */
+Phrase growth_in_percent(uint64_t old_bytes, int64_t growth);

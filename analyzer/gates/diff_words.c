@@ -61,3 +61,13 @@ void diff_item_reason(Buffer *out, const DiffItem *item)
     }
     buffer_add_text(out, item->ignored ? " (ignored)" : "");
 }
+
+Phrase growth_in_percent(uint64_t old_bytes, int64_t growth)
+{
+    if (old_bytes == 0)
+        return phrase("%s", "");
+    double percent = 100 * (double)growth / (double)old_bytes;
+    return percent > -0.05 && percent < 0.05
+               ? phrase("0%%")
+               : phrase("%+.*f%%", percent > -1000 && percent < 1000, percent);
+}

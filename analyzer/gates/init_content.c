@@ -24,15 +24,11 @@ static void add_message(void *context, const Message *message)
         message->type->effect != EFFECT_SET_VIEWPORT)
         return;
     DefinedLayer *known = &content->layers[message->layer.id];
-    if (message->type->effect == EFFECT_DEFINE_LAYER) {
+    layer_apply(&known->layer, message);
+    if (message->type->effect == EFFECT_DEFINE_LAYER)
         known->defined = true;
-        known->layer.type = message->layer.type;
-        known->layer.flags = message->layer.flags;
-    } else {
+    else
         known->has_viewport = true;
-        known->layer.width = message->layer.width;
-        known->layer.height = message->layer.height;
-    }
 }
 
 InitContent *init_content_new(const Endpoint *endpoint)

@@ -3,12 +3,6 @@
 #include "dissect/base/hash.h"
 #include "dissect/base/text.h"
 
-/* The init of a connection, while it is still coming. */
-typedef struct {
-    uint32_t key; /* the connection */
-    PacketList packets;
-} OpenInit;
-
 typedef struct {
     uint64_t key; /* the hash of a path and Sprites Off */
     size_t index;
@@ -16,11 +10,12 @@ typedef struct {
 
 void inits_init(Inits *inits)
 {
-    *inits = (Inits){.open = TABLE_OF(OpenInit), .indices = TABLE_OF(EndpointIndex)};
+    *inits = (Inits){.indices = TABLE_OF(EndpointIndex)};
 }
 
-static void discard(PacketList *packets)
+static void discard(void *list)
 {
+    PacketList *packets = list;
     FOR_EACH (packet, *packets)
         free((void *)packet->bytes.data);
     free(packets->items);
@@ -33,21 +28,27 @@ void inits_free(Inits *inits)
         connection_release(endpoint->connection);
         discard(&endpoint->packets);
     }
-    for (size_t i = 0; i < inits->open.count; i++)
-        discard(&((OpenInit *)table_at(&inits->open, i))->packets);
+
     world_free(&inits->world);
     free(inits->endpoints.items);
-    table_clear(&inits->open);
+
     table_clear(&inits->indices);
+}
+
+/* The init of a connection, while it is still coming. */
+static PacketList *open_init(const Inits *inits, Connection *connection)
+{
+    static const SlotType type = {sizeof(PacketList), discard};
+    return slots_obtain(&connection->sink_states, inits, &type);
 }
 
 static void on_packet(void *context, Connection *connection, const Packet *packet)
 {
     if (!packet->init)
         return;
-    OpenInit *open = table_obtain(&((Inits *)context)->open, &connection->id, NULL);
-    PUSH(open->packets, *packet);
-    LAST(open->packets).bytes.data = memory_copy(packet->bytes);
+    PacketList *packets = open_init(context, connection);
+    PUSH(*packets, *packet);
+    LAST(*packets).bytes.data = memory_copy(packet->bytes);
 }
 
 static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
@@ -93,8 +94,8 @@ static bool stands_before(const Connection *a, const Connection *b)
 static void on_init_ended(void *context, Connection *connection)
 {
     Inits *inits = context;
-    OpenInit ended = *(OpenInit *)table_obtain(&inits->open, &connection->id, NULL);
-    table_remove(&inits->open, &connection->id);
+    PacketList ended = *open_init(inits, connection);
+    *open_init(inits, connection) = (PacketList){0};
     Endpoint *endpoint = endpoint_of(inits, connection);
     bool complete = connection->init.state == INIT_COMPLETE;
     if (complete) {
@@ -103,14 +104,14 @@ static void on_init_ended(void *context, Connection *connection)
         endpoint->largest = GREATER(endpoint->largest, connection->init.bytes);
     }
     if (!complete || (endpoint->connection && stands_before(endpoint->connection, connection))) {
-        discard(&ended.packets);
+        discard(&ended);
         return;
     }
     discard(&endpoint->packets);
     connection_release(endpoint->connection);
     endpoint->connection = connection_retain(connection);
     endpoint->protocol = connection->protocol;
-    endpoint->packets = ended.packets;
+    endpoint->packets = ended;
 }
 
 Sink inits_sink(Inits *inits)
@@ -123,9 +124,10 @@ const char *endpoint_name(const Endpoint *endpoint, Buffer *scratch)
 {
     bool raw = endpoint->connection && endpoint->connection->origin == ORIGIN_FILE;
     scratch->size = 0;
-    text_escape(scratch, bytes_of_text(endpoint->path ? endpoint->path
-                                       : raw          ? "(raw packet)"
-                                                      : "(unknown path)"));
+    if (endpoint->path)
+        text_escape(scratch, bytes_of_text(endpoint->path));
+    else
+        buffer_add_text(scratch, raw ? "(raw packet)" : "(unknown path)");
     buffer_add_text(scratch, endpoint->sprites_off ? " (sprites off)" : "");
     return buffer_text(scratch);
 }

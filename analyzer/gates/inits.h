@@ -4,6 +4,7 @@
 #include "analyzer/gates/world.h"
 #include "dissect/base/table.h"
 #include "dissect/records/protocol.h"
+#include "dissect/records/sink.h"
 #include "dissect/session/account.h"
 
 typedef ARRAY(Packet) PacketList;
@@ -21,7 +22,7 @@ typedef struct {
 typedef struct {
     ARRAY(Endpoint) endpoints; /* in the order of their first init */
     World world;
-    Table open, indices;
+    Table indices;
 } Inits;
 
 void inits_init(Inits *inits);

@@ -206,7 +206,9 @@ static void diff_pieces(MapDiff *diff, MapPart part)
     Placed *olds = sorted_pieces(&diff->old->tiles, part),
            *news = sorted_pieces(&diff->new->tiles, part);
     for (const Placed *old = olds, *new = news; old->piece || new->piece;) {
-        int order = !old->piece ? 1 : !new->piece ? -1 : by_place(old, new);
+        int order = ORDER(!old->piece, !new->piece);
+        if (order == 0)
+            order = by_place(old, new);
         const Piece *either = order <= 0 ? old->piece : new->piece;
         diff_piece(diff, part, order <= 0 ? old : NULL, order >= 0 ? new : NULL,
                    (Position){(int32_t)either->x, (int32_t)either->y, 0});
@@ -226,10 +228,13 @@ static Phrase describe_entry(const TileType *type)
 /* With a grid, a table's order and its unused entries are only encoding, but a fallback is not. */
 static void diff_entry(MapDiff *diff, const TileType *old, const TileType *new, const char *code)
 {
-    bool is_table = diff->old->format == &format_cwt_index;
-    bool same_base = old && new &&strcmp(old->base.text, new->base.text) == 0;
-    bool matters = is_table ? !same_base || old->index != new->index
-                            : old &&new && !same_base && !old->known && (old->count || new->count);
+    bool in_both = old != NULL && new != NULL;
+    bool same_base = in_both && strcmp(old->base.text, new->base.text) == 0;
+    bool matters;
+    if (map_is_table(diff->old))
+        matters = !same_base || old->index != new->index;
+    else
+        matters = in_both && !same_base && !old->known && (old->count || new->count);
     if (!matters)
         return;
     count_change(&diff->parts[PART_TYPES], old, new);
@@ -253,15 +258,16 @@ static void diff_tiles(MapDiff *diff, const Tiles *old, const Tiles *new)
 
 static const char *kind_name(const Map *map)
 {
-    return map->format == &format_cwt_index ? "a table of types"
-           : map_is_tiles(map)              ? "a tile map"
-                                            : "a voxel map";
+    static const char *const names[] = {[MAP_VOXELS] = "a voxel map",
+                                        [MAP_TILES] = "a tile map",
+                                        [MAP_TILE_TABLE] = "a table of types"};
+    return names[map->format->kind];
 }
 
 bool map_diff(const Map *old, const Map *new, MapDiff *diff, Error *error)
 {
     *diff = (MapDiff){old, new};
-    if (strcmp(kind_name(old), kind_name(new)) != 0)
+    if (old->format->kind != new->format->kind)
         return fail(error, "cannot compare %s (%s) with %s (%s)", kind_name(old), old->format->name,
                     kind_name(new), new->format->name);
     if (map_is_tiles(old))

@@ -1,7 +1,7 @@
 /* One file's bytes: tells from its start what it is, unwraps it, and reads it into a dissector. */
 #pragma once
 
-#include "analyzer/input/run.h"
+#include "analyzer/input/input_options.h"
 
 typedef struct Content Content;
 

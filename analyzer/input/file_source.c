@@ -8,6 +8,7 @@
 #include "analyzer/input/content.h"
 #include "analyzer/input/source.h"
 #include "analyzer/os/block_reader.h"
+#include "dissect/capture/frames.h"
 
 typedef struct {
     Source source;
@@ -69,8 +70,8 @@ static RunStatus read_block(Files *files, Error *error)
 {
     Source *source = &files->source;
     if (source->live && poll(&(struct pollfd){source->fd, POLLIN, 0}, 1, 0) <= 0) {
-        dissector_tick(files->dissector,
-                       0); /* a pipe may carry old times, so the clock says nothing */
+        capture_tick(files->dissector,
+                     0); /* a pipe may carry old times, so the clock says nothing */
         return RUN_IDLE;
     }
     if (!block_reader_next(files->reader, &files->unread)) {
@@ -88,14 +89,14 @@ static RunStatus read_block(Files *files, Error *error)
     return RUN_BUSY;
 }
 
-static RunStatus step(Source *source, Error *error)
+static RunStatus step(void *state, Error *error)
 {
-    Files *files = (Files *)source;
-    if (!files->content && source->stopping)
+    Files *files = state;
+    if (!files->content && files->source.stopping)
         return RUN_DONE;
     if (!files->content && !open_next(files, error))
         return RUN_FAILED;
-    if (source->stopping)
+    if (files->source.stopping)
         return end_present(files, error);
     if (files->unread.size == 0) {
         RunStatus status = read_block(files, error);
@@ -105,9 +106,9 @@ static RunStatus step(Source *source, Error *error)
     return content_feed(files->content, &files->unread) ? RUN_BUSY : end_present(files, error);
 }
 
-static void free_files(Source *source)
+static void free_files(void *state)
 {
-    Files *files = (Files *)source;
+    Files *files = state;
     close_present(files);
 
     free(files);
@@ -134,12 +135,13 @@ static bool measure(Files *files, const char *name, Error *error)
 Source *files_open(const InputOptions *options, Dissector *dissector, Error *error)
 {
     Files *files = NEW(Files);
-    *files = (Files){.source = {.step = step, .free = free_files, .fd = -1, .progress = -1},
-                     .options = options,
-                     .dissector = dissector};
+    *files = (Files){
+        .source = {.state = files, .step = step, .free = free_files, .fd = -1, .progress = -1},
+        .options = options,
+        .dissector = dissector};
     for (size_t i = 0; i < options->name_count; i++) {
         if (!measure(files, options->names[i], error)) {
-            free_files(&files->source);
+            free_files(files);
             return NULL;
         }
     }

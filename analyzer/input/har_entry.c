@@ -10,6 +10,7 @@
 #include "dissect/base/hash.h"
 #include "dissect/base/limits.h"
 #include "dissect/base/url.h"
+#include "dissect/session/detection.h"
 #include "dissect/transport/websocket_frame.h"
 
 enum {

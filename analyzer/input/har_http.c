@@ -36,7 +36,7 @@ HttpHead har_head(const JsonNode *message)
 }
 
 typedef struct {
-    Body *body;
+    HttpBody *body;
     uint64_t size;
 } Feeding;
 

@@ -7,6 +7,7 @@
 #include "analyzer/os/privileges.h"
 #include "analyzer/words/units.h"
 #include "dissect/base/limits.h"
+#include "dissect/capture/frames.h"
 #include "dissect/capture/link.h"
 
 enum {
@@ -34,10 +35,10 @@ static void on_frame(u_char *context, const struct pcap_pkthdr *header, const u_
     Interface *interface = (void *)context;
     interface->last_time = header->ts.tv_sec * SECOND + header->ts.tv_usec * 1000;
     allowance_earn(dissector_allowance(interface->dissector), header->caplen);
-    dissector_frame(interface->dissector, &(Frame){{++interface->frames, interface->last_time},
-                                                   interface->link_type,
-                                                   bytes_of(bytes, header->caplen),
-                                                   header->len});
+    capture_frame(interface->dissector, &(Frame){{++interface->frames, interface->last_time},
+                                                 interface->link_type,
+                                                 bytes_of(bytes, header->caplen),
+                                                 header->len});
 }
 
 static void check_drops(Interface *interface)
@@ -52,11 +53,11 @@ static void check_drops(Interface *interface)
     interface->drops_told = stats.ps_drop;
 }
 
-static RunStatus step(Source *source, Error *error)
+static RunStatus step(void *state, Error *error)
 {
-    Interface *interface = (Interface *)source;
+    Interface *interface = state;
     Nanos now = clock_wall();
-    if (source->stopping && !interface->stop_time)
+    if (interface->source.stopping && !interface->stop_time)
         interface->stop_time = now;
     int count = pcap_dispatch(interface->pcap, FRAMES_A_STEP, on_frame, (u_char *)interface);
     if (count == PCAP_ERROR) {
@@ -64,19 +65,22 @@ static RunStatus step(Source *source, Error *error)
         return RUN_FAILED;
     }
     Nanos seen_until = count > 0 ? interface->last_time : now - KERNEL_LAG;
-    bool done = source->stopping && seen_until >= interface->stop_time;
+    bool done = interface->source.stopping && seen_until >= interface->stop_time;
     if (done || now >= interface->next_check) {
         interface->next_check = now + 250 * MILLISECOND;
         check_drops(interface);
-        dissector_tick(interface->dissector, seen_until);
+        capture_tick(interface->dissector, seen_until);
     }
-    return done ? RUN_DONE : count > 0 ? RUN_BUSY : RUN_IDLE;
+    if (done)
+        return RUN_DONE;
+    return count > 0 ? RUN_BUSY : RUN_IDLE;
 }
 
-static void free_interface(Source *source)
+static void free_interface(void *state)
 {
-    pcap_close(((Interface *)source)->pcap);
-    free(source);
+    Interface *interface = state;
+    pcap_close(interface->pcap);
+    free(interface);
 }
 
 static bool activate(pcap_t *pcap, const InputOptions *options, Error *error)
@@ -126,7 +130,8 @@ Source *interface_open(const InputOptions *options, Dissector *dissector, Error 
     }
     Interface *interface = NEW(Interface);
     int link_type = pcap_datalink(pcap);
-    *interface = (Interface){.source = {.step = step,
+    *interface = (Interface){.source = {.state = interface,
+                                        .step = step,
                                         .free = free_interface,
                                         .fd = pcap_get_selectable_fd(pcap),
                                         .progress = -1,

@@ -68,8 +68,12 @@ bool pasted_decode_base64(Bytes text, Buffer *out)
     Buffer plain = {0};
     for (size_t i = 0; i < text.size; i++) {
         uint8_t c = text.data[i];
-        if (!isspace(c) && c != '"' && c != '\'')
-            buffer_add_byte(&plain, c == '-' ? '+' : c == '_' ? '/' : c);
+        if (c == '-')
+            buffer_add_byte(&plain, '+');
+        else if (c == '_')
+            buffer_add_byte(&plain, '/');
+        else if (!isspace(c) && c != '"' && c != '\'')
+            buffer_add_byte(&plain, c);
     }
     buffer_fill(&plain, '=', -plain.size % 4);
     bool decoded = text_decode_base64(out, buffer_bytes(&plain)) && out->size;

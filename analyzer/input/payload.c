@@ -4,6 +4,7 @@
 #include "analyzer/input/stranger.h"
 #include "dissect/base/limits.h"
 #include "dissect/map/reader.h"
+#include "dissect/session/detection.h"
 #include "dissect/session/session.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* A file that is one payload: a map, or a packet as bytes or as pasted text. */
 #pragma once
 
-#include "analyzer/input/run.h"
+#include "analyzer/input/input_options.h"
 
 typedef struct Payload Payload;
 

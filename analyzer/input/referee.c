@@ -9,8 +9,7 @@ static void pass_on(Referee *referee, const Finding *finding)
     referee->outcome.by_severity[finding->severity]++;
     if (finding->connection)
         finding->connection->findings[finding->severity]++;
-    if (referee->sink.finding)
-        referee->sink.finding(referee->sink.context, finding);
+    sink_finding(&referee->sink, finding);
 }
 
 static bool concerns_game(const Referee *referee, const Finding *finding)
@@ -69,39 +68,13 @@ static void on_finding(void *context, const Finding *finding)
 
 static void on_packet(void *context, Connection *connection, const Packet *packet)
 {
+    (void)packet;
     Referee *referee = context;
     look_at(referee, connection);
     if (referee->latest != connection) {
         connection_release(referee->latest);
         referee->latest = connection_retain(connection);
     }
-    if (referee->sink.packet)
-        referee->sink.packet(referee->sink.context, connection, packet);
-}
-
-static void on_messages(void *context, Connection *connection, const Packet *packet,
-                        const Message *messages, size_t count)
-{
-    const Sink *sink = &((Referee *)context)->sink;
-    sink->messages(sink->context, connection, packet, messages, count);
-}
-
-static void on_packet_done(void *context, Connection *connection, const Packet *packet)
-{
-    const Sink *sink = &((Referee *)context)->sink;
-    sink->packet_done(sink->context, connection, packet);
-}
-
-static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
-{
-    const Sink *sink = &((Referee *)context)->sink;
-    sink->map(sink->context, connection, packet, map);
-}
-
-static void on_init_ended(void *context, Connection *connection)
-{
-    const Sink *sink = &((Referee *)context)->sink;
-    sink->init_ended(sink->context, connection);
 }
 
 static void on_closed(void *context, Connection *connection)
@@ -109,22 +82,16 @@ static void on_closed(void *context, Connection *connection)
     Referee *referee = context;
     look_at(referee, connection);
     referee->outcome.connections++;
-
-    if (referee->sink.closed)
-        referee->sink.closed(referee->sink.context, connection);
 }
 
 Sink referee_sink(Referee *referee)
 {
-    const Sink *sink = &referee->sink;
     return (Sink){.context = referee,
                   .packet = on_packet,
-                  .messages = sink->messages ? on_messages : NULL,
-                  .packet_done = sink->packet_done ? on_packet_done : NULL,
-                  .map = sink->map ? on_map : NULL,
                   .finding = on_finding,
-                  .init_ended = sink->init_ended ? on_init_ended : NULL,
-                  .closed = on_closed};
+                  .closed = on_closed,
+                  .next = &referee->sink,
+                  .holds_findings = true};
 }
 
 void referee_finish(Referee *referee)

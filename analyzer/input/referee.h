@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "analyzer/input/run.h"
+#include "analyzer/input/outcome.h"
+#include "dissect/records/sink.h"
 
 typedef struct {
     Sink sink;
@@ -16,7 +17,7 @@ typedef struct {
     Connection *latest; /* that sent a packet */
 } Referee;
 
-/* A sink that passes everything but frames on to `referee->sink`. */
+/* A sink that is followed by `referee->sink`. */
 Sink referee_sink(Referee *referee);
 
 /* Call at the end of the input, or before freeing the referee, while the account is there. */

@@ -1,8 +1,5 @@
 #include "analyzer/input/run.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "analyzer/input/bpf.h"
 #include "analyzer/input/content.h"
 #include "analyzer/input/keylog_file.h"
@@ -11,6 +8,7 @@
 #include "analyzer/input/source.h"
 #include "analyzer/words/units.h"
 #include "dissect/base/url.h"
+#include "dissect/capture/frames.h"
 
 /* With stop_after_init: how long to wait for a silent server, and for any. */
 #define LONGEST_SILENCE (5 * SECOND)
@@ -20,7 +18,8 @@
 #define LONG_STEP (30 * MILLISECOND)
 
 struct Run {
-    Referee referee; /* first, so that its sink's context is also the run */
+    Referee referee;
+    Sink judge; /* its sink, which follows one for frames if there is a filter or a recorder */
     const InputOptions *options;
     Dissector *dissector;
     Source *source;
@@ -32,11 +31,6 @@ struct Run {
     bool braked, stopped_early;
     RunStatus ending; /* RUN_BUSY until it has ended */
 };
-
-bool input_is_url(const InputOptions *options)
-{
-    return !options->interface && options->name_count == 1 && name_is_url(options->names[0]);
-}
 
 static bool on_frame(void *context, const Frame *frame)
 {
@@ -120,16 +114,6 @@ static void refresh_keylogs(Run *run)
         keylog_file_refresh(file);
 }
 
-bool input_is_live(const InputOptions *options)
-{
-    struct stat found;
-    if (options->interface || input_is_url(options))
-        return true;
-    const char *name = options->names[0];
-    return (strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, &found) : stat(name, &found)) == 0 &&
-           !S_ISREG(found.st_mode);
-}
-
 /* The source comes last: once an interface is open, root is gone. */
 static bool open_parts(Run *run, Error *error)
 {
@@ -140,8 +124,9 @@ static bool open_parts(Run *run, Error *error)
         input_is_live(options) && (options->keylog_paths.count || getenv("SSLKEYLOGFILE"));
     if (input_is_url(options))
         dissect.audience = AUDIENCE_ALL;
-    Sink sink = referee_sink(&run->referee);
-    sink.frame = options->capture_filter || options->write_path ? on_frame : NULL;
+    Sink sink = run->judge = referee_sink(&run->referee);
+    if (options->capture_filter || options->write_path)
+        sink = (Sink){.context = run, .frame = on_frame, .next = &run->judge};
 
     run->dissector = dissector_new(&dissect, sink);
     run->referee.account = dissector_account(run->dissector);
@@ -150,9 +135,12 @@ static bool open_parts(Run *run, Error *error)
          !(run->bpf = bpf_new(options->capture_filter, error))) ||
         (options->write_path && !open_recorder(run, error)))
         return false;
-    run->source = (options->interface      ? interface_open
-                   : input_is_url(options) ? url_open
-                                           : files_open)(options, run->dissector, error);
+    if (options->interface)
+        run->source = interface_open(options, run->dissector, error);
+    else if (input_is_url(options))
+        run->source = url_open(options, run->dissector, error);
+    else
+        run->source = files_open(options, run->dissector, error);
     return run->source != NULL;
 }
 
@@ -178,7 +166,7 @@ void run_free(Run *run)
     dissector_mute(run->dissector);
     referee_finish(&run->referee);
     if (run->source)
-        run->source->free(run->source);
+        run->source->free(run->source->state);
     dissector_free(run->dissector);
     bpf_free(run->bpf);
     recorder_free(run->recorder);
@@ -230,7 +218,7 @@ RunStatus run_step(Run *run, Error *error)
         refresh_keylogs(run);
         run->source->stopping |= is_time_to_stop(run);
     }
-    RunStatus status = run->source->step(run->source, error);
+    RunStatus status = run->source->step(run->source->state, error);
     if (status == RUN_BUSY)
         run->last_heard = run->step_began;
     if (status != RUN_FAILED &&
@@ -238,7 +226,7 @@ RunStatus run_step(Run *run, Error *error)
         status = RUN_FAILED;
     if (status == RUN_DONE || status == RUN_FAILED) {
         refresh_keylogs(run);
-        dissector_finish(run->dissector);
+        capture_finish(run->dissector);
         if (run->braked || run->stopped_early)
             dissector_miss(run->dissector, CAUSE_INTERRUPTED, 0);
         referee_finish(&run->referee);
@@ -303,7 +291,7 @@ bool run_bytes(const InputOptions *options, Bytes content, Sink sink, Outcome *o
         continue;
     bool read = content_finish(reader, false, error);
     content_free(reader);
-    dissector_finish(dissector);
+    capture_finish(dissector);
     referee_finish(&referee);
     dissector_free(dissector);
     *outcome = referee.outcome;

@@ -1,55 +1,9 @@
 /* One pass over an input of any kind, into a sink. Every command and the view are built on it. */
 #pragma once
 
-#include "analyzer/os/guard.h"
+#include "analyzer/input/outcome.h"
+#include "analyzer/input/source.h"
 #include "analyzer/words/error.h"
-#include "dissect/session/dissector.h"
-
-typedef ARRAY(const char *) Strings;
-
-typedef struct {
-    const char *const *names; /* files, "-", or one ws:// or wss:// URL */
-    size_t name_count;
-    const char *interface;
-    const char *capture_filter;
-    const char *write_path;
-    Strings keylog_paths; /* without any, $SSLKEYLOGFILE */
-    Strings headers;      /* "Name: value", for a URL */
-    const char *ca_path;
-    Nanos duration;   /* 0 for no end */
-    bool from_client; /* a raw packet is the client's */
-    bool not_promiscuous;
-    bool stop_after_init;   /* for a URL without a duration */
-    bool writes_files;      /* so live capture must keep the right to */
-    DissectOptions dissect; /* a URL is joined as its audience would */
-    Guard *guard;           /* learns of further inputs, and is asked about `write_path` */
-    /* Whether the user wants a stop. It is asked only during a step that takes too long, which is
-     * then cut short. */
-    Brake stop_request;
-} InputOptions;
-
-/* What a pass has seen, as far as the exit code depends on it. */
-typedef struct {
-    uint64_t by_code[FINDING_COUNT]; /* without other programs' findings beside a game */
-    uint64_t by_severity[3];
-    uint64_t connections;
-    bool saw_game;
-    bool missing;    /* some game traffic was not captured or not read */
-    Balance balance; /* which says what. These two are set at the end */
-} Outcome;
-
-typedef enum {
-    RUN_BUSY,
-    RUN_IDLE, /* nothing to read now: poll run_fd(), and step again within 100 ms */
-    RUN_DONE,
-    RUN_FAILED, /* what was read before has still reached the sink */
-} RunStatus;
-
-bool name_is_url(const char *name);
-bool input_is_url(const InputOptions *options);
-
-/* An interface, a URL or a pipe. */
-bool input_is_live(const InputOptions *options);
 
 typedef struct Run Run;
 

@@ -1,14 +1,21 @@
-/* Where frames and packets come from. Private to run.c and this folder. */
+/* Where frames and packets come from. */
 #pragma once
 
-#include "analyzer/input/run.h"
+#include "analyzer/input/input_options.h"
+
+typedef enum {
+    RUN_BUSY,
+    RUN_IDLE, /* nothing to read now: poll run_fd(), and step again within 100 ms */
+    RUN_DONE,
+    RUN_FAILED, /* what was read before has still reached the sink */
+} RunStatus;
 
 typedef struct Source Source;
 
-/* The first member of each kind of source. */
 struct Source {
-    RunStatus (*step)(Source *source, Error *error);
-    void (*free)(Source *source);
+    void *state;
+    RunStatus (*step)(void *state, Error *error);
+    void (*free)(void *state); /* and the source with it */
 
     int fd;
     double progress;

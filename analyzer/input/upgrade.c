@@ -25,7 +25,7 @@ typedef struct {
     Phrase key;
     Buffer headers; /* further lines */
     Handshake handshake;
-} Offer;
+} UpgradeRequest;
 
 bool upgrade_check_header(const char *line, Error *error)
 {
@@ -44,7 +44,7 @@ bool upgrade_check_header(const char *line, Error *error)
 }
 
 /* RFC 7617. */
-static void add_basic_credentials(Offer *offer, Secrets *secrets)
+static void add_basic_credentials(UpgradeRequest *offer, Secrets *secrets)
 {
     Buffer plain = {0}, encoded = {0};
     url_add_decoded(&plain, offer->url.credentials);
@@ -58,7 +58,7 @@ static void add_basic_credentials(Offer *offer, Secrets *secrets)
     buffer_free(&encoded);
 }
 
-static bool add_headers(Offer *offer, const Strings *lines, Secrets *secrets, Error *error)
+static bool add_headers(UpgradeRequest *offer, const Strings *lines, Secrets *secrets, Error *error)
 {
     FOR_EACH (line, *lines) {
         Bytes value = bytes_of_text(*line), name = bytes_split(&value, ':');
@@ -80,7 +80,7 @@ static bool add_headers(Offer *offer, const Strings *lines, Secrets *secrets, Er
     return true;
 }
 
-static void make_key(Offer *offer)
+static void make_key(UpgradeRequest *offer)
 {
     uint8_t nonce[16] = {0};
     RAND_bytes(nonce, sizeof nonce);
@@ -89,7 +89,7 @@ static void make_key(Offer *offer)
                          bytes_of_text(offer->key.text));
 }
 
-static void add_request(Buffer *out, const Offer *offer, Bytes host, bool show_secrets,
+static void add_request(Buffer *out, const UpgradeRequest *offer, Bytes host, bool show_secrets,
                         const char *headers)
 {
     Buffer plain = {0}, target = {0};
@@ -100,11 +100,11 @@ static void add_request(Buffer *out, const Offer *offer, Bytes host, bool show_s
     buffer_free(&target);
 }
 
-static bool send_request(Offer *offer, const InputOptions *options, Upgraded *upgraded,
+static bool send_request(UpgradeRequest *offer, const InputOptions *options, Upgraded *upgraded,
                          Nanos deadline, Error *error)
 {
     char *host = memory_copy(offer->url.host), *port = memory_copy(offer->url.port);
-    upgraded->link = link_connect(
+    upgraded->link = client_socket_connect(
         &(LinkTarget){host, port, offer->url.secure, options->ca_path, deadline}, error);
     free(host);
     free(port);
@@ -113,7 +113,7 @@ static bool send_request(Offer *offer, const InputOptions *options, Upgraded *up
     Buffer request = {0};
     add_request(&request, offer, offer->host, true, buffer_text(&offer->headers));
     upgraded->request_time = clock_wall();
-    bool sent = link_send(upgraded->link, buffer_bytes(&request), deadline) ||
+    bool sent = client_socket_send(upgraded->link, buffer_bytes(&request), deadline) ||
                 fail(error, "cannot send the upgrade: %s", strerror(errno));
     buffer_free(&request);
     return sent;
@@ -126,12 +126,13 @@ static size_t await_answer(Upgraded *upgraded, HttpHead *head, Nanos deadline, E
     while ((size = http_read_answer(buffer_bytes(&upgraded->received), head)) == 0) {
         if (head->status < 0 || upgraded->received.size > LIMIT_HEADER_BYTES)
             return fail(error, "the server's answer is not HTTP; if it speaks TLS, use wss://");
-        LinkStatus status = link_receive(upgraded->link, &upgraded->received, LIMIT_HEADER_BYTES);
+        LinkStatus status =
+            client_socket_receive(upgraded->link, &upgraded->received, LIMIT_HEADER_BYTES);
         if (status == LINK_CLOSED)
             return fail(
                 error,
                 "the server closed the connection without answering; if it speaks TLS, use wss://");
-        if (status == LINK_NOTHING_YET && !link_await(upgraded->link, deadline))
+        if (status == LINK_NOTHING_YET && !client_socket_await(upgraded->link, deadline))
             return fail(error, "the server did not answer the upgrade: %s", strerror(errno));
     }
     return size;
@@ -146,7 +147,8 @@ static const char *advice_on(int status)
     return "check the path";
 }
 
-static bool check_answer(const Offer *offer, const HttpHead *head, Upgraded *upgraded, Error *error)
+static bool check_answer(const UpgradeRequest *offer, const HttpHead *head, Upgraded *upgraded,
+                         Error *error)
 {
     Phrase why;
     if (head->status == STATUS_SWITCHING)
@@ -159,7 +161,8 @@ static bool check_answer(const Offer *offer, const HttpHead *head, Upgraded *upg
 }
 
 /* Of all the headers, only the extensions bear on how the frames are read. */
-static void record(const Offer *offer, const HttpHead *head, bool show_secrets, Upgraded *upgraded)
+static void record(const UpgradeRequest *offer, const HttpHead *head, bool show_secrets,
+                   Upgraded *upgraded)
 {
     Buffer headers = {0};
     if (head->handshake.extensions.size)
@@ -172,8 +175,8 @@ static void record(const Offer *offer, const HttpHead *head, bool show_secrets, 
     buffer_free(&headers);
 }
 
-static bool read_answer(const Offer *offer, const InputOptions *options, Upgraded *upgraded,
-                        Nanos deadline, Error *error)
+static bool read_answer(const UpgradeRequest *offer, const InputOptions *options,
+                        Upgraded *upgraded, Nanos deadline, Error *error)
 {
     HttpHead head = {0};
     size_t size = await_answer(upgraded, &head, deadline, error);
@@ -190,7 +193,7 @@ bool upgrade_url(const InputOptions *options, Upgraded *upgraded, Error *error)
 {
     *upgraded = (Upgraded){0};
     Bytes name = bytes_of_text(options->names[0]);
-    Offer offer = {.url = url_parse(name)};
+    UpgradeRequest offer = {.url = url_parse(name)};
     offer.host = offer.url.authority;
     if (!text_contains_fold(offer.url.scheme, "ws") || offer.url.host.size == 0)
         return fail(error, "a URL must be like ws://HOST:PORT/PATH or wss://...; for a file on the "
@@ -210,7 +213,7 @@ bool upgrade_url(const InputOptions *options, Upgraded *upgraded, Error *error)
 
 void upgraded_free(Upgraded *upgraded)
 {
-    link_free(upgraded->link);
+    client_socket_free(upgraded->link);
     secrets_free(&upgraded->secrets);
     buffer_free(&upgraded->request);
     buffer_free(&upgraded->response);

@@ -1,12 +1,12 @@
 /* A client's side of the WebSocket upgrade. */
 #pragma once
 
-#include "analyzer/input/run.h"
+#include "analyzer/input/input_options.h"
 #include "analyzer/os/client_socket.h"
 #include "dissect/base/secrets.h"
 
 typedef struct {
-    Link *link;
+    ClientSocket *link;
     Secrets secrets; /* that were sent */
     /* The two heads as they are to be recorded: without cookies, credentials or other secrets. */
     Buffer request, response;

@@ -8,6 +8,7 @@
 #include "analyzer/input/source.h"
 #include "analyzer/input/upgrade.h"
 #include "analyzer/words/units.h"
+#include "dissect/capture/frames.h"
 #include "dissect/protocols/sprite/parse.h"
 #include "dissect/transport/websocket_frame.h"
 
@@ -30,22 +31,16 @@ typedef struct {
     Buffer unsent, frame;
 } UrlSource;
 
-bool name_is_url(const char *name)
-{
-    return strncasecmp(name, "ws://", 5) == 0 || strncasecmp(name, "wss://", 6) == 0 ||
-           strncasecmp(name, "http://", 7) == 0 || strncasecmp(name, "https://", 8) == 0;
-}
-
 static void emit(void *context, const Segment *segment)
 {
     UrlSource *url = context;
     url->frame.size = 0;
     encode_segment(&url->frame, segment);
     allowance_earn(dissector_allowance(url->dissector), segment->payload.size);
-    dissector_frame(url->dissector, &(Frame){{++url->frames, segment->stamp.time},
-                                             LINK_RAW,
-                                             buffer_bytes(&url->frame),
-                                             (uint32_t)url->frame.size});
+    capture_frame(url->dissector, &(Frame){{++url->frames, segment->stamp.time},
+                                           LINK_RAW,
+                                           buffer_bytes(&url->frame),
+                                           (uint32_t)url->frame.size});
 }
 
 static void queue_frame(UrlSource *url, uint8_t opcode, Bytes payload)
@@ -58,7 +53,7 @@ static void queue_frame(UrlSource *url, uint8_t opcode, Bytes payload)
 static void send_queued(UrlSource *url)
 {
     Bytes queued = buffer_bytes(&url->unsent);
-    if (queued.size && link_send(url->peer.link, queued, clock_steady() + SECOND))
+    if (queued.size && client_socket_send(url->peer.link, queued, clock_steady() + SECOND))
         tcp_writer_send(&url->writer, FROM_CLIENT, queued, clock_wall());
     url->unsent.size = 0;
 }
@@ -138,27 +133,27 @@ static void leave(UrlSource *url)
     queue_frame(url, OPCODE_CLOSE,
                 bytes_of((uint8_t[]){CLOSE_NORMAL >> 8, CLOSE_NORMAL & 0xff}, 2));
     Nanos deadline = clock_steady() + FAREWELL;
-    Link *link = url->peer.link;
-    if (!link_send(link, buffer_bytes(&url->unsent), deadline))
+    ClientSocket *link = url->peer.link;
+    if (!client_socket_send(link, buffer_bytes(&url->unsent), deadline))
         return;
-    while (link_receive(link, &url->frame, SEGMENT_BYTES) != LINK_CLOSED &&
-           link_await(link, deadline))
+    while (client_socket_receive(link, &url->frame, SEGMENT_BYTES) != LINK_CLOSED &&
+           client_socket_await(link, deadline))
         url->frame.size = 0;
 }
 
-static RunStatus step(Source *source, Error *error)
+static RunStatus step(void *state, Error *error)
 {
     (void)error;
-    UrlSource *url = (UrlSource *)source;
+    UrlSource *url = state;
     LinkStatus status = LINK_GOT;
     if (url->frames == 0)
         begin(url);
-    else if (!source->stopping)
-        status = link_receive(url->peer.link, &url->peer.received, SEGMENT_BYTES);
+    else if (!url->source.stopping)
+        status = client_socket_receive(url->peer.link, &url->peer.received, SEGMENT_BYTES);
     pass_on(url, follow_frames(url));
     send_queued(url);
-    if (status != LINK_CLOSED && !url->server_closed && !source->stopping) {
-        dissector_tick(url->dissector, clock_wall());
+    if (status != LINK_CLOSED && !url->server_closed && !url->source.stopping) {
+        capture_tick(url->dissector, clock_wall());
         return status == LINK_GOT ? RUN_BUSY : RUN_IDLE;
     }
     pass_on(url, url->peer.received.size);
@@ -170,9 +165,9 @@ static RunStatus step(Source *source, Error *error)
     return RUN_DONE;
 }
 
-static void free_url(Source *source)
+static void free_url(void *state)
 {
-    UrlSource *url = (UrlSource *)source;
+    UrlSource *url = state;
     leave(url);
     upgraded_free(&url->peer);
     buffer_free(&url->unsent);
@@ -188,18 +183,19 @@ Source *url_open(const InputOptions *options, Dissector *dissector, Error *error
         return NULL;
     }
     UrlSource *url = NEW(UrlSource);
-    *url = (UrlSource){
-        .source = {.step = step,
-                   .free = free_url,
-                   .fd = link_fd(peer.link),
-                   .progress = -1,
-                   .live = true},
-        .dissector = dissector,
-        .peer = peer,
-        .is_bot = options->dissect.audience == AUDIENCE_BOTS,
-        .writer = {{link_socket(peer.link, FROM_SERVER), link_socket(peer.link, FROM_CLIENT)},
-                   SEGMENT_BYTES,
-                   emit,
-                   url}};
+    *url = (UrlSource){.source = {.state = url,
+                                  .step = step,
+                                  .free = free_url,
+                                  .fd = client_socket_fd(peer.link),
+                                  .progress = -1,
+                                  .live = true},
+                       .dissector = dissector,
+                       .peer = peer,
+                       .is_bot = options->dissect.audience == AUDIENCE_BOTS,
+                       .writer = {{client_socket_address(peer.link, FROM_SERVER),
+                                   client_socket_address(peer.link, FROM_CLIENT)},
+                                  SEGMENT_BYTES,
+                                  emit,
+                                  url}};
     return &url->source;
 }

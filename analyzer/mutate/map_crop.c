@@ -102,7 +102,7 @@ Map *map_crop(const Map *seed)
 {
     Map *crop = map_new(seed->format);
     TileTable table = {crop, &crop->tiles};
-    if (seed->format == &format_cwt_index) {
+    if (map_is_table(seed)) {
         for (size_t i = 0; i < CROP_ENTRIES; i++)
             if (i == 0 || i < seed->tiles.types.count)
                 copy_entry(&table, tiles_type(&seed->tiles, i));

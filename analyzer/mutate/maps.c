@@ -267,7 +267,7 @@ static void give_toggled(Mutator *mutator, MapStyle *style, bool *choice, const 
 static void give_other_forms(Mutator *mutator)
 {
     const MapFormat *format = mutator->crop->format;
-    bool tiles = format->kind == MAP_TILES;
+    bool tiles = format->kind != MAP_VOXELS;
     MapStyle style = mutator->style;
     give_toggled(mutator, &style, &style.repeat_block,
                  tiles ? "a unit and a property listed twice" : "a block listed twice");
@@ -279,7 +279,7 @@ static void give_other_forms(Mutator *mutator)
     give_toggled(mutator, &style, &style.keyed_cells, "cells as an array");
     give_toggled(mutator, &style, &style.records, "objects as msgpackr records");
     give_toggled(mutator, &style, &style.in_rows, "the other layout");
-    for (style.envelope = ENVELOPE_METHOD; style.envelope <= ENVELOPE_ENGINE; style.envelope++)
+    for (style.envelope = ENVELOPE_METHOD; style.envelope <= ENVELOPE_WORLDMAP; style.envelope++)
         give_restyled(mutator, style,
                       style.envelope == ENVELOPE_METHOD ? "the envelope of version 2"
                                                         : "the engine's envelope");

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t count;
 } Topic;
 
-typedef ARRAY(Queued) Queue;
+typedef ARRAY(Queued) Waiting;
 
 static int by_turn(const void *left, const void *right)
 {
@@ -28,7 +28,7 @@ static int by_turn(const void *left, const void *right)
     return a->turn != b->turn ? ORDER(a->turn, b->turn) : ORDER(a->lot, b->lot);
 }
 
-static void take_turns_by_topic(Queue *queue)
+static void take_turns_by_topic(Waiting *queue)
 {
     Table topics = TABLE_OF(Topic);
     FOR_EACH (queued, *queue) {
@@ -44,7 +44,7 @@ static void take_turns_by_topic(Queue *queue)
 }
 
 /* In each turn, errors come first. */
-static void take_turns_by_rule(Queue *queue)
+static void take_turns_by_rule(Waiting *queue)
 {
     uint64_t counts[FINDING_COUNT + 1] = {0};
     FOR_EACH (queued, *queue) {
@@ -58,7 +58,7 @@ static void take_turns_by_rule(Queue *queue)
 
 void batch_order(Batch *batch, uint64_t random_seed)
 {
-    Queue queue = {0};
+    Waiting queue = {0};
     FOR_EACH (mutant, batch->mutants)
         PUSH(queue, (Queued){*mutant, 0, hash_bytes(buffer_bytes(&mutant->bytes), random_seed)});
     SORT(queue, by_turn);

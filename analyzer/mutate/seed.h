@@ -3,6 +3,7 @@
 
 #include "analyzer/picture/image.h"
 #include "dissect/records/records.h"
+#include "dissect/records/sink.h"
 
 typedef struct {
     uint16_t id;

@@ -21,12 +21,12 @@ typedef struct {
     Buffer path;
     Response *response;
     Nanos deadline;
-} Lane;
+} Job;
 
 typedef struct {
     const TrialOptions *options;
     Buffer folder;
-    Lane lanes[MOST_JOBS];
+    Job jobs[MOST_JOBS];
     size_t busy;
 } Trial;
 
@@ -37,10 +37,10 @@ void trial_abandon(void)
     Trial *trial = running;
     if (!trial)
         return;
-    for (Lane *lane = trial->lanes; lane < trial->lanes + trial->options->jobs; lane++) {
-        if (lane->pid)
-            kill(-lane->pid, SIGKILL);
-        unlink((const char *)lane->path.data);
+    for (Job *job = trial->jobs; job < trial->jobs + trial->options->jobs; job++) {
+        if (job->pid)
+            kill(-job->pid, SIGKILL);
+        unlink((const char *)job->path.data);
     }
     rmdir((const char *)trial->folder.data);
 }
@@ -85,10 +85,10 @@ static int spawn(pid_t *pid, char *const *arguments, int output)
 
 static bool start(Trial *trial, const Mutant *mutant, Response *response, Error *error)
 {
-    Lane *lane = trial->lanes;
-    while (lane->pid)
-        lane++;
-    const char *path = buffer_text(&lane->path);
+    Job *job = trial->jobs;
+    while (job->pid)
+        job++;
+    const char *path = buffer_text(&job->path);
     if (!write_input(path, buffer_bytes(&mutant->bytes), error))
         return false;
     Words arguments = words_with_path(trial->options->command, path);
@@ -97,9 +97,9 @@ static bool start(Trial *trial, const Mutant *mutant, Response *response, Error 
     if (failure) {
         fail(error, "cannot run %s: %s", arguments.items[0], strerror(failure));
     } else {
-        lane->pid = pid;
-        lane->response = response;
-        lane->deadline = clock_steady() + trial->options->timeout;
+        job->pid = pid;
+        job->response = response;
+        job->deadline = clock_steady() + trial->options->timeout;
         trial->busy++;
     }
     words_free(&arguments);
@@ -119,12 +119,12 @@ static Response response_of(const siginfo_t *end)
 }
 
 /* The group is killed before its leader is reaped, while its id can be no one else's. */
-static void release(Trial *trial, Lane *lane)
+static void release(Trial *trial, Job *job)
 {
-    pid_t pid = lane->pid;
+    pid_t pid = job->pid;
     kill(-pid, SIGKILL);
     kill(pid, SIGKILL); /* it may have left the group */
-    lane->pid = 0;
+    job->pid = 0;
     while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
         continue;
     trial->busy--;
@@ -134,15 +134,15 @@ static void collect(Trial *trial, const sigset_t *child_signal)
 {
     sigtimedwait(child_signal, NULL, &(struct timespec){0, POLL_MILLISECONDS * MILLISECOND});
     Nanos now = clock_steady();
-    for (Lane *lane = trial->lanes; lane < trial->lanes + trial->options->jobs; lane++) {
-        if (!lane->pid)
+    for (Job *job = trial->jobs; job < trial->jobs + trial->options->jobs; job++) {
+        if (!job->pid)
             continue;
         siginfo_t end = {0};
-        waitid(P_PID, (id_t)lane->pid, &end, WEXITED | WNOHANG | WNOWAIT);
-        if (!end.si_pid && now < lane->deadline)
+        waitid(P_PID, (id_t)job->pid, &end, WEXITED | WNOHANG | WNOWAIT);
+        if (!end.si_pid && now < job->deadline)
             continue;
-        *lane->response = end.si_pid ? response_of(&end) : (Response){ENDING_HUNG, 0};
-        release(trial, lane);
+        *job->response = end.si_pid ? response_of(&end) : (Response){ENDING_HUNG, 0};
+        release(trial, job);
     }
 }
 
@@ -185,20 +185,20 @@ bool trial_run(const TrialOptions *options, const Mutant *mutants, size_t count,
     if (!private_folder_make(&trial.folder, error))
         return false;
     for (size_t i = 0; i < options->jobs; i++) {
-        buffer_printf(&trial.lanes[i].path, "%s/input-%zu.%s", buffer_text(&trial.folder), i,
+        buffer_printf(&trial.jobs[i].path, "%s/input-%zu.%s", buffer_text(&trial.folder), i,
                       options->extension);
-        buffer_text(&trial.lanes[i].path);
+        buffer_text(&trial.jobs[i].path);
     }
     forgo_core_files();
     running = &trial;
     bool fine = run_all(&trial, mutants, count, responses, error);
     for (size_t i = 0; i < options->jobs; i++)
-        if (trial.lanes[i].pid)
-            release(&trial, &trial.lanes[i]);
+        if (trial.jobs[i].pid)
+            release(&trial, &trial.jobs[i]);
     trial_abandon();
     running = NULL;
     for (size_t i = 0; i < options->jobs; i++)
-        buffer_free(&trial.lanes[i].path);
+        buffer_free(&trial.jobs[i].path);
     buffer_free(&trial.folder);
     return fine;
 }

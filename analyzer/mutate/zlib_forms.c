@@ -17,9 +17,9 @@ typedef struct {
     int level, window_bits, strategy;
     int flush; /* halfway */
     bool dictionary;
-} Style;
+} DeflateSettings;
 
-static const Style styles[] = {
+static const DeflateSettings styles[] = {
     {"zlib: as usual", 6, WINDOW},
     {"stored blocks: zlib level 0", 0, WINDOW},
     {"small window: 512 bytes", 6, 9},
@@ -42,7 +42,7 @@ typedef struct {
     Buffer stream;
 } Subject;
 
-static void compress_as(Subject *subject, Bytes content, const Style *style)
+static void compress_as(Subject *subject, Bytes content, const DeflateSettings *style)
 {
     z_stream z = {0};
     if (deflateInit2(&z, style->level, Z_DEFLATED, style->window_bits, MEMORY_LEVEL,
@@ -109,10 +109,10 @@ static void damage_inside(Subject *subject)
         stream->data[at] ^= (uint8_t)(1U << forge_random(subject->forge, 8));
         emit_stream(subject, phrase("deflate damage: a bit of byte %zu is flipped", at).text);
     }
-    compress_as(subject, subject->content, &(Style){.window_bits = WINDOW});
+    compress_as(subject, subject->content, &(DeflateSettings){.window_bits = WINDOW});
     stream->data[5] ^= 1;
     emit_stream(subject, "stored blocks: the two lengths disagree");
-    compress_as(subject, subject->content, &(Style){.window_bits = WINDOW});
+    compress_as(subject, subject->content, &(DeflateSettings){.window_bits = WINDOW});
     emit_with_method(subject, 0x08, "small window: 256 bytes");
 }
 

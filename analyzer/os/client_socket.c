@@ -12,7 +12,7 @@
 
 #include "analyzer/words/units.h"
 
-struct Link {
+struct ClientSocket {
     int fd;
     SSL *tls;
     BIO *bio; /* the socket, or TLS on it */
@@ -28,7 +28,7 @@ static bool await(int fd, short events, Nanos deadline)
     return ready > 0;
 }
 
-static bool await_retry(const Link *link, Nanos deadline)
+static bool await_retry(const ClientSocket *link, Nanos deadline)
 {
     return BIO_should_retry(link->bio) &&
            await(link->fd, BIO_should_write(link->bio) ? POLLOUT : POLLIN, deadline);
@@ -77,7 +77,7 @@ static const char *openssl_reason(void)
     return reason ? reason : strerror(errno);
 }
 
-static bool add_tls(Link *link, const LinkTarget *target, Error *error)
+static bool add_tls(ClientSocket *link, const LinkTarget *target, Error *error)
 {
     SSL_CTX *context = memory_checked(SSL_CTX_new(TLS_client_method()));
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
@@ -97,7 +97,7 @@ static bool add_tls(Link *link, const LinkTarget *target, Error *error)
     return true;
 }
 
-static bool shake_hands(Link *link, const LinkTarget *target, Error *error)
+static bool shake_hands(ClientSocket *link, const LinkTarget *target, Error *error)
 {
     while (BIO_do_handshake(link->bio) != 1) {
         if (await_retry(link, target->deadline))
@@ -113,32 +113,32 @@ static bool shake_hands(Link *link, const LinkTarget *target, Error *error)
     return true;
 }
 
-Link *link_connect(const LinkTarget *target, Error *error)
+ClientSocket *client_socket_connect(const LinkTarget *target, Error *error)
 {
     int fd = connect_to_any(target, error);
     if (fd < 0)
         return NULL;
-    Link *link = NEW(Link);
-    *link = (Link){.fd = fd, .bio = memory_checked(BIO_new_socket(fd, BIO_CLOSE))};
+    ClientSocket *link = NEW(ClientSocket);
+    *link = (ClientSocket){.fd = fd, .bio = memory_checked(BIO_new_socket(fd, BIO_CLOSE))};
     if (!target->secure || (add_tls(link, target, error) && shake_hands(link, target, error)))
         return link;
-    link_free(link);
+    client_socket_free(link);
     return NULL;
 }
 
-void link_free(Link *link)
+void client_socket_free(ClientSocket *link)
 {
     if (link)
         BIO_free_all(link->bio);
     free(link);
 }
 
-int link_fd(const Link *link)
+int client_socket_fd(const ClientSocket *link)
 {
     return link->fd;
 }
 
-Socket link_socket(const Link *link, Direction end)
+Socket client_socket_address(const ClientSocket *link, Direction end)
 {
     union {
         struct sockaddr_in6 v6;
@@ -155,7 +155,7 @@ Socket link_socket(const Link *link, Direction end)
     return socket;
 }
 
-LinkStatus link_receive(Link *link, Buffer *out, size_t most)
+LinkStatus client_socket_receive(ClientSocket *link, Buffer *out, size_t most)
 {
     size_t count = 0;
     if (BIO_read_ex(link->bio, buffer_room(out, most), most, &count) != 1)
@@ -164,12 +164,12 @@ LinkStatus link_receive(Link *link, Buffer *out, size_t most)
     return LINK_GOT;
 }
 
-bool link_await(Link *link, Nanos deadline)
+bool client_socket_await(ClientSocket *link, Nanos deadline)
 {
     return await(link->fd, POLLIN, deadline);
 }
 
-bool link_send(Link *link, Bytes bytes, Nanos deadline)
+bool client_socket_send(ClientSocket *link, Bytes bytes, Nanos deadline)
 {
     for (size_t count = 0; bytes.size; bytes = bytes_skip(bytes, count), count = 0)
         if (BIO_write_ex(link->bio, bytes.data, bytes.size, &count) != 1 &&

@@ -4,7 +4,7 @@
 #include "analyzer/words/error.h"
 #include "dissect/capture/ip.h"
 
-typedef struct Link Link;
+typedef struct ClientSocket ClientSocket;
 
 typedef struct {
     const char *host, *port;
@@ -13,11 +13,11 @@ typedef struct {
     Nanos deadline;      /* by clock_steady() */
 } LinkTarget;
 
-Link *link_connect(const LinkTarget *target, Error *error);
-void link_free(Link *link);
+ClientSocket *client_socket_connect(const LinkTarget *target, Error *error);
+void client_socket_free(ClientSocket *link);
 
-int link_fd(const Link *link);
-Socket link_socket(const Link *link, Direction end);
+int client_socket_fd(const ClientSocket *link);
+Socket client_socket_address(const ClientSocket *link, Direction end);
 
 typedef enum {
     LINK_GOT,
@@ -26,8 +26,8 @@ typedef enum {
 } LinkStatus;
 
 /* Adds at most `most` bytes, without blocking. */
-LinkStatus link_receive(Link *link, Buffer *out, size_t most);
+LinkStatus client_socket_receive(ClientSocket *link, Buffer *out, size_t most);
 
 /* These return false at the deadline, on a signal, or if the connection has ended. */
-bool link_await(Link *link, Nanos deadline);
-bool link_send(Link *link, Bytes bytes, Nanos deadline);
+bool client_socket_await(ClientSocket *link, Nanos deadline);
+bool client_socket_send(ClientSocket *link, Bytes bytes, Nanos deadline);

@@ -1,28 +1,32 @@
 #include "analyzer/picture/labels.h"
 
+#include "dissect/base/id_table.h"
+
 enum {
     KEPT_LABEL_BYTES = 256,
 };
 
-Bytes labels_follow(Labels *labels, const Message *message)
-{
-    if (message_defines_sprite(message)) {
-        Bytes *slot = id_table_obtain(&labels->by_sprite, message->sprite.id, sizeof *slot);
-        Bytes label = bytes_head(message->sprite.label, KEPT_LABEL_BYTES);
-        free((void *)slot->data);
-        *slot = bytes_of(memory_copy(label), label.size);
-    }
-    const Bytes *label =
-        message_places_object(message)
-            ? id_table_find(&labels->by_sprite, message->object.sprite, sizeof *label)
-            : NULL;
-    return label ? *label : (Bytes){0};
-}
-
-void labels_clear(Labels *labels)
+static void clear_labels(void *labels)
 {
     const Bytes *label;
-    for (uint32_t at = 0; (label = id_table_next(&labels->by_sprite, &at, sizeof *label));)
+    for (uint32_t at = 0; (label = id_table_next(labels, &at, sizeof *label));)
         free((void *)label->data);
-    id_table_clear(&labels->by_sprite);
+    id_table_clear(labels);
+}
+
+Bytes labels_follow(Connection *connection, const Message *message)
+{
+    static const SlotType type = {sizeof(IdTable), clear_labels};
+    IdTable *labels = slots_obtain(&connection->sink_states, &type, &type);
+    if (message_defines_sprite(message)) {
+        Bytes *kept = id_table_obtain(labels, message->sprite.id, sizeof *kept);
+        Bytes label = bytes_head(message->sprite.label, KEPT_LABEL_BYTES);
+        free((void *)kept->data);
+        *kept = bytes_of(memory_copy(label), label.size);
+    } else if (message_places_object(message)) {
+        const Bytes *kept = id_table_find(labels, message->object.sprite, sizeof *kept);
+        if (kept)
+            return *kept;
+    }
+    return (Bytes){0};
 }

@@ -2,14 +2,8 @@
  */
 #pragma once
 
-#include "dissect/base/id_table.h"
-#include "dissect/records/message.h"
+#include "dissect/records/records.h"
 
-/* Zeroed, it is empty. */
-typedef struct {
-    IdTable by_sprite;
-} Labels;
-
-/* Keeps the start of a definition's label. For an object, returns its sprite's, or zeroed Bytes. */
-Bytes labels_follow(Labels *labels, const Message *message);
-void labels_clear(Labels *labels);
+/* One sink of a run may call it, for every message in order. Keeps the start of a definition's
+ * label. For an object it returns its sprite's, and else zeroed Bytes. */
+Bytes labels_follow(Connection *connection, const Message *message);

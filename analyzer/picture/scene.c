@@ -88,12 +88,8 @@ void scene_apply(Scene *scene, const Message *message)
         scene->object_count = 0;
         break;
     case EFFECT_SET_VIEWPORT:
-        scene->layers[message->layer.id].width = message->layer.width;
-        scene->layers[message->layer.id].height = message->layer.height;
-        break;
     case EFFECT_DEFINE_LAYER:
-        scene->layers[message->layer.id].type = message->layer.type;
-        scene->layers[message->layer.id].flags = message->layer.flags;
+        layer_apply(&scene->layers[message->layer.id], message);
         break;
     case EFFECT_SHOW_SCREEN:
         scene->screen.size = 0;

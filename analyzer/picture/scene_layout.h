@@ -1,4 +1,4 @@
-/* Where the engine's client puts each layer in its window. */
+/* Where Bitworld's client puts each layer in its window. */
 #pragma once
 
 #include "dissect/protocols/sprite/parse.h"

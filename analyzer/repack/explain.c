@@ -13,7 +13,7 @@ static int by_value(const void *a, const void *b)
     return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-static uint32_t count_colors(const Slot *slot)
+static uint32_t count_colors(const SpriteSlot *slot)
 {
     if (!slot->picture || !slot->picture->examined)
         return 0;
@@ -27,7 +27,7 @@ static uint32_t count_colors(const Slot *slot)
     return distinct;
 }
 
-static bool same_pixels(const Slot *a, const Slot *b)
+static bool same_pixels(const SpriteSlot *a, const SpriteSlot *b)
 {
     if (slot_plane(a) != slot_plane(b))
         return false;
@@ -37,7 +37,7 @@ static bool same_pixels(const Slot *a, const Slot *b)
     return memcmp(first, second, slot_plane(a)->colors * sizeof *first) == 0;
 }
 
-static void explain_swap(Buffer *out, const Slot *slot, const Slot *source)
+static void explain_swap(Buffer *out, const SpriteSlot *slot, const SpriteSlot *source)
 {
     const SpriteDefinition *definition = &source->sprite->definition;
     buffer_printf(out, "a %s of %u", same_pixels(slot, source) ? "copy" : "recolouring",
@@ -46,7 +46,7 @@ static void explain_swap(Buffer *out, const Slot *slot, const Slot *source)
         buffer_printf(out, " %s", text_quote(definition->label).text);
 }
 
-static void explain_kept(Buffer *out, const Slot *slot)
+static void explain_kept(Buffer *out, const SpriteSlot *slot)
 {
     if (slot->sprite->definition.encoding == ENCODING_PIXEL_FREE)
         buffer_add_text(out, "kept: it has no pixels");
@@ -58,7 +58,7 @@ static void explain_kept(Buffer *out, const Slot *slot)
         buffer_add_text(out, "kept: nothing smaller was found");
 }
 
-static void explain_form(Buffer *out, const Slot *slot, const Repacked *repacked)
+static void explain_form(Buffer *out, const SpriteSlot *slot, const Repacked *repacked)
 {
     uint32_t colors = repacked->colors;
     if (repacked->encoding == ENCODING_SNAPPY)
@@ -75,7 +75,7 @@ static void explain_form(Buffer *out, const Slot *slot, const Repacked *repacked
         buffer_printf(out, "; the source of %zu swap%s", slot->swaps, plural(slot->swaps));
 }
 
-static char *advise(const Slot *slot, const Repacked *repacked)
+static char *advise(const SpriteSlot *slot, const Repacked *repacked)
 {
     if (!slot->picture || slot_was_swap(slot) || slot->choice == CHOICE_SWAP ||
         repacked->message.size < ADVISED_BYTES)
@@ -94,7 +94,7 @@ static char *advise(const Slot *slot, const Repacked *repacked)
     return text;
 }
 
-void explain_slot(const Job *job, const Slot *slot, Repacked *repacked)
+void explain_slot(const Job *job, const SpriteSlot *slot, Repacked *repacked)
 {
     repacked->colors = count_colors(slot);
     Buffer reason = {0};

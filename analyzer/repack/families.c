@@ -25,11 +25,11 @@ typedef struct {
     uint64_t differs[PAIRS]; /* a bit for each head */
     Plane *heads[BLOCK_HEADS];
     unsigned count;
-} Block;
+} HeadBlock;
 
 typedef struct {
     Job *job;
-    ARRAY(Block) blocks; /* the heads of one shape, finest first */
+    ARRAY(HeadBlock) blocks; /* the heads of one shape, finest first */
     int64_t steps_left;
 } Search;
 
@@ -110,7 +110,7 @@ static bool may_go_on(const Search *search, const Match *match)
 static void find_head(Search *search, const Plane *tint, const Signature *signature, Match *match)
 {
     for (size_t at = search->blocks.count; at-- > 0 && may_go_on(search, match);) {
-        const Block *block = &search->blocks.items[at];
+        const HeadBlock *block = &search->blocks.items[at];
         uint64_t fitting = UINT64_MAX;
         size_t tested = 0;
         while (fitting && tested < signature->count)
@@ -125,8 +125,8 @@ static void find_head(Search *search, const Plane *tint, const Signature *signat
 static void add_head(Search *search, Plane *plane, const Signature *signature)
 {
     if (search->blocks.count == 0 || LAST(search->blocks).count == BLOCK_HEADS)
-        PUSH(search->blocks, (Block){0});
-    Block *block = &LAST(search->blocks);
+        PUSH(search->blocks, (HeadBlock){0});
+    HeadBlock *block = &LAST(search->blocks);
     for (size_t i = 0; i < signature->count; i++)
         block->differs[signature->pairs[i]] |= (uint64_t)1 << block->count;
     block->heads[block->count++] = plane;

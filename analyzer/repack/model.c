@@ -2,7 +2,7 @@
 
 #include "dissect/protocols/sprite/parse.h"
 
-void picture_offer(Picture *picture, Encoding encoding, Bytes payload)
+void picture_offer(Artwork *picture, Encoding encoding, Bytes payload)
 {
     if (picture->payload.size && payload_cost(encoding, payload.size) >=
                                      payload_cost(picture->encoding, picture->payload.size))
@@ -22,9 +22,9 @@ void plane_offer(Plane *plane, const Packing *packing)
     buffer_add(&plane->packing.stream, buffer_bytes(&packing->stream));
 }
 
-void slot_palette(const Slot *slot, uint32_t colors[MOST_COLORS])
+void slot_palette(const SpriteSlot *slot, uint32_t colors[MOST_COLORS])
 {
-    const Picture *picture = slot->picture;
+    const Artwork *picture = slot->picture;
     memcpy(colors, picture->palette.data, picture->palette.size);
     if (!picture->has_swaps)
         return;

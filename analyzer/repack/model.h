@@ -36,12 +36,12 @@ typedef struct Plane {
 } Plane;
 
 /* A distinct self-contained payload. */
-typedef struct Picture {
+typedef struct Artwork {
     const Sprite *sprite;
     bool has_swaps; /* in the input, so its own plane is kept even where colours repeat */
     bool examined;
     Digest digest;        /* of its RGBA */
-    struct Picture *twin; /* the first with these pixels, whose `payload` stands for all */
+    struct Artwork *twin; /* the first with these pixels, whose `payload` stands for all */
     uint32_t colors;      /* 0 above REPACK_COUNTED_COLORS */
     unsigned upscale;
     Plane *plane;   /* NULL above 256 colours */
@@ -49,7 +49,7 @@ typedef struct Picture {
     Encoding encoding;
     Buffer payload; /* the smallest so far that does not use `plane` */
     bool wanted;
-} Picture;
+} Artwork;
 
 typedef enum {
     CHOICE_KEEP,
@@ -61,26 +61,26 @@ typedef enum {
 
 typedef struct {
     const Sprite *sprite;
-    Picture *picture; /* of a swap: that of its root. NULL without pixels */
+    Artwork *picture; /* of a swap: that of its root. NULL without pixels */
     size_t expires;   /* the slot that defines its id again, which may still swap it */
     Choice choice;
     size_t source; /* of a swap: a slot */
     size_t swaps;  /* of a root: how many rest on it */
-} Slot;
+} SpriteSlot;
 
 typedef struct {
     const RepackOptions *options;
-    ARRAY(Slot) slots;
-    ARRAY(Picture *) pictures;
+    ARRAY(SpriteSlot) slots;
+    ARRAY(Artwork *) pictures;
     ARRAY(Plane *) planes;
 } Job;
 
-static inline Plane *slot_plane(const Slot *slot)
+static inline Plane *slot_plane(const SpriteSlot *slot)
 {
     return slot->picture ? slot->picture->plane : NULL;
 }
 
-static inline bool slot_was_swap(const Slot *slot)
+static inline bool slot_was_swap(const SpriteSlot *slot)
 {
     return slot->sprite->definition.encoding == ENCODING_SWAP;
 }
@@ -102,10 +102,10 @@ static inline size_t swap_cost(const Packing *packing)
 }
 
 /* model.c. Both keep the offer only if it is the smallest so far. */
-void picture_offer(Picture *picture, Encoding encoding, Bytes payload);
+void picture_offer(Artwork *picture, Encoding encoding, Bytes payload);
 void plane_offer(Plane *plane, const Packing *packing);
 /* The colour of each index of the slot's own plane. */
-void slot_palette(const Slot *slot, uint32_t colors[MOST_COLORS]);
+void slot_palette(const SpriteSlot *slot, uint32_t colors[MOST_COLORS]);
 void plane_free(Plane *plane);
 void job_free(Job *job);
 
@@ -119,4 +119,4 @@ bool squeeze_job(Job *job);
 uint64_t family_cost(const Job *job, const Plane *head, const Members *members);
 
 /* Sets the `reason`, `advice` and `colors` of a slot's result. */
-void explain_slot(const Job *job, const Slot *slot, Repacked *repacked);
+void explain_slot(const Job *job, const SpriteSlot *slot, Repacked *repacked);

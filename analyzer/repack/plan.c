@@ -4,7 +4,7 @@
 typedef struct {
     Choice choice;
     size_t cost;
-} Offer;
+} SwapOffer;
 
 /* Members of a family that one root can serve: while each is defined, an earlier one is still
  * there to be its source. Those that are no dearer alone than as a swap take no part. */
@@ -13,14 +13,14 @@ typedef struct {
     uint64_t alone, shared, bystanders;
 } Stretch;
 
-static Offer alone(const Slot *slot)
+static SwapOffer alone(const SpriteSlot *slot)
 {
-    const Picture *twin = slot->picture->twin;
+    const Artwork *twin = slot->picture->twin;
     const Plane *plane = slot->picture->plane;
     size_t cost = payload_cost(twin->encoding, twin->payload.size);
     if (plane && (slot_was_swap(slot) || indexed_cost(&plane->packing) < cost))
-        return (Offer){CHOICE_INDEXED, indexed_cost(&plane->packing)};
-    return (Offer){CHOICE_PAYLOAD, cost};
+        return (SwapOffer){CHOICE_INDEXED, indexed_cost(&plane->packing)};
+    return (SwapOffer){CHOICE_PAYLOAD, cost};
 }
 
 static Stretch stretch_from(const Job *job, const Plane *head, const Members *members, size_t start)
@@ -29,7 +29,7 @@ static Stretch stretch_from(const Job *job, const Plane *head, const Members *me
     size_t swap = swap_cost(&head->packing), reach = 0;
     for (; stretch.end < members->count; stretch.end++) {
         size_t at = members->items[stretch.end];
-        const Slot *slot = &job->slots.items[at];
+        const SpriteSlot *slot = &job->slots.items[at];
         if (stretch.shared && at > reach)
             break;
         size_t cost = alone(slot).cost;
@@ -58,10 +58,10 @@ uint64_t family_cost(const Job *job, const Plane *head, const Members *members)
 /* Swaps name the root for as long as it lasts, and then the swap that lasts longest. */
 static void share_root(Job *job, const Plane *head, size_t start, size_t end)
 {
-    Slot *slots = job->slots.items, *root = NULL, *lasting = NULL;
+    SpriteSlot *slots = job->slots.items, *root = NULL, *lasting = NULL;
     for (size_t i = start; i < end; i++) {
         size_t at = head->members.items[i];
-        Slot *slot = &slots[at];
+        SpriteSlot *slot = &slots[at];
         if (alone(slot).cost <= swap_cost(&head->packing))
             continue;
         if (!root) {

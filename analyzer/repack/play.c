@@ -17,12 +17,12 @@ typedef struct {
     size_t group;
     uint64_t unsettled; /* definitions that await the saving */
     int64_t saving;
-} Payload;
+} PlayPayload;
 
 void play_init(Play *play, const RepackOptions *options)
 {
-    *play =
-        (Play){.options = *options, .groups = TABLE_OF(PlayGroup), .payloads = TABLE_OF(Payload)};
+    *play = (Play){
+        .options = *options, .groups = TABLE_OF(PlayGroup), .payloads = TABLE_OF(PlayPayload)};
     play->options.no_swaps = true;
 }
 
@@ -67,7 +67,7 @@ bool play_settle(Play *play)
         play->cancelled || !repack_sprites((const Sprite *const *)play->waiting.items,
                                            play->waiting.count, &play->options, &repack);
     for (size_t i = 0; i < repack.count; i++) {
-        Payload *payload = table_at(&play->payloads, play->payloads.count - repack.count + i);
+        PlayPayload *payload = table_at(&play->payloads, play->payloads.count - repack.count + i);
         payload->saving =
             (int64_t)play->waiting.items[i]->wire_bytes - (int64_t)repack.sprites[i].message.size;
         PlayGroup *group = table_at(&play->groups, payload->group);
@@ -102,7 +102,7 @@ void play_add(Play *play, const Message *definition)
         return;
     Digest key = key_of(definition, group);
     bool added;
-    Payload *payload = table_obtain(&play->payloads, &key, &added);
+    PlayPayload *payload = table_obtain(&play->payloads, &key, &added);
     if (!added && !payload->unsettled) {
         group->new_bytes -= (uint64_t)payload->saving;
         return;

@@ -11,7 +11,7 @@ typedef struct {
     uint16_t buckets[BUCKETS]; /* a place in `colors` + 1, or 0 */
     uint32_t colors[REPACK_COUNTED_COLORS + 1];
     uint32_t count;
-} ColorSet;
+} PaletteIndex;
 
 static uint32_t pixel_at(const uint8_t *rgba, size_t at)
 {
@@ -20,7 +20,7 @@ static uint32_t pixel_at(const uint8_t *rgba, size_t at)
     return pixel;
 }
 
-static uint8_t index_of(ColorSet *set, uint32_t color)
+static uint8_t index_of(PaletteIndex *set, uint32_t color)
 {
     uint32_t bucket = color * 0x9e3779b1U >> (32 - BUCKET_BITS);
     while (set->buckets[bucket] && set->colors[set->buckets[bucket] - 1] != color)
@@ -34,7 +34,7 @@ static uint8_t index_of(ColorSet *set, uint32_t color)
 
 uint32_t raster_index(Bytes rgba, Buffer *indices, Buffer *palette)
 {
-    ColorSet set = {0};
+    PaletteIndex set = {0};
     size_t pixels = rgba.size / 4;
     uint8_t *out = buffer_room(indices, pixels);
     for (size_t i = 0; i < pixels; i++) {

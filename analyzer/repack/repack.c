@@ -5,7 +5,7 @@
 #include "dissect/protocols/sprite/parse.h"
 
 /* Adds the palette that draws a slot from `plane`, which is its own or its family's. */
-static void add_palette(Buffer *out, const Slot *slot, const Plane *plane)
+static void add_palette(Buffer *out, const SpriteSlot *slot, const Plane *plane)
 {
     const Plane *own = slot_plane(slot);
     uint32_t colors[MOST_COLORS], entries[MOST_COLORS] = {0};
@@ -16,9 +16,9 @@ static void add_palette(Buffer *out, const Slot *slot, const Plane *plane)
     buffer_add(out, bytes_of(entries, plane->packing.entries * sizeof *entries));
 }
 
-static Encoding add_payload(Buffer *out, const Job *job, const Slot *slot)
+static Encoding add_payload(Buffer *out, const Job *job, const SpriteSlot *slot)
 {
-    const Picture *picture = slot->picture;
+    const Artwork *picture = slot->picture;
     if (slot->choice == CHOICE_PAYLOAD) {
         buffer_add(out, buffer_bytes(&picture->twin->payload));
         return picture->twin->encoding;
@@ -34,7 +34,7 @@ static Encoding add_payload(Buffer *out, const Job *job, const Slot *slot)
     return ENCODING_INDEXED;
 }
 
-static Repacked repack_slot(const Job *job, const Slot *slot)
+static Repacked repack_slot(const Job *job, const SpriteSlot *slot)
 {
     const Sprite *old = slot->sprite;
     Message message = {.type = old->type, .sprite = old->definition};

@@ -45,9 +45,9 @@ typedef struct {
     size_t next_sprite, largest;
     Buffer open;
     PacketList packets; /* which own their bytes */
-} Writer;
+} Rewriter;
 
-static void close_packet(Writer *writer, Packet packet)
+static void close_packet(Rewriter *writer, Packet packet)
 {
     packet.bytes = bytes_of(writer->open.data, writer->open.size);
     if (packet.bytes.size)
@@ -56,7 +56,7 @@ static void close_packet(Writer *writer, Packet packet)
 }
 
 /* Keeps the packet's boundaries, and adds one only where it would outgrow the largest. */
-static void rewrite_packet(Writer *writer, const Packet *packet)
+static void rewrite_packet(Rewriter *writer, const Packet *packet)
 {
     const Repack *repack = &writer->init->repack;
     bool old_layout = protocol_repacks_as_another(writer->init->endpoint->protocol);
@@ -84,7 +84,7 @@ static size_t largest_packet(const Endpoint *endpoint)
 
 static Endpoint rewrite_endpoint(const RepackedInit *init)
 {
-    Writer writer = {.init = init, .largest = largest_packet(init->endpoint)};
+    Rewriter writer = {.init = init, .largest = largest_packet(init->endpoint)};
     FOR_EACH (packet, init->endpoint->packets)
         rewrite_packet(&writer, packet);
     Endpoint endpoint = *init->endpoint;

@@ -44,7 +44,7 @@ static void deflate_hard(Worker *worker, Buffer *out, Bytes bytes, const RepackO
 
 static void squeeze_picture(Worker *worker, void *subject, const RepackOptions *options)
 {
-    Picture *picture = subject;
+    Artwork *picture = subject;
     Buffer rgba = {0}, stream = {0};
     if (sprite_decode(picture->sprite, &rgba)) {
         deflate_hard(worker, &stream, buffer_bytes(&rgba), options);
@@ -105,12 +105,12 @@ static bool comes_close(size_t cost, size_t rival)
     return cost <= rival * CLOSE_PERCENT / 100 + CLOSE_BYTES;
 }
 
-static void mark_wanted(const Slot *slot)
+static void mark_wanted(const SpriteSlot *slot)
 {
     if (slot->choice == CHOICE_KEEP || slot->choice == CHOICE_SWAP)
         return;
     Plane *plane = slot->picture->plane;
-    Picture *twin = slot->picture->twin;
+    Artwork *twin = slot->picture->twin;
     if (!plane) {
         twin->wanted = true;
     } else if (slot->choice == CHOICE_ROOT) {

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     const Sprite *key;
-    Picture *picture;
+    Artwork *picture;
 } BySprite;
 
 static Digest digest_of(Bytes bytes, const SpriteDefinition *shape, Encoding encoding)
@@ -39,7 +39,7 @@ static void *first_with(Table *table, Digest digest, void *item)
 }
 
 /* `by_sprite` spares hashing a root's payload again for each of its swaps. */
-static Picture *picture_of(Job *job, const Sprite *sprite, Table *by_sprite, Table *by_payload)
+static Artwork *picture_of(Job *job, const Sprite *sprite, Table *by_sprite, Table *by_payload)
 {
     BySprite *known = table_obtain(by_sprite, &sprite, NULL);
     if (known->picture)
@@ -48,7 +48,7 @@ static Picture *picture_of(Job *job, const Sprite *sprite, Table *by_sprite, Tab
     Digest digest = digest_of(definition->payload, definition, definition->encoding);
     ByDigest *same = table_obtain(by_payload, &digest, NULL);
     if (!same->first) {
-        Picture *picture = same->first = NEW(Picture);
+        Artwork *picture = same->first = NEW(Artwork);
         picture->sprite = sprite;
         PUSH(job->pictures, picture);
     }
@@ -61,7 +61,7 @@ static void list_slots(Job *job, const Sprite *const *sprites, size_t count)
     IdTable latest = {0}; /* each id's slot + 1 */
     for (size_t i = 0; i < count; i++) {
         const Sprite *sprite = sprites[i];
-        Slot slot = {.sprite = sprite, .expires = count};
+        SpriteSlot slot = {.sprite = sprite, .expires = count};
         if (sprite->has_pixels) {
             slot.picture =
                 picture_of(job, sprite->plane ? sprite->plane : sprite, &by_sprite, &by_payload);
@@ -78,7 +78,7 @@ static void list_slots(Job *job, const Sprite *const *sprites, size_t count)
     table_clear(&by_payload);
 }
 
-static uint32_t index_picture(Picture *picture, Bytes rgba)
+static uint32_t index_picture(Artwork *picture, Bytes rgba)
 {
     Buffer indices = {0};
     uint32_t colors = raster_index(rgba, &indices, &picture->palette);
@@ -100,7 +100,7 @@ static uint32_t index_picture(Picture *picture, Bytes rgba)
 
 /* Takes over the plane that the input's swaps rest on, so that none of them need be decoded. Its
  * stream is the first offer, so that a well-packed input cannot grow. */
-static void adopt_plane(Picture *picture)
+static void adopt_plane(Artwork *picture)
 {
     const SpriteDefinition *definition = &picture->sprite->definition;
     uint32_t numbers[MOST_COLORS];
@@ -123,7 +123,7 @@ static void adopt_plane(Picture *picture)
     buffer_free(&wide);
 }
 
-static void price_picture(Worker *worker, Picture *picture, Bytes rgba)
+static void price_picture(Worker *worker, Artwork *picture, Bytes rgba)
 {
     const SpriteDefinition *definition = &picture->sprite->definition;
     Buffer payload = {0};
@@ -144,7 +144,7 @@ static void price_picture(Worker *worker, Picture *picture, Bytes rgba)
 static void examine_picture(Worker *worker, void *subject, const RepackOptions *options)
 {
     (void)options;
-    Picture *picture = subject;
+    Artwork *picture = subject;
     const SpriteDefinition *definition = &picture->sprite->definition;
     if (picture->has_swaps)
         adopt_plane(picture);
@@ -177,7 +177,7 @@ static bool examine_pictures(Job *job)
     return workers_run(&tasks, job->options, 0, SURVEY_SHARE);
 }
 
-static void share_plane(Job *job, Picture *picture, Table *planes)
+static void share_plane(Job *job, Artwork *picture, Table *planes)
 {
     Plane *own = picture->plane;
     picture->plane = first_with(planes, own->digest, own);
@@ -194,7 +194,7 @@ static void share_equals(Job *job)
 {
     Table pictures = TABLE_OF(ByDigest), planes = TABLE_OF(ByDigest);
     FOR_EACH (each, job->pictures) {
-        Picture *picture = *each;
+        Artwork *picture = *each;
         if (picture->plane)
             share_plane(job, picture, &planes);
         if (!picture->examined)

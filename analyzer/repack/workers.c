@@ -22,7 +22,7 @@ typedef struct {
     atomic_size_t next;
     atomic_uint_fast64_t weight_done;
     atomic_bool cancelled;
-} Queue;
+} TaskPool;
 
 void worker_deflate(Worker *worker, Buffer *out, Bytes bytes, int level)
 {
@@ -37,7 +37,7 @@ void worker_deflate(Worker *worker, Buffer *out, Bytes bytes, int level)
 
 static void *work(void *context)
 {
-    Queue *queue = context;
+    TaskPool *queue = context;
     Worker worker = {0};
     for (size_t i; !queue->cancelled && (i = queue->next++) < queue->tasks->count;) {
         const Task *task = &queue->tasks->items[i];
@@ -55,7 +55,7 @@ static int heaviest_first(const void *a, const void *b)
 }
 
 /* Returns how many started. */
-static size_t start_threads(pthread_t threads[MOST_THREADS], Queue *queue)
+static size_t start_threads(pthread_t threads[MOST_THREADS], TaskPool *queue)
 {
     size_t wanted = LESSER(core_count(), queue->tasks->count), started = 0;
     while (started < LESSER(wanted, MOST_THREADS) && thread_start(&threads[started], work, queue))
@@ -70,7 +70,7 @@ static bool joined_soon(pthread_t thread)
            0;
 }
 
-static void report_progress(Queue *queue, double fraction)
+static void report_progress(TaskPool *queue, double fraction)
 {
     const RepackOptions *options = queue->options;
     if (options->progress && !queue->cancelled && !options->progress(options->context, fraction))
@@ -83,7 +83,7 @@ bool workers_run(Tasks *tasks, const RepackOptions *options, double from, double
     double weight = 1;
     FOR_EACH (task, *tasks)
         weight += (double)task->weight;
-    Queue queue = {.tasks = tasks, .options = options};
+    TaskPool queue = {.tasks = tasks, .options = options};
     report_progress(&queue, from);
     pthread_t threads[MOST_THREADS];
     size_t started = start_threads(threads, &queue);

@@ -8,10 +8,10 @@
 typedef struct {
     const char *bad_key;      /* the first whose value is no count */
     const JsonNode *stranger; /* the first type, encoding or cause that this version lacks */
-} Reading;
+} MergeFaults;
 
 /* An absent or null count is 0. */
-static uint64_t count_of(Reading *reading, const JsonNode *object, const char *key)
+static uint64_t count_of(MergeFaults *reading, const JsonNode *object, const char *key)
 {
     const JsonNode *node = json_member(object, key);
     int64_t value = 0;
@@ -22,7 +22,8 @@ static uint64_t count_of(Reading *reading, const JsonNode *object, const char *k
 }
 
 /* `name_at` gives every name that this version has, and then NULL. */
-static void note_stranger(Reading *reading, const JsonNode *object, const char *(*name_at)(size_t))
+static void note_stranger(MergeFaults *reading, const JsonNode *object,
+                          const char *(*name_at)(size_t))
 {
     for (const JsonNode *member = NULL;
          !reading->stranger && (member = json_next(object, member));) {
@@ -40,7 +41,7 @@ static const char *cause_at(size_t index)
     return index < CAUSE_COUNT ? cause_name((Cause)index) : NULL;
 }
 
-static void read_inits(Reading *reading, const JsonNode *entry, PathSummary *part)
+static void read_inits(MergeFaults *reading, const JsonNode *entry, PathSummary *part)
 {
     const JsonNode *one = json_member(entry, "init"), *many = json_member(entry, "inits");
     if (many) {
@@ -56,7 +57,7 @@ static void read_inits(Reading *reading, const JsonNode *entry, PathSummary *par
     }
 }
 
-static void read_messages(Reading *reading, const JsonNode *messages, TypeTallies *tallies)
+static void read_messages(MergeFaults *reading, const JsonNode *messages, TypeTallies *tallies)
 {
     const MessageType *type;
     for (size_t i = 0; (type = message_type_at(i)); i++) {
@@ -68,7 +69,7 @@ static void read_messages(Reading *reading, const JsonNode *messages, TypeTallie
 }
 
 /* A connection, or a path of an earlier merge. */
-static void add_entry(Summary *summary, Reading *reading, const JsonNode *entry)
+static void add_entry(Summary *summary, MergeFaults *reading, const JsonNode *entry)
 {
     Bytes path = json_string(json_member(entry, "path")),
           protocol = json_string(json_member(entry, "protocol"));
@@ -102,7 +103,7 @@ static void add_entry(Summary *summary, Reading *reading, const JsonNode *entry)
     tallies_free(&part.messages);
 }
 
-static void add_totals(Summary *summary, Reading *reading, const JsonNode *root)
+static void add_totals(Summary *summary, MergeFaults *reading, const JsonNode *root)
 {
     for (Encoding encoding = 0; encoding < ENCODING_COUNT; encoding++) {
         const JsonNode *node = json_member(json_member(root, "encodings"), encoding_name(encoding));
@@ -137,7 +138,7 @@ static bool add_document(Summary *summary, const JsonNode *root, Error *error)
     if (schema != REPORT_SCHEMA)
         return fail(error, "has schema %lld, and this version reads %d; use a later spritecap",
                     (long long)schema, REPORT_SCHEMA);
-    Reading reading = {0};
+    MergeFaults reading = {0};
     for (const JsonNode *entry = NULL; (entry = json_next(entries, entry));)
         add_entry(summary, &reading, entry);
     add_totals(summary, &reading, root);

@@ -2,6 +2,7 @@
 
 #include "dissect/base/hash.h"
 #include "dissect/base/id_table.h"
+#include "dissect/base/ranking.h"
 #include "dissect/base/text.h"
 #include "dissect/records/protocol.h"
 
@@ -22,14 +23,9 @@ typedef struct {
 typedef struct {
     IdTable labels; /* of uint16_t: an index of `Totals.labels` */
     IdTable early;  /* of Tally: objects that came before their sprite */
-} Charge;
+} Charges;
 
 _Static_assert(MOST_LABELS <= UINT16_MAX, "an index must fit a record");
-
-typedef struct {
-    uint32_t key; /* the connection */
-    Charge *by_sprite;
-} Charges;
 
 static uint32_t add_label(Totals *totals, Bytes label)
 {
@@ -39,16 +35,16 @@ static uint32_t add_label(Totals *totals, Bytes label)
 
 void totals_init(Totals *totals)
 {
-    *totals = (Totals){.label_indices = TABLE_OF(LabelIndex), .charges = TABLE_OF(Charges)};
+    *totals = (Totals){.label_indices = TABLE_OF(LabelIndex)};
     add_label(totals, LITERAL("(sprite not seen)"));
     add_label(totals, LITERAL("(further labels)"));
 }
 
-static void free_charges(Charges *charges)
+static void clear_charges(void *state)
 {
-    id_table_clear(&charges->by_sprite->labels);
-    id_table_clear(&charges->by_sprite->early);
-    free(charges->by_sprite);
+    Charges *charges = state;
+    id_table_clear(&charges->labels);
+    id_table_clear(&charges->early);
 }
 
 void totals_free(Totals *totals)
@@ -58,10 +54,7 @@ void totals_free(Totals *totals)
     free(totals->labels.items);
     for (size_t i = 0; i < totals->largest_count; i++)
         free((void *)totals->largest[i].definition.label.data);
-    for (size_t i = 0; i < totals->charges.count; i++)
-        free_charges(table_at(&totals->charges, i));
     table_clear(&totals->label_indices);
-    table_clear(&totals->charges);
     buffer_free(&totals->folded);
     free(totals->journal.items);
 }
@@ -114,13 +107,13 @@ ALWAYS_INLINE void charge(Totals *totals, LabelCharge amount)
         PUSH(totals->journal, amount);
 }
 
-static uint16_t learn_label(Totals *totals, Charge *charges, const SpriteDefinition *sprite)
+static uint16_t learn_label(Totals *totals, Charges *charges, const SpriteDefinition *sprite)
 {
     uint16_t *label = id_table_obtain(&charges->labels, sprite->id, sizeof *label);
     return *label = (uint16_t)index_of_label(totals, sprite->label);
 }
 
-static void add_definition(Totals *totals, Charge *charges, const Packet *packet,
+static void add_definition(Totals *totals, Charges *charges, const Packet *packet,
                            const Message *message)
 {
     const SpriteDefinition *sprite = &message->sprite;
@@ -137,15 +130,13 @@ static void add_definition(Totals *totals, Charge *charges, const Packet *packet
     *early = (Tally){0};
 }
 
-static Charge *charges_of(Totals *totals, const Connection *connection)
+static Charges *charges_of(const Totals *totals, Connection *connection)
 {
-    Charges *charges = table_obtain(&totals->charges, &connection->id, NULL);
-    if (!charges->by_sprite)
-        charges->by_sprite = NEW(Charge);
-    return charges->by_sprite;
+    static const SlotType type = {sizeof(Charges), clear_charges};
+    return slots_obtain(&connection->sink_states, totals, &type);
 }
 
-void totals_learn_labels(Totals *totals, const Connection *connection, const Message *messages,
+void totals_learn_labels(Totals *totals, Connection *connection, const Message *messages,
                          size_t count)
 {
     for (const Message *message = messages; message < messages + count; message++)
@@ -191,7 +182,7 @@ ALWAYS_INLINE uint16_t label_of(const IdTable *labels, const Message *object)
 }
 
 /* Charges the objects that come next and share a label, and returns the message after them. */
-static const Message *add_objects(Totals *totals, Charge *charges, const Packet *packet,
+static const Message *add_objects(Totals *totals, Charges *charges, const Packet *packet,
                                   const Message *first, const Message *end)
 {
     uint16_t label = label_of(&charges->labels, first);
@@ -209,12 +200,12 @@ static const Message *add_objects(Totals *totals, Charge *charges, const Packet 
     return message;
 }
 
-void totals_add_messages(Totals *totals, const Connection *connection, const Packet *packet,
+void totals_add_messages(Totals *totals, Connection *connection, const Packet *packet,
                          const Message *messages, size_t count)
 {
     if (packet->from != FROM_SERVER || !connection->protocol->has_sprites)
         return;
-    Charge *charges = charges_of(totals, connection);
+    Charges *charges = charges_of(totals, connection);
     for (const Message *message = messages, *end = messages + count; message < end;) {
         if (costs_its_sprite(message)) {
             message = add_objects(totals, charges, packet, message, end);
@@ -228,28 +219,21 @@ void totals_add_messages(Totals *totals, const Connection *connection, const Pac
     }
 }
 
-void totals_close_connection(Totals *totals, const Connection *connection)
-{
-    Charges *charges = table_find(&totals->charges, &connection->id);
-    if (charges)
-        free_charges(charges);
-    table_remove(&totals->charges, &connection->id);
-}
-
 LabelFamily totals_largest_family(const Totals *totals)
 {
     typedef struct {
         uint64_t key;
         LabelFamily family;
-    } Entry;
-    Table families = TABLE_OF(Entry);
+    } FamilyEntry;
+    Table families = TABLE_OF(FamilyEntry);
     LabelFamily largest = {0};
     FOR_EACH (cost, totals->labels) {
         Bytes rest = bytes_of(cost->label, cost->label_size), word = bytes_split(&rest, ' ');
         if (cost->sprites.count == 0)
             continue;
         LabelFamily *family =
-            &((Entry *)table_obtain(&families, &(uint64_t){hash_bytes(word, 0)}, NULL))->family;
+            &((FamilyEntry *)table_obtain(&families, &(uint64_t){hash_bytes(word, 0)}, NULL))
+                 ->family;
         *family = (LabelFamily){word, family->labels + 1, family->sprites + cost->sprites.count,
                                 family->bytes + label_cost_bytes(cost)};
         if (family->labels > 1 && family->bytes > largest.bytes)
@@ -259,18 +243,25 @@ LabelFamily totals_largest_family(const Totals *totals)
     return largest;
 }
 
+static int by_cost(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const LabelCost *a = *(const LabelCost *const *)left, *b = *(const LabelCost *const *)right;
+    int order = ORDER(label_cost_bytes(b), label_cost_bytes(a));
+    return order ? order : ORDER(a, b);
+}
+
 size_t totals_rank_labels(const Totals *totals, const LabelCost **ranked, size_t most)
 {
-    size_t count = 0;
-    FOR_EACH (cost, totals->labels) {
-        if (label_cost_bytes(cost) == 0)
-            continue;
-        size_t at = count < most ? count++ : most;
-        for (; at > 0 && label_cost_bytes(ranked[at - 1]) < label_cost_bytes(cost); at--)
-            if (at < most)
-                ranked[at] = ranked[at - 1];
-        if (at < most)
-            ranked[at] = cost;
-    }
+    static const RankingRules rules = {sizeof(LabelCost *), by_cost};
+    Ranking ranking = {&rules, .most = most};
+    FOR_EACH (cost, totals->labels)
+        if (label_cost_bytes(cost) && ranking_admits(&ranking, &cost))
+            ranking_add(&ranking, &cost);
+    ranking_settle(&ranking);
+    size_t count = ranking.count;
+    for (size_t i = 0; i < count; i++)
+        ranked[i] = *(const LabelCost **)ranking_at(&ranking, i);
+    ranking_free(&ranking);
     return count;
 }

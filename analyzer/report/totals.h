@@ -46,7 +46,7 @@ typedef struct {
     ARRAY(LabelCost) labels;
     LargeSprite largest[LARGEST_SPRITES]; /* largest first */
     size_t largest_count;
-    Table label_indices, charges;
+    Table label_indices;
     Buffer folded;
     /* Set it for a window over one connection, whose packets can be taken out of `labels` again. */
     bool is_window;
@@ -57,13 +57,12 @@ typedef struct {
 void totals_init(Totals *totals);
 void totals_free(Totals *totals);
 
-/* To be called from a sink's `messages` and `closed`. */
-void totals_add_messages(Totals *totals, const Connection *connection, const Packet *packet,
+/* To be called from a sink's `messages`. */
+void totals_add_messages(Totals *totals, Connection *connection, const Packet *packet,
                          const Message *messages, size_t count);
-void totals_close_connection(Totals *totals, const Connection *connection);
 
 /* Learns the labels of the sprites that are defined, and counts nothing. */
-void totals_learn_labels(Totals *totals, const Connection *connection, const Message *messages,
+void totals_learn_labels(Totals *totals, Connection *connection, const Message *messages,
                          size_t count);
 
 /* Takes the packets before this one out of a window. */

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 
+#include "analyzer/words/glob.h"
 #include "analyzer/words/units.h"
 #include "dissect/base/limits.h"
 
@@ -36,7 +37,7 @@ typedef struct {
     const RowType *type;
     unsigned depth;
     Error *error;
-} Parser;
+} FilterParser;
 
 void filter_free(Filter *filter)
 {
@@ -49,7 +50,7 @@ void filter_free(Filter *filter)
 }
 
 /* Adds the expression to the error, with a mark under `place`. */
-static Filter *point_at(const Parser *parser, const char *place, Filter *abandoned)
+static Filter *point_at(const FilterParser *parser, const char *place, Filter *abandoned)
 {
     const char *start = place - parser->text > 60 ? place - 40 : parser->text;
     Buffer line = {0};
@@ -65,13 +66,13 @@ static Filter *point_at(const Parser *parser, const char *place, Filter *abandon
     return NULL;
 }
 
-static void skip_spaces(Parser *parser)
+static void skip_spaces(FilterParser *parser)
 {
     while (isspace((unsigned char)*parser->at))
         parser->at++;
 }
 
-static bool take(Parser *parser, const char *token)
+static bool take(FilterParser *parser, const char *token)
 {
     skip_spaces(parser);
     size_t size = strlen(token);
@@ -85,7 +86,7 @@ static bool take(Parser *parser, const char *token)
 }
 
 /* Backslashes stay in, for the glob to read. */
-static bool read_word(Parser *parser, Bytes *word, bool *quoted)
+static bool read_word(FilterParser *parser, Bytes *word, bool *quoted)
 {
     const char *start = parser->at, *end = start + strcspn(start, " \t\r\n()&|");
     *quoted = *start == '"' || *start == '\'';
@@ -141,7 +142,7 @@ static bool parse_number(ValueKind kind, const char *text, Value *value)
     return is_size;
 }
 
-static bool read_value(Parser *parser, Filter *filter)
+static bool read_value(FilterParser *parser, Filter *filter)
 {
     static const char *const expected[] = {
         [KIND_NUMBER] = "a whole number",
@@ -169,7 +170,7 @@ static bool read_value(Parser *parser, Filter *filter)
            fail(parser->error, "%s takes %s", column->name, expected[column->kind]);
 }
 
-static Filter *parse_test(Parser *parser)
+static Filter *parse_test(FilterParser *parser)
 {
     static const struct {
         const char *token;
@@ -202,11 +203,11 @@ static Filter *parse_test(Parser *parser)
     return filter;
 }
 
-static Filter *parse_list(Parser *parser, bool any);
+static Filter *parse_list(FilterParser *parser, bool any);
 
-static Filter *parse_one(Parser *parser);
+static Filter *parse_one(FilterParser *parser);
 
-static Filter *parse_negation(Parser *parser)
+static Filter *parse_negation(FilterParser *parser)
 {
     Filter *inner = parse_one(parser), *negation = inner ? NEW(Filter) : NULL;
     if (negation)
@@ -214,7 +215,7 @@ static Filter *parse_negation(Parser *parser)
     return negation;
 }
 
-static Filter *parse_group(Parser *parser)
+static Filter *parse_group(FilterParser *parser)
 {
     Filter *inner = parse_list(parser, true);
     if (!inner || take(parser, ")"))
@@ -223,7 +224,7 @@ static Filter *parse_group(Parser *parser)
     return point_at(parser, parser->at, inner);
 }
 
-static Filter *parse_one(Parser *parser)
+static Filter *parse_one(FilterParser *parser)
 {
     bool negated = take(parser, "!") || take(parser, "not");
     if (!negated && !take(parser, "("))
@@ -238,7 +239,7 @@ static Filter *parse_one(Parser *parser)
     return filter;
 }
 
-static Filter *parse_list(Parser *parser, bool any)
+static Filter *parse_list(FilterParser *parser, bool any)
 {
     Filter *list = NEW(Filter), **end = &list->first;
     list->kind = any ? ANY : ALL;
@@ -255,7 +256,7 @@ static Filter *parse_list(Parser *parser, bool any)
 
 Filter *filter_parse(const char *text, const RowType *type, Error *error)
 {
-    Parser parser = {text, text, type, 0, error};
+    FilterParser parser = {text, text, type, 0, error};
     Filter *filter = parse_list(&parser, true);
     if (!filter || !*parser.at)
         return filter;
@@ -274,7 +275,9 @@ static bool passes_test(const Filter *filter, const Row *row)
     if (kind_is_text(kind) && (filter->accepted == EQUAL || filter->accepted == (BELOW | ABOVE)))
         return glob_matches(filter->value.text, value.text) == (filter->accepted == EQUAL);
     int order = value_compare(kind, value, filter->value);
-    return filter->accepted & (order < 0 ? BELOW : order > 0 ? ABOVE : EQUAL);
+    if (order == 0)
+        return filter->accepted & EQUAL;
+    return filter->accepted & (order < 0 ? BELOW : ABOVE);
 }
 
 bool filter_matches(const Filter *filter, const Row *row)

@@ -14,6 +14,3 @@ bool filter_matches(const Filter *filter, const Row *row);
 
 /* Whether the filter reads this column. */
 bool filter_uses(const Filter *filter, const char *column);
-
-/* `*` is any run of characters, `?` any one, and `\` takes the next literally. */
-bool glob_matches(Bytes pattern, Bytes text);

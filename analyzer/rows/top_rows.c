@@ -1,9 +1,5 @@
 #include "analyzer/rows/top_rows.h"
 
-enum {
-    SORTED_TEXT_BYTES = 256,
-};
-
 static int compare_values(const TopRows *top, Value a, Value b)
 {
     if (!a.present || !b.present)
@@ -11,63 +7,48 @@ static int compare_values(const TopRows *top, Value a, Value b)
     return top->descending ? value_compare(top->kind, b, a) : value_compare(top->kind, a, b);
 }
 
-static int compare_rows(const void *left, const void *right)
+static int compare_rows(const void *left, const void *right, void *context)
 {
     const RankedRow *a = left, *b = right;
-    int order = compare_values(a->owner, a->value, b->value);
+    int order = compare_values(context, a->value, b->value);
     return order ? order : ORDER(a->key, b->key);
 }
 
-static void release(const TopRows *top, const RankedRow *row)
+static bool has_text(const TopRows *top, const RankedRow *row)
 {
-    if (row->value.present && kind_is_text(top->kind))
+    return row->value.present && kind_is_text(top->kind);
+}
+
+static void release_row(void *item, void *context)
+{
+    const RankedRow *row = item;
+    if (has_text(context, row))
         free((void *)row->value.text.data);
+    if (row->line.size)
+        free((void *)row->line.data);
 }
 
-void top_rows_offer(TopRows *top, uint64_t key, Value value)
+void top_rows_init(TopRows *top, ValueKind kind, bool descending, size_t most)
 {
-    bool is_text = value.present && kind_is_text(top->kind);
-    if (is_text)
-        value.text = bytes_head(value.text, SORTED_TEXT_BYTES);
-    if (top->settled == top->most &&
-        compare_values(top, value, top->rows.items[top->most - 1].value) >= 0) {
-        top->cut = true;
-        return;
-    }
-    if (is_text)
-        value.text.data = memory_copy(value.text);
-    PUSH(top->rows, (RankedRow){key, value, top});
-    if (top->rows.count == 2 * top->most)
-        top_rows_settle(top);
+    static const RankingRules rules = {sizeof(RankedRow), compare_rows, release_row};
+    *top = (TopRows){kind, descending, {&rules, top, most}};
 }
 
-void top_rows_settle(TopRows *top)
+void top_rows_add(TopRows *top, RankedRow row)
 {
-    if (top->rows.count == top->settled)
-        return;
-    SORT(top->rows, compare_rows);
-    for (; top->rows.count > top->most; top->rows.count--) {
-        release(top, &LAST(top->rows));
-        top->cut = true;
-    }
-    top->settled = top->rows.count;
+    if (has_text(top, &row))
+        row.value.text.data = memory_copy(row.value.text);
+    if (row.line.size)
+        row.line.data = memory_copy(row.line);
+    ranking_add(&top->rows, &row);
+}
+
+static bool is_before(const void *item, const void *key)
+{
+    return ((const RankedRow *)item)->key < *(const uint64_t *)key;
 }
 
 bool top_rows_forget_before(TopRows *top, uint64_t key)
 {
-    size_t kept = 0, count = top->rows.count;
-    FOR_EACH (row, top->rows) {
-        if (row->key < key)
-            release(top, row);
-        else
-            top->rows.items[kept++] = *row;
-    }
-    top->rows.count = top->settled = kept;
-    return kept < count;
-}
-
-void top_rows_free(TopRows *top)
-{
-    top_rows_forget_before(top, UINT64_MAX);
-    free(top->rows.items);
+    return ranking_drop(&top->rows, is_before, &key);
 }

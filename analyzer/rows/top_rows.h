@@ -2,29 +2,30 @@
 #pragma once
 
 #include "analyzer/rows/columns.h"
-
-typedef struct TopRows TopRows;
+#include "dissect/base/ranking.h"
 
 typedef struct {
     uint64_t key;
-    Value value; /* owns the start of its text */
-    const TopRows *owner;
+    Value value;
+    Bytes line; /* whatever its caller keeps of the row. It is copied, as is the value's text */
 } RankedRow;
 
-/* Set the first three. It must not move once it has rows. */
-struct TopRows {
+typedef struct {
     ValueKind kind;
     bool descending;
-    size_t most;
-    ARRAY(RankedRow) rows; /* in order after top_rows_settle() */
-    size_t settled;
-    bool cut;
-};
+    Ranking rows; /* of RankedRow */
+} TopRows;
 
-/* Keys must rise from call to call. */
-void top_rows_offer(TopRows *top, uint64_t key, Value value);
-void top_rows_settle(TopRows *top);
+/* `top` must not move afterwards. Settle, read and free its `rows` as any Ranking. */
+void top_rows_init(TopRows *top, ValueKind kind, bool descending, size_t most);
 
-/* After settling. Returns whether any row went. */
+/* Only for a row that ranking_admits(). */
+void top_rows_add(TopRows *top, RankedRow row);
+
+/* Returns whether any row went. */
 bool top_rows_forget_before(TopRows *top, uint64_t key);
-void top_rows_free(TopRows *top);
+
+static inline const RankedRow *top_rows_at(const TopRows *top, size_t index)
+{
+    return ranking_at(&top->rows, index);
+}

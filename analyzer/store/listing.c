@@ -5,6 +5,7 @@
 #include "analyzer/words/units.h"
 
 enum {
+    SORTED_TEXT_BYTES = 256,
     WORD_BITS = 64,
     CHEAP_ROWS_PER_LOOK_AT_CLOCK = 64,
 };
@@ -51,9 +52,8 @@ Listing *listing_new(const RowSource *source, const Store *store, Scope scope, Q
     listing->filter = filter;
     listing->whole = !filter && !query.sort && !is_scoped(&listing->reader);
     listing->reader.wants_labels = reads(listing, "sprite_label") || reads(listing, "summary");
-    listing->top = (TopRows){.kind = query.sort ? query.sort->kind : KIND_NUMBER,
-                             .descending = query.descending,
-                             .most = MOST_SORTED_ROWS};
+    top_rows_init(&listing->top, query.sort ? query.sort->kind : KIND_NUMBER, query.descending,
+                  MOST_SORTED_ROWS);
     listing->version = store->version;
     return listing;
 }
@@ -67,7 +67,7 @@ void listing_free(Listing *listing)
     if (listing->filter)
         filter_free(listing->filter);
     queue_free(&listing->words);
-    top_rows_free(&listing->top);
+    ranking_free(&listing->top.rows);
     free(listing);
 }
 
@@ -99,6 +99,15 @@ static uint64_t marked_before(const Listing *listing, uint64_t key)
     return word->before + (uint64_t)__builtin_popcountll(word->bits & below);
 }
 
+static void rank(TopRows *top, uint64_t key, Value value)
+{
+    if (value.present && kind_is_text(top->kind))
+        value.text = bytes_head(value.text, SORTED_TEXT_BYTES);
+    RankedRow row = {key, value};
+    if (ranking_admits(&top->rows, &row))
+        top_rows_add(top, row);
+}
+
 static void consider(Listing *listing, uint64_t key)
 {
     const Column *sort = listing->query.sort;
@@ -107,7 +116,7 @@ static void consider(Listing *listing, uint64_t key)
         !(row_reader_load(&listing->reader, key, &row) && filter_matches(listing->filter, &row)))
         return;
     if (sort)
-        top_rows_offer(&listing->top, key, column_value(sort, &row));
+        rank(&listing->top, key, column_value(sort, &row));
     else
         mark(listing, key);
 }
@@ -119,7 +128,7 @@ static void forget_before(Listing *listing, uint64_t first)
     listing->seen = (KeyRange){first, GREATER(first, listing->seen.end)};
     listing->words.first =
         LESSER(GREATER(listing->words.first, first / WORD_BITS), listing->words.end);
-    listing->lost_top_rows |= top_rows_forget_before(&listing->top, first) && listing->top.cut;
+    listing->lost_top_rows |= top_rows_forget_before(&listing->top, first) && listing->top.rows.cut;
 }
 
 bool listing_work(Listing *listing, Nanos deadline)
@@ -142,7 +151,7 @@ bool listing_work(Listing *listing, Nanos deadline)
             break;
     }
     listing->seen.end = key;
-    top_rows_settle(&listing->top);
+    ranking_settle(&listing->top.rows);
     return key >= range.end;
 }
 
@@ -183,13 +192,13 @@ uint64_t listing_count(const Listing *listing)
 
 bool listing_is_cut(const Listing *listing)
 {
-    return listing->top.cut;
+    return listing->top.rows.cut;
 }
 
 uint64_t listing_key_at(const Listing *listing, uint64_t position)
 {
     if (listing->query.sort)
-        return listing->top.rows.items[position].key;
+        return top_rows_at(&listing->top, position)->key;
     if (listing->whole)
         return listing->seen.first + position;
     uint64_t rank = position + marked_before(listing, listing->seen.first);
@@ -204,7 +213,7 @@ uint64_t listing_position_of(const Listing *listing, uint64_t key)
 {
     if (listing->query.sort) {
         for (size_t i = 0; i < listing->top.rows.count; i++)
-            if (listing->top.rows.items[i].key == key)
+            if (top_rows_at(&listing->top, i)->key == key)
                 return i;
         return NO_KEY;
     }

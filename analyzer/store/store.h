@@ -86,15 +86,6 @@ typedef struct {
     struct PacketReader *dropper;
 } Store;
 
-/* NULL on failure. */
-Store *store_new(Error *error);
-void store_free(Store *store);
-
-/* From here on the oldest packets make way. Only before the first packet. */
-void store_limit(Store *store, uint64_t bytes);
-
-Sink store_sink(Store *store);
-
 static inline PacketEntry *store_packet(const Store *store, uint64_t key)
 {
     return queue_at(&store->packets, key, sizeof(PacketEntry));

@@ -88,3 +88,14 @@ Phrase findings_in_words(const uint64_t counts[3])
                            plural(counts[severity]));
     return words.text[0] ? words : phrase("no findings");
 }
+
+static void on_finding(void *groups, const Finding *finding)
+{
+    if (!finding->foreign)
+        finding_groups_add(groups, finding);
+}
+
+Sink finding_groups_sink(FindingGroups *groups)
+{
+    return (Sink){.context = groups, .finding = on_finding};
+}

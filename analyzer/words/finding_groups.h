@@ -3,7 +3,7 @@
 
 #include "dissect/base/table.h"
 #include "dissect/base/text.h"
-#include "dissect/records/records.h"
+#include "dissect/records/sink.h"
 
 typedef struct {
     uint64_t key;
@@ -22,6 +22,9 @@ FindingGroups finding_groups_new(bool by_connection);
 void finding_groups_free(FindingGroups *groups);
 
 const FindingGroup *finding_groups_add(FindingGroups *groups, const Finding *finding);
+
+/* A sink that adds all findings but other servers'. */
+Sink finding_groups_sink(FindingGroups *groups);
 
 /* Errors first, and else in the order in which they were found. */
 void finding_groups_sort(FindingGroups *groups);

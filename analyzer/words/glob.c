@@ -1,4 +1,5 @@
-#include "analyzer/rows/filter.h"
+#include "analyzer/words/glob.h"
+
 #include "dissect/base/text.h"
 
 static size_t character_size(Bytes text)

@@ -49,16 +49,19 @@ Phrase format_count(uint64_t count)
 
 Phrase format_signed(int64_t change)
 {
-    return phrase("%s%s",
-                  change < 0   ? "-"
-                  : change > 0 ? "+"
-                               : "",
-                  format_count(change < 0 ? -(uint64_t)change : (uint64_t)change).text);
+    if (change < 0)
+        return phrase("-%s", format_count(-(uint64_t)change).text);
+    return phrase("%s%s", change ? "+" : "", format_count((uint64_t)change).text);
 }
 
 static Phrase three_figures(double value, const char *unit)
 {
-    return phrase("%.*f %s", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value, unit);
+    int decimals = 0;
+    if (value < 9.995)
+        decimals = 2;
+    else if (value < 99.95)
+        decimals = 1;
+    return phrase("%.*f %s", decimals, value, unit);
 }
 
 Phrase format_size(uint64_t bytes)

@@ -3,6 +3,10 @@
 
 #include "dissect/base/buffer.h"
 
+enum {
+    PAGE_WIDTH = 80,
+};
+
 size_t text_width(Bytes text);
 
 /* The longest start of `text` that fits. */

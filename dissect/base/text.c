@@ -21,7 +21,11 @@ size_t utf8_decode(Bytes text, uint32_t *character)
     *character = lead;
     if (lead < 0x80)
         return 1;
-    size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+    size_t length = 2;
+    if (lead >= 0xf0)
+        length = 4;
+    else if (lead >= 0xe0)
+        length = 3;
     if (lead < 0xc0 || lead > 0xf4 || length > text.size)
         return 0;
     uint32_t value = lead & (0x7fU >> length);

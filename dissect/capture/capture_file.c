@@ -4,6 +4,7 @@
 
 #include "dissect/base/cursor.h"
 #include "dissect/base/limits.h"
+#include "dissect/capture/frames.h"
 #include "dissect/codec/keylog.h"
 
 #define PCAP_MICROSECONDS 0xa1b2c3d4U
@@ -30,7 +31,7 @@ typedef struct {
     uint64_t ticks_per_second;
     uint64_t offset_seconds;
     uint32_t snap_length; /* 0 for none */
-} Interface;
+} InterfaceDescription;
 
 struct CaptureFile {
     Dissector *dissector;
@@ -39,7 +40,7 @@ struct CaptureFile {
     Nanos last_time;
     bool has_header, is_pcapng, big_endian, damaged;
     Phrase damage;
-    ARRAY(Interface) interfaces;
+    ARRAY(InterfaceDescription) interfaces;
 };
 
 static bool is_pcap_magic(uint32_t magic)
@@ -79,16 +80,16 @@ static size_t give_up(CaptureFile *file, Phrase why)
     return 0;
 }
 
-static void deliver(CaptureFile *file, const Interface *interface, Bytes bytes, uint32_t full_size,
-                    bool untimed)
+static void deliver(CaptureFile *file, const InterfaceDescription *interface, Bytes bytes,
+                    uint32_t full_size, bool untimed)
 {
     Frame frame = {
         {++file->frames, file->last_time}, interface->link_type, bytes, full_size, untimed};
-    dissector_frame(file->dissector, &frame);
+    capture_frame(file->dissector, &frame);
 }
 
 /* Seconds wrap at 2^32, as in pcap, which keeps every difference of two times within Nanos. */
-static Nanos time_of(const Interface *interface, uint64_t seconds, uint64_t ticks)
+static Nanos time_of(const InterfaceDescription *interface, uint64_t seconds, uint64_t ticks)
 {
     double fraction = (double)ticks * ((double)SECOND / (double)interface->ticks_per_second);
     return (Nanos)(uint32_t)(seconds + interface->offset_seconds) * SECOND + (Nanos)fraction;
@@ -103,7 +104,7 @@ static size_t read_pcap_header(CaptureFile *file, Cursor cursor)
     uint64_t ticks = u32(file, &cursor) == PCAP_NANOSECONDS ? 1000000000 : 1000000;
     cursor_skip(&cursor, 16);
     file->interfaces.count = 0;
-    PUSH(file->interfaces, (Interface){u32(file, &cursor) & 0xffff, ticks, 0});
+    PUSH(file->interfaces, (InterfaceDescription){u32(file, &cursor) & 0xffff, ticks, 0});
     file->has_header = true;
     file->is_pcapng = false;
     return PCAP_HEADER_BYTES;
@@ -134,7 +135,7 @@ static uint64_t ticks_per_second(uint8_t resolution)
 
 static void read_interface(CaptureFile *file, Cursor body)
 {
-    Interface interface = {u16(file, &body), 1000000, 0};
+    InterfaceDescription interface = {u16(file, &body), 1000000, 0};
     cursor_skip(&body, 2);
     interface.snap_length = u32(file, &body);
     while (body.left) {
@@ -159,7 +160,7 @@ static void read_simple_block(CaptureFile *file, Cursor body)
         give_up(file, phrase("a simple packet has no length or no interface"));
         return;
     }
-    const Interface *interface = file->interfaces.items;
+    const InterfaceDescription *interface = file->interfaces.items;
     uint32_t size = interface->snap_length ? LESSER(full_size, interface->snap_length) : full_size;
     if (size > body.left) /* cut at some other length, so up to three bytes are padding */
         size = (uint32_t)(body.left - LESSER(body.left, 3));
@@ -180,7 +181,7 @@ static void read_packet_block(CaptureFile *file, uint32_t type, Cursor body)
                                           : "a packet names an interface that was not described"));
         return;
     }
-    const Interface *interface = &file->interfaces.items[index];
+    const InterfaceDescription *interface = &file->interfaces.items[index];
     file->last_time = time_of(interface, ticks / interface->ticks_per_second,
                               ticks % interface->ticks_per_second);
     deliver(file, interface, bytes, full_size, false);
@@ -275,10 +276,13 @@ bool capture_file_feed(CaptureFile *file, Bytes piece)
 
 CaptureEnding capture_file_finish(CaptureFile *file, Phrase *why)
 {
-    CaptureEnding ending = !file->has_header  ? CAPTURE_UNREADABLE
-                           : file->damaged    ? CAPTURE_DAMAGED
-                           : file->carry.size ? CAPTURE_CUT
-                                              : CAPTURE_WHOLE;
+    CaptureEnding ending = CAPTURE_WHOLE;
+    if (!file->has_header)
+        ending = CAPTURE_UNREADABLE;
+    else if (file->damaged)
+        ending = CAPTURE_DAMAGED;
+    else if (file->carry.size)
+        ending = CAPTURE_CUT;
     *why = file->damaged
                ? file->damage
                : phrase("it ends %zu byte%s into its %s", file->carry.size,

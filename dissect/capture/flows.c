@@ -109,7 +109,7 @@ static void make_room(Flows *flows)
                        "more than %d connections are open; the longest idle are let go",
                        LIMIT_OPEN_CONNECTIONS);
     flows->told_of_limit = true;
-    session_miss(idlest->tcp.stream.session, CAUSE_LIMIT);
+    session_miss(idlest->tcp.payload.session, CAUSE_LIMIT);
     close_flow(flows, idlest);
 }
 
@@ -119,7 +119,7 @@ static Flow *open_flow(Flows *flows, const SocketPair *key, Stamp stamp)
         make_room(flows);
     Flow *flow = NEW(Flow);
     flow->key = *key;
-    stream_open(&flow->tcp.stream, flows->dissector, key->sockets, stamp);
+    tcp_payload_open(&flow->tcp.payload, flows->dissector, key->sockets, stamp);
     ((Entry *)table_obtain(&flows->entries, key, NULL))->flow = flow;
     TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
     flows->open++;
@@ -204,7 +204,7 @@ static Flow *find_or_open(Flows *flows, const Segment *segment)
 
 COLD static void report_two_sights(Flow *flow, Stamp stamp)
 {
-    Session *session = flow->tcp.stream.session;
+    Session *session = flow->tcp.payload.session;
     session_report(
         session, FINDING_CAPTURE_GAP, place_at(stamp),
         "a segment was seen twice across a NAT with different bytes, and only the first is read");
@@ -260,14 +260,14 @@ void flows_tick(Flows *flows, Nanos now)
     expire(flows, now);
     Flow *flow;
     TAILQ_FOREACH (flow, &flows->by_use, by_use)
-        stream_tick(&flow->tcp.stream, now);
+        tcp_payload_tick(&flow->tcp.payload, now);
 }
 
 static int by_connection_id(const void *a, const void *b)
 {
     const Flow *const *left = a, *const *right = b;
-    return ORDER((*left)->tcp.stream.session->connection->id,
-                 (*right)->tcp.stream.session->connection->id);
+    return ORDER((*left)->tcp.payload.session->connection->id,
+                 (*right)->tcp.payload.session->connection->id);
 }
 
 void flows_close_all(Flows *flows)

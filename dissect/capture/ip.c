@@ -1,9 +1,6 @@
 #include "dissect/capture/ip.h"
 
-#include <arpa/inet.h>
-
 #include "dissect/base/cursor.h"
-#include "dissect/base/hash.h"
 
 enum {
     IPV6_HOP_BY_HOP = 0,
@@ -18,44 +15,6 @@ enum {
 };
 
 #define QUIC_VERSION_2 0x6b3343cfU
-
-static const uint8_t ipv4_prefix[12] = {[10] = 0xff, [11] = 0xff};
-
-Owner socket_owner(const Socket *socket)
-{
-    return hash_bytes(bytes_of(socket->address, sizeof socket->address), socket->port);
-}
-
-bool socket_is_ipv4(const Socket *socket)
-{
-    return memcmp(socket->address, ipv4_prefix, sizeof ipv4_prefix) == 0;
-}
-
-/* In place, since copying a struct that was just written in pieces stalls the processor. */
-static void set_ipv4(Socket *socket, const uint8_t address[4])
-{
-    memcpy(socket->address, ipv4_prefix, sizeof ipv4_prefix);
-    memcpy(socket->address + sizeof ipv4_prefix, address, 4);
-}
-
-Socket socket_of_ipv4(const uint8_t address[4], uint16_t port)
-{
-    Socket socket = {.port = port};
-    set_ipv4(&socket, address);
-    return socket;
-}
-
-Phrase socket_text(const Socket *socket)
-{
-    char address[INET6_ADDRSTRLEN];
-    if (socket_is_ipv4(socket))
-        return phrase(
-            "%s:%u",
-            inet_ntop(AF_INET, socket->address + sizeof ipv4_prefix, address, sizeof address),
-            socket->port);
-    return phrase("[%s]:%u", inet_ntop(AF_INET6, socket->address, address, sizeof address),
-                  socket->port);
-}
 
 /* Drops link padding, and works out what the snap length took. A declared length of 0 is left
  * for the network card to fill in. */
@@ -82,8 +41,8 @@ static bool read_ipv4(Cursor cursor, size_t snapped, Datagram *datagram)
     datagram->more_fragments = fragment & 0x2000;
     datagram->is_fragment = fragment & 0x3fff;
     datagram->protocol = header.data[9];
-    set_ipv4(&datagram->source, header.data + 12);
-    set_ipv4(&datagram->destination, header.data + 16);
+    socket_set_ipv4(&datagram->source, header.data + 12);
+    socket_set_ipv4(&datagram->destination, header.data + 16);
     set_payload(datagram, cursor_rest(&cursor), total - header_size, total != 0, snapped);
     return true;
 }

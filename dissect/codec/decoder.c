@@ -62,9 +62,11 @@ Decoder *decoder_new(Codec codec, Allowance *allowance)
     Decoder *decoder = NEW(Decoder);
     decoder->codec = codec;
     decoder->allowance = allowance;
-    int window = codec == CODEC_GZIP   ? MAX_WBITS + 16
-                 : codec == CODEC_ZLIB ? MAX_WBITS
-                                       : -MAX_WBITS;
+    int window = -MAX_WBITS;
+    if (codec == CODEC_GZIP)
+        window = MAX_WBITS + 16;
+    else if (codec == CODEC_ZLIB)
+        window = MAX_WBITS;
     if (uses_zlib(codec) && inflateInit2(&decoder->zlib, window) != Z_OK)
         memory_exhausted();
     if (codec == CODEC_BROTLI)

@@ -53,3 +53,15 @@ Phrase json_error(const JsonParser *parser);
 /* Reads the text of a JSON_NUMBER. For an integer, 7.0 and 7e0 count and 7.5 does not. */
 double json_text_to_real(Bytes text);
 bool json_text_to_integer(Bytes text, int64_t *value);
+
+/* Most numbers in a map are one or two digits. */
+ALWAYS_INLINE bool json_event_integer(const JsonEvent *event, int64_t *value)
+{
+    if (event->type != JSON_NUMBER)
+        return false;
+    const uint8_t *text = event->text.data;
+    if (event->text.size > 2 || text[0] == '-')
+        return json_text_to_integer(event->text, value);
+    *value = event->text.size == 1 ? text[0] - '0' : (text[0] - '0') * 10 + (text[1] - '0');
+    return true;
+}

@@ -34,10 +34,16 @@ bool unpack_fail(Unpacker *unpacker, const char *error)
 
 static uint64_t read_number(Cursor *cursor, unsigned size)
 {
-    return size == 1   ? cursor_u8(cursor)
-           : size == 2 ? cursor_u16be(cursor)
-           : size == 4 ? cursor_u32be(cursor)
-                       : cursor_u64be(cursor);
+    switch (size) {
+    case 1:
+        return cursor_u8(cursor);
+    case 2:
+        return cursor_u16be(cursor);
+    case 4:
+        return cursor_u32be(cursor);
+    default:
+        return cursor_u64be(cursor);
+    }
 }
 
 static PackValue integer_of(int64_t integer)

@@ -3,49 +3,11 @@
  * kept as a tree. */
 #pragma once
 
-#include "dissect/map/hytopia/builder.h"
+#include "dissect/map/hytopia/block_stream.h"
+#include "dissect/map/hytopia/chunk_stream.h"
 #include "dissect/map/stage.h"
 
 typedef struct JsonDocument JsonDocument;
-
-/* The `blocks` of hytopia-map. */
-typedef struct {
-    Map *map;
-    Chunk *chunk;    /* of the last block */
-    uint64_t offset; /* where that block ended */
-    uint64_t sound;  /* entries with a position and an id */
-    bool has_position, has_id, is_malformed;
-    Point at;
-    int64_t id, rotation;
-    int64_t *target; /* of the key just read, in an entry that is an object */
-} BlockStream;
-
-/* A chunk's members come in any order, so they wait here for its end. */
-typedef struct {
-    uint64_t offset;
-    enum {
-        IN_OTHER,
-        IN_ORIGIN,
-        IN_CELLS
-    } member;
-    bool has_origin, has_cells, keyed;
-    int64_t origin[3];
-    unsigned axes; /* a bit for each that was read */
-    int64_t index; /* of the next axis or cell, or -1 */
-    uint64_t cells;
-    bool has_stray_id;
-    int64_t stray_cell, stray_id; /* the first id out of range */
-    uint8_t ids[CHUNK_CELLS], seen[CHUNK_CELLS];
-} ChunkInProgress;
-
-/* The `chunks` of hytopia-chunks-json. */
-typedef struct {
-    Map *map;
-    uint64_t chunks, blocks; /* as listed */
-    bool is_shaped;          /* some chunk has both an origin and blocks */
-    uint64_t last_cell_end;  /* its offset in the document */
-    ChunkInProgress chunk;
-} ChunkStream;
 
 /* The `data` of an envelope. */
 typedef struct {
@@ -96,14 +58,6 @@ void json_check_total(Map *map, const JsonNode *root, const char *key, uint64_t 
 /* The value as a message shows it. */
 Phrase json_describe(const JsonNode *node);
 
-/* Each gets the events inside its member. */
-void block_stream_add(BlockStream *stream, const JsonEvent *event, const JsonParser *parser);
-void chunk_stream_add(ChunkStream *stream, const JsonEvent *event, const JsonParser *parser);
-
-/* For text that follows a cell and its comma. Takes as many more cells, each with its comma, as are
- * written in the usual way, and returns their size. The parser need not see them. */
-size_t chunk_stream_take_cells(ChunkStream *stream, Bytes text);
-
 typedef enum {
     CLAIM_NONE,
     CLAIM_GUESS, /* other programs' JSON may look like this */
@@ -118,15 +72,3 @@ struct JsonFormat {
     /* Keys, in quotes, that tell the format of a file whose JSON breaks too early for `claim`. */
     const char *telltales[2];
 };
-
-/* Most numbers in a map are one or two digits. */
-ALWAYS_INLINE bool json_event_integer(const JsonEvent *event, int64_t *value)
-{
-    if (event->type != JSON_NUMBER)
-        return false;
-    const uint8_t *text = event->text.data;
-    if (event->text.size > 2 || text[0] == '-')
-        return json_text_to_integer(event->text, value);
-    *value = event->text.size == 1 ? text[0] - '0' : (text[0] - '0') * 10 + (text[1] - '0');
-    return true;
-}

@@ -1,13 +1,17 @@
 /* A map, whatever format it came in. */
 #pragma once
 
+#include "dissect/base/allowance.h"
 #include "dissect/map/tiles.h"
 #include "dissect/map/voxels.h"
-#include "dissect/session/dissector.h"
+#include "dissect/records/records.h"
+
+typedef struct MapFormat MapFormat;
 
 typedef enum {
     MAP_VOXELS,
     MAP_TILES,
+    MAP_TILE_TABLE, /* types alone, in the model of tiles */
 } MapKind;
 
 /* How one connection has fared with Brotli, so that many small payloads cannot buy many trials. */
@@ -37,6 +41,8 @@ struct MapFormat {
     bool (*starts)(Bytes head, const MapOptions *options);
     Stage (*stage)(Reading *reading);
     const JsonFormat *json; /* NULL unless it is JSON, or may be wrapped in some */
+    unsigned codecs;        /* a bit for each Codec that it can apply by itself */
+    bool comes_in_packets;  /* as part of a game's init */
 };
 
 extern const MapFormat format_hytopia_map, format_chunks_json, format_mcb1, format_varint,
@@ -91,7 +97,12 @@ bool map_has_errors(const Map *map);
 
 static inline bool map_is_tiles(const Map *map)
 {
-    return map->format->kind == MAP_TILES;
+    return map->format->kind != MAP_VOXELS;
+}
+
+static inline bool map_is_table(const Map *map)
+{
+    return map->format->kind == MAP_TILE_TABLE;
 }
 
 /* What ratios are measured against: a byte for each cell of the chunks that hold a block, or a byte

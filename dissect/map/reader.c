@@ -24,9 +24,9 @@ struct MapReader {
 /* The format whose stage the first bytes call for, or NULL. */
 static const MapFormat *recognise(Bytes head, const MapOptions *options)
 {
+    /* The first format is JSON, and its probe answers for all that share it. */
     for (const MapFormat *const *format = map_formats; *format; format++) {
-        /* The JSON formats share one probe, which runs for the first of them. */
-        bool shared = (*format)->starts == json_map_starts && *format != &format_hytopia_map;
+        bool shared = format != map_formats && (*format)->starts == map_formats[0]->starts;
         if (!shared && (*format)->starts(head, options))
             return *format;
     }

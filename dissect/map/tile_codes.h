@@ -3,7 +3,6 @@
 
 #include "dissect/base/text.h"
 #include "dissect/map/tiles.h"
-#include "dissect/session/dissector.h"
 
 /* Reads codes that spaces, commas or lines separate, or INDEX:TYPE:BASE lines. `#` starts a
  * comment. Returns NULL and says why if the text is no such list. */

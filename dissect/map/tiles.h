@@ -3,6 +3,8 @@
 
 #include "dissect/base/table.h"
 
+typedef struct TileCodes TileCodes;
+
 typedef enum {
     TILE_TERRAIN,
     TILE_UNIT,

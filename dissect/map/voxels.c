@@ -4,7 +4,7 @@
 typedef struct {
     uint8_t columns[CHUNK_EDGE]; /* not zero for each x */
     unsigned ys, zs;             /* a bit for each */
-} Extent;
+} Occupancy;
 
 static unsigned count_row(const uint8_t *row, uint64_t *histogram)
 {
@@ -20,9 +20,9 @@ static unsigned count_row(const uint8_t *row, uint64_t *histogram)
     return blocks;
 }
 
-static Extent count_chunk(Chunk *chunk, uint64_t *histogram)
+static Occupancy count_chunk(Chunk *chunk, uint64_t *histogram)
 {
-    Extent extent = {0};
+    Occupancy extent = {0};
     unsigned blocks = 0;
     for (unsigned y = 0; y < CHUNK_EDGE; y++) {
         const uint8_t *row = chunk->slices[y];
@@ -48,7 +48,7 @@ static void widen(int32_t *min, int32_t *max, int32_t origin, unsigned bits)
     *max = GREATER(*max, high);
 }
 
-static void widen_bounds(Voxels *voxels, Position origin, const Extent *extent)
+static void widen_bounds(Voxels *voxels, Position origin, const Occupancy *extent)
 {
     unsigned xs = 0;
     for (unsigned x = 0; x < CHUNK_EDGE; x++)
@@ -74,7 +74,7 @@ void voxels_count(Voxels *voxels)
                        .max = {INT32_MIN, INT32_MIN, INT32_MIN}};
     for (size_t i = 0; i < voxels->chunks.count; i++) {
         Chunk *chunk = table_at(&voxels->chunks, i);
-        Extent extent = count_chunk(chunk, voxels->histogram);
+        Occupancy extent = count_chunk(chunk, voxels->histogram);
         if (!chunk->blocks)
             continue;
         voxels->blocks += chunk->blocks;

@@ -2,6 +2,7 @@
 
 #include "dissect/base/limits.h"
 #include "dissect/map/reader.h"
+#include "dissect/session/detection.h"
 #include "dissect/session/session.h"
 
 _Static_assert((int)SPRITECAP_ERROR == (int)SEVERITY_ERROR &&

@@ -81,3 +81,16 @@ void message_summarize(Buffer *out, const Message *message, Bytes label);
 /* For summaries. They are made by the million, so these do without printf. */
 void add_named_number(Buffer *out, const char *before, int64_t number);
 void add_quoted_start(Buffer *out, Bytes text);
+
+/* Changes a layer as a message that defines it, or sets its viewport, says. */
+static inline void layer_apply(Layer *layer, const Message *message)
+{
+    if (message->type->effect == EFFECT_DEFINE_LAYER) {
+        layer->type = message->layer.type;
+        layer->flags = message->layer.flags;
+    } else {
+        assert(message->type->effect == EFFECT_SET_VIEWPORT);
+        layer->width = message->layer.width;
+        layer->height = message->layer.height;
+    }
+}

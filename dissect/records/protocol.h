@@ -39,6 +39,7 @@ typedef struct {
     uint64_t size; /* of the one packet, or SIZE_UNKNOWN for any number of them */
     bool at_end;   /* the stream just stops there */
     Bytes head;    /* as much of the one packet's start as was captured */
+    StreamId stream;
 } Loss;
 
 /* Only `name`, `messages`, `dissect`, `walk` and `describe` are needed. Any other may be zero. */

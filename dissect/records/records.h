@@ -1,7 +1,8 @@
-/* What the dissector finds, and the sink that it hands them to. */
+/* What the dissector finds. */
 #pragma once
 
 #include "dissect/base/memory.h"
+#include "dissect/base/slots.h"
 #include "dissect/records/finding.h"
 #include "dissect/records/message.h"
 #include "dissect/records/tally.h"
@@ -50,6 +51,10 @@ typedef enum {
     BOUNDARY_INSIDE_SEGMENT,
 } Boundary;
 
+/* A connection has one stream, numbered 0, or several that are each in order, and datagrams. */
+typedef uint64_t StreamId;
+#define DATAGRAMS UINT64_MAX
+
 typedef struct {
     Bytes bytes;
     Stamp stamp;
@@ -60,6 +65,7 @@ typedef struct {
     bool text;
     bool raw; /* it is a file, and never crossed a connection */
     bool init;
+    StreamId stream;
 } Packet;
 
 typedef struct {
@@ -133,6 +139,7 @@ typedef struct {
     uint64_t stream_bytes; /* TCP payload, both ways */
     Traffic traffic[2];    /* by Direction */
     TypeTallies messages;
+    Slots sink_states; /* each sink's own; freed once `closed` has been called */
     Ledger ledger;
     Init init;
     EndedBy ended_by;
@@ -192,22 +199,3 @@ typedef struct {
     const char *text; /* safe to print */
     bool foreign;     /* it concerns another server than the game's; the analyzer sets it */
 } Finding;
-
-/* Any member may be NULL. Whatever is passed lasts only for the call. For each packet the order is
- * `packet`, then its findings, messages and maps, then `packet_done`. */
-typedef struct {
-    void *context;
-    /* Returns whether the frame is to be read. */
-    bool (*frame)(void *context, const Frame *frame);
-    void (*packet)(void *context, Connection *connection, const Packet *packet);
-    /* A run of consecutive messages. */
-    void (*messages)(void *context, Connection *connection, const Packet *packet,
-                     const Message *messages, size_t count);
-    void (*packet_done)(void *context, Connection *connection, const Packet *packet);
-    void (*map)(void *context, Connection *connection, const Packet *packet, Map *map);
-    void (*finding)(void *context, const Finding *finding);
-    /* The init has become complete or incomplete. */
-    void (*init_ended)(void *context, Connection *connection);
-
-    void (*closed)(void *context, Connection *connection);
-} Sink;

@@ -9,13 +9,18 @@ enum {
     MOST_BYTES = 64 * MIB,
 };
 
-struct Audition {
+typedef struct {
     Session stand_in;
     Connection connection;
     Sink sink;
     Backlog backlog;
     bool saw_pixel_free;
-};
+} Audition;
+
+static Audition *audition_of(const Session *session)
+{
+    return session->held;
+}
 
 static void on_messages(void *context, Connection *connection, const Packet *packet,
                         const Message *messages, size_t count)
@@ -28,18 +33,6 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
             message_defines_sprite(message) && message->sprite.encoding == ENCODING_PIXEL_FREE;
 }
 
-Audition *audition_new(const Session *session)
-{
-    Audition *audition = NEW(Audition);
-    audition->stand_in = *session;
-    audition->connection = *session->connection;
-    audition->connection.messages = (TypeTallies){0};
-    audition->sink = (Sink){.context = audition, .messages = on_messages};
-    audition->stand_in.connection = &audition->connection;
-    audition->stand_in.sink = &audition->sink;
-    return audition;
-}
-
 /* AUDIENCE_ALL where the recording does not tell. A raw packet has no client to ask. */
 static Audience audience_of(const Audition *audition)
 {
@@ -49,15 +42,15 @@ static Audience audience_of(const Audition *audition)
     return connection->missing ? AUDIENCE_ALL : AUDIENCE_WITH_PIXELS;
 }
 
-void audition_close(Session *session)
+static void decide(Session *session)
 {
-    Audition *audition = session->audition;
+    Audition *audition = audition_of(session);
     Audience audience = audience_of(audition);
-    session->audition = NULL;
+    session->hold = NULL;
     if (audience == session->dissector->options.audience) {
         session->sink = &session->dissector->sink;
-        if (session->connection->init.state == INIT_INCOMPLETE && session->sink->init_ended)
-            session->sink->init_ended(session->sink->context, session->connection);
+        if (session->connection->init.state == INIT_INCOMPLETE)
+            sink_init_ended(session->sink, session->connection);
         backlog_replay(&audition->backlog, session);
     } else {
         session->selected = false;
@@ -73,31 +66,50 @@ void audition_close(Session *session)
 
 static void decide_if_known(Session *session)
 {
-    const Audition *audition = session->audition;
+    const Audition *audition = audition_of(session);
     if (audition->connection.sprites_off || audition->connection.init.state != INIT_OPEN ||
         audition->backlog.bytes > MOST_BYTES)
-        audition_close(session);
+        decide(session);
 }
 
-void audition_add_packet(Session *session, const Packet *packet)
+static void add_packet(Session *session, const Packet *packet)
 {
-    Audition *audition = session->audition;
+    Audition *audition = audition_of(session);
     Packet rehearsed = *packet;
     backlog_add_packet(&audition->backlog, packet);
     backlog_copy_last(&audition->backlog);
-    session_deliver(&audition->stand_in, &rehearsed);
+    session_pass_packet(&audition->stand_in, &rehearsed);
     decide_if_known(session);
 }
 
-void audition_add_loss(Session *session, Loss loss)
+static void add_loss(Session *session, Loss loss)
 {
-    backlog_add_loss(&session->audition->backlog, loss);
-    session_deliver_loss(&session->audition->stand_in, loss);
+    backlog_add_loss(&audition_of(session)->backlog, loss);
+    session_lose(&audition_of(session)->stand_in, loss);
     decide_if_known(session);
 }
 
-void audition_add_finding(Session *session, const Finding *finding)
+static void add_finding(Session *session, const Finding *finding)
 {
-    backlog_add_finding(&session->audition->backlog, finding);
+    backlog_add_finding(&audition_of(session)->backlog, finding);
     decide_if_known(session);
+}
+
+void audition_begin(Session *session)
+{
+    static const Hold hold = {add_packet, add_loss, add_finding, NULL, decide};
+    const Protocol *protocol = session->connection->protocol;
+    if (!protocol->game || !session->selected ||
+        session->dissector->options.audience == AUDIENCE_ALL)
+        return;
+    assert(!session->hold);
+    Audition *audition = NEW(Audition);
+    audition->stand_in = *session;
+    audition->connection = *session->connection;
+    audition->connection.messages = (TypeTallies){0};
+    audition->sink = (Sink){.context = audition, .messages = on_messages};
+    audition->stand_in.connection = &audition->connection;
+    audition->stand_in.sink = &audition->sink;
+    session->hold = &hold;
+    session->held = audition;
 }

@@ -5,13 +5,6 @@
 
 #include "dissect/session/session.h"
 
-/* For a session that has just been found to speak a game's protocol. */
-Audition *audition_new(const Session *session);
-
-/* Each of these may decide, and then sets `session->audition` to NULL. */
-void audition_add_packet(Session *session, const Packet *packet);
-void audition_add_loss(Session *session, Loss loss);
-void audition_add_finding(Session *session, const Finding *finding);
-
-/* Decides on what there is. */
-void audition_close(Session *session);
+/* For a session that has just adopted a protocol. Does nothing unless it is a game, and an audience
+ * was chosen. */
+void audition_begin(Session *session);

@@ -33,11 +33,11 @@ void backlog_replay(Backlog *backlog, Session *session)
     Packet *packet = backlog->packets.items;
     FOR_EACH (event, backlog->events) {
         if (event->kind == EVENT_PACKET)
-            session_deliver(session, packet++);
+            session_pass_packet(session, packet++);
         else if (event->kind == EVENT_LOSS)
-            session_deliver_loss(session, event->loss);
+            session_lose(session, event->loss);
         else
-            session_deliver_finding(session, &event->finding);
+            session_pass_finding(session, &event->finding);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "dissect/session/detection.h"
 
 #include "dissect/base/limits.h"
+#include "dissect/session/audition.h"
 #include "dissect/session/backlog.h"
 #include "dissect/session/shared.h"
 
@@ -12,36 +13,39 @@ enum {
 
 #define LONGEST_WAIT SECOND
 
-struct EarlyQueue {
+typedef struct {
     Backlog backlog;
     size_t telling[2]; /* by Direction */
     bool lost;
-};
+} Detection;
 
-EarlyQueue *early_new(void)
+static void begin_detection(Session *session);
+
+static Detection *detection_of(const Session *session)
 {
-    return NEW(EarlyQueue);
+    return session->held;
 }
 
 static void decide(Session *session, const Protocol *protocol, bool for_good)
 {
-    EarlyQueue *queue = session->early;
-    session->early = NULL;
+    Detection *detection = detection_of(session);
+    session->hold = NULL;
     session_adopt(session, protocol);
+    audition_begin(session);
     /* A guess from the path or the client alone must not bind other connections. */
-    if (protocol->game && queue->telling[FROM_SERVER])
+    if (protocol->game && detection->telling[FROM_SERVER])
         account_add_path(session->dissector->account, session->connection);
-    backlog_replay(&queue->backlog, session);
-    backlog_free(&queue->backlog);
-    free(queue);
+    backlog_replay(&detection->backlog, session);
+    backlog_free(&detection->backlog);
+    free(detection);
     if (!for_good)
-        session->early = early_new();
+        begin_detection(session);
 }
 
 /* What another connection has shown this server and path to speak goes before any guess. */
 static const Protocol *detect(const Session *session, bool enough)
 {
-    const Backlog *backlog = &session->early->backlog;
+    const Backlog *backlog = &detection_of(session)->backlog;
     const Protocol *known = account_game_at(session->dissector->account, session->connection);
     if (known)
         return known;
@@ -54,67 +58,92 @@ static void stop_waiting(Session *session)
 {
     const Protocol *game = detect(session, true);
     decide(session, game ? game : &protocol_websocket,
-           game || session->early->telling[FROM_SERVER]);
+           game || detection_of(session)->telling[FROM_SERVER]);
 }
 
-static bool is_full(const EarlyQueue *queue)
+static bool is_full(const Detection *detection)
 {
-    return queue->backlog.events.count >= MOST_EVENTS || queue->backlog.bytes >= MOST_BYTES ||
-           queue->telling[FROM_SERVER] >= ENOUGH_SERVER_PACKETS;
+    return detection->backlog.events.count >= MOST_EVENTS ||
+           detection->backlog.bytes >= MOST_BYTES ||
+           detection->telling[FROM_SERVER] >= ENOUGH_SERVER_PACKETS;
 }
 
-void early_add_packet(Session *session, const Packet *packet)
+static void tick(Session *session, Nanos now)
 {
-    EarlyQueue *queue = session->early;
-    backlog_add_packet(&queue->backlog, packet);
-    queue->telling[packet->from] += packet_is_telling(packet);
-    const Protocol *game =
-        packet_is_telling(packet) && packet->from == FROM_SERVER ? detect(session, false) : NULL;
+    const Detection *detection = detection_of(session);
+    bool awaits_server = detection->telling[FROM_CLIENT] && !detection->telling[FROM_SERVER];
+    if (detection->backlog.packets.count && !awaits_server &&
+        now - detection->backlog.packets.items[0].stamp.time >= LONGEST_WAIT)
+        stop_waiting(session);
+}
+
+static void add_packet(Session *session, const Packet *packet)
+{
+    Detection *detection = detection_of(session);
+    backlog_add_packet(&detection->backlog, packet);
+    detection->telling[packet->from] += packet_is_telling(packet);
+    const Protocol *game = NULL;
+    if (packet_is_telling(packet) && packet->from == FROM_SERVER)
+        game = detect(session, false);
     if (game) {
         decide(session, game, true);
-    } else if (is_full(queue)) {
+    } else if (is_full(detection)) {
         stop_waiting(session);
     } else {
-        backlog_copy_last(&queue->backlog);
-        early_tick(session, packet->stamp.time);
+        backlog_copy_last(&detection->backlog);
+        tick(session, packet->stamp.time);
     }
 }
 
-void early_add_loss(Session *session, Loss loss)
+static void add_loss(Session *session, Loss loss)
 {
-    session->early->lost = true;
-    backlog_add_loss(&session->early->backlog, loss);
-    if (is_full(session->early))
+    detection_of(session)->lost = true;
+    backlog_add_loss(&detection_of(session)->backlog, loss);
+    if (is_full(detection_of(session)))
         stop_waiting(session);
 }
 
-void early_add_finding(Session *session, const Finding *finding)
+static void add_finding(Session *session, const Finding *finding)
 {
-    backlog_add_finding(&session->early->backlog, finding);
-    if (is_full(session->early))
+    backlog_add_finding(&detection_of(session)->backlog, finding);
+    if (is_full(detection_of(session)))
         stop_waiting(session);
 }
 
-void early_tick(Session *session, Nanos now)
-{
-    const EarlyQueue *queue = session->early;
-    bool awaits_server = queue->telling[FROM_CLIENT] && !queue->telling[FROM_SERVER];
-    if (queue->backlog.packets.count && !awaits_server &&
-        now - queue->backlog.packets.items[0].stamp.time >= LONGEST_WAIT)
-        stop_waiting(session);
-}
-
-void early_close(Session *session)
+static void conclude(Session *session)
 {
     const Protocol *game = detect(session, true);
     /* With all its packets lost, a connection to a game's path is still game traffic that is
      * missing. */
-    bool lost = session->early->lost || session->connection->missing;
-    if (!game && lost && !session->early->telling[FROM_SERVER])
+    bool lost = detection_of(session)->lost || session->connection->missing;
+    if (!game && lost && !detection_of(session)->telling[FROM_SERVER])
         game = protocol_of_path(connection_bare_path(session->connection));
 
     /* Of a first packet that is cut off, nobody can say that it was play. */
-    if (!game && lost && session->packets + session->early->backlog.packets.count == 0)
+    if (!game && lost && session->packets + detection_of(session)->backlog.packets.count == 0)
         session_miss(session, CAUSE_CUT_OFF);
     decide(session, game ? game : &protocol_websocket, true);
+}
+
+static void begin_detection(Session *session)
+{
+    static const Hold hold = {add_packet, add_loss, add_finding, tick, conclude};
+    assert(!session->hold);
+    session->hold = &hold;
+    session->held = NEW(Detection);
+}
+
+void session_upgrade(Session *session, const Protocol *known, Nanos time)
+{
+    Connection *connection = session->connection;
+    const DissectOptions *options = &session->dissector->options;
+    connection->upgrade_time = time;
+    session->ruled_out |= !session->selected && connection->path;
+
+    if (options->protocol)
+        known = options->protocol;
+    session_adopt(session, known ? known : &protocol_websocket);
+    audition_begin(session);
+    if (!known && session->selected)
+        begin_detection(session);
 }

@@ -1,10 +1,7 @@
 #include "dissect/session/dissector.h"
 
 #include "dissect/base/buffer.h"
-#include "dissect/capture/flows.h"
-#include "dissect/capture/fragments.h"
 #include "dissect/codec/keylog.h"
-#include "dissect/protocols/sprite/pixels.h"
 #include "dissect/session/shared.h"
 
 Dissector *dissector_new(const DissectOptions *options, Sink sink)
@@ -14,9 +11,7 @@ Dissector *dissector_new(const DissectOptions *options, Sink sink)
     dissector->sink = sink;
     dissector->account = account_new();
     dissector->allowance = allowance_new(options->brake);
-    dissector->flows = flows_new(dissector);
-    dissector->fragments = fragments_new();
-    dissector->pixel_checker = pixel_checker_new(&dissector->allowance);
+
     dissector->keylog = keylog_new();
     return dissector;
 }
@@ -31,9 +26,7 @@ void dissector_free(Dissector *dissector)
     if (!dissector)
         return;
     dissector_mute(dissector);
-    flows_free(dissector->flows);
-    fragments_free(dissector->fragments);
-    pixel_checker_free(dissector->pixel_checker);
+    slots_clear(&dissector->states);
     keylog_free(dissector->keylog);
     account_free(dissector->account);
     free(dissector);
@@ -58,8 +51,7 @@ void dissector_note(Dissector *dissector, FindingCode code, const char *format, 
                        .offset = NO_OFFSET,
                        .sprite = NO_SPRITE,
                        .text = buffer_text(&text)};
-    if (dissector->sink.finding)
-        dissector->sink.finding(dissector->sink.context, &finding);
+    sink_finding(&dissector->sink, &finding);
     buffer_free(&text);
     /* These may have hidden whole connections, which would have no gap to show for it. */
     if (code == FINDING_CAPTURE_DAMAGED || code == FINDING_CAPTURE_DROPPED ||
@@ -73,23 +65,6 @@ void dissector_advance(Dissector *dissector, Stamp stamp)
         dissector->start_time = stamp.time;
     dissector->started = true;
     dissector->now = stamp;
-}
-
-void dissector_tick(Dissector *dissector, Nanos now)
-{
-    if (!dissector->started)
-        return;
-    dissector->now.time = GREATER(now, dissector->now.time);
-    flows_tick(dissector->flows, dissector->now.time);
-}
-
-void dissector_finish(Dissector *dissector)
-{
-    flows_close_all(dissector->flows);
-    /* TCP shows by its own numbers whether it lacks them. */
-    uint64_t unjoined = fragments_unjoined_bytes(dissector->fragments);
-    if (unjoined)
-        account_skip(dissector->account, (Skipped){CAUSE_FRAGMENTS, unjoined});
 }
 
 Account *dissector_account(Dissector *dissector)

@@ -1,8 +1,9 @@
-/* The way in: frames, or packets through session.h, go to a Dissector, and records go to its Sink.
- */
+/* One reading of one input. Frames enter through capture/frames.h and packets through session.h,
+ * and records go to its Sink. */
 #pragma once
 
 #include "dissect/base/allowance.h"
+#include "dissect/records/sink.h"
 #include "dissect/session/account.h"
 
 typedef struct Keylog Keylog;
@@ -38,16 +39,8 @@ void dissector_free(Dissector *dissector);
 /* Nothing more goes to the sink. */
 void dissector_mute(Dissector *dissector);
 
-void dissector_frame(Dissector *dissector, const Frame *frame);
-
 /* Sets the time, for an input that has no frames to do so. */
 void dissector_advance(Dissector *dissector, Stamp stamp);
-
-/* Tells a live dissector that time has passed, so that it stops waiting for what is not coming. */
-void dissector_tick(Dissector *dissector, Nanos now);
-
-/* The input has ended: delivers what was held back and closes every connection. */
-void dissector_finish(Dissector *dissector);
 
 /* A finding about the capture as a whole. */
 void dissector_note(Dissector *dissector, FindingCode code, const char *format, ...)

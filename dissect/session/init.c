@@ -1,6 +1,5 @@
 #include "dissect/session/init.h"
 
-#include "dissect/session/session.h"
 #include "dissect/session/shared.h"
 
 enum {
@@ -12,8 +11,8 @@ static void end(Session *session, InitState state)
     Connection *connection = session->connection;
     connection->init.state = state;
     connection->init.sprites_off = connection->sprites_off;
-    if (session->selected && session->sink->init_ended)
-        session->sink->init_ended(session->sink->context, connection);
+    if (session->selected)
+        sink_init_ended(session->sink, connection);
 }
 
 static void end_by_packet(Session *session)

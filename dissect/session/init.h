@@ -1,13 +1,7 @@
 /* Finds where a connection's init ends, from the role that its protocol gives each packet. */
 #pragma once
 
-#include "dissect/records/protocol.h"
-
-typedef struct {
-    Nanos last_heard; /* from the server */
-    unsigned empty_run;
-    bool ends_after_packet;
-} InitTracker;
+#include "dissect/session/state.h"
 
 void init_open(Session *session);
 

@@ -2,8 +2,7 @@
 
 #include "dissect/base/text.h"
 #include "dissect/base/url.h"
-#include "dissect/session/audition.h"
-#include "dissect/session/detection.h"
+#include "dissect/session/init.h"
 #include "dissect/session/shared.h"
 
 enum {
@@ -22,10 +21,9 @@ static bool id_is_selected(const Session *session)
 
 Session *session_open(Dissector *dissector, Origin origin, Stamp stamp)
 {
-    static const Sink nobody = {0};
     Session *session = NEW(Session);
     session->dissector = dissector;
-    session->sink = dissector->options.audience == AUDIENCE_ALL ? &dissector->sink : &nobody;
+    session->sink = dissector->options.audience == AUDIENCE_ALL ? &dissector->sink : NULL;
     session->connection = NEW(Connection);
     *session->connection = (Connection){.id = ++dissector->connections,
                                         .references = 1,
@@ -39,13 +37,33 @@ Session *session_open(Dissector *dissector, Origin origin, Stamp stamp)
     return session;
 }
 
+static char *copy_unless_null(const char *text)
+{
+    return text ? memory_copy(bytes_of_text(text)) : NULL;
+}
+
+Session *session_open_within(const Session *carrier, Stamp stamp)
+{
+    const Connection *outer = carrier->connection;
+    assert(outer->open);
+    Session *session = session_open(carrier->dissector, outer->origin, stamp);
+    Connection *inner = session->connection;
+    inner->client = copy_unless_null(outer->client);
+    inner->server = copy_unless_null(outer->server);
+    inner->server_name = copy_unless_null(outer->server_name);
+    inner->server_owner = outer->server_owner;
+    inner->other_owner = outer->other_owner;
+    inner->transport = outer->transport;
+    session->from_start = true;
+    return session;
+}
+
 void session_close(Session *session)
 {
     Connection *connection = session->connection;
-    if (session->early)
-        early_close(session);
-    if (session->audition)
-        audition_close(session);
+    assert(connection->open);
+    while (session->hold)
+        session->hold->close(session);
     init_close(session, session->dissector->now.time);
     if (session->state)
         connection->protocol->close(session);
@@ -53,8 +71,9 @@ void session_close(Session *session)
     connection->open = false;
     if (!session->ruled_out)
         account_close(session->dissector->account, connection);
-    if (session->selected && session->sink->closed)
-        session->sink->closed(session->sink->context, connection);
+    if (session->selected)
+        sink_closed(session->sink, connection);
+    slots_clear(&connection->sink_states);
     connection_release(connection);
     secrets_free(&session->secrets);
     free(session);
@@ -141,25 +160,8 @@ void session_adopt(Session *session, const Protocol *protocol)
     connection->game |= protocol->game;
     if (protocol->init_role)
         init_open(session);
-    if (!protocol->game || !session->selected)
-        return;
-    account_add_game(session->dissector->account, connection);
-    if (session->dissector->options.audience != AUDIENCE_ALL && protocol->dissect)
-        session->audition = audition_new(session);
-}
-
-void session_upgrade(Session *session, const Protocol *known, Nanos time)
-{
-    Connection *connection = session->connection;
-    const DissectOptions *options = &session->dissector->options;
-    connection->upgrade_time = time;
-    session->ruled_out |= !session->selected && connection->path;
-
-    if (options->protocol)
-        known = options->protocol;
-    session_adopt(session, known ? known : &protocol_websocket);
-    if (!known && session->selected)
-        session->early = early_new();
+    if (protocol->game && session->selected)
+        account_add_game(session->dissector->account, connection);
 }
 
 /* Payload bytes can pass for the header of a short frame that ends where the true frame does. */
@@ -196,12 +198,13 @@ static void count_packet(Connection *connection, const Packet *packet)
     connection->last_time = GREATER(connection->last_time, packet->stamp.time);
 }
 
-void session_deliver(Session *session, Packet *packet)
+void session_pass_packet(Session *session, Packet *packet)
 {
     Connection *connection = session->connection;
-    const Sink *sink = session->sink;
-    if (session->audition) {
-        audition_add_packet(session, packet);
+
+    assert(connection->protocol->dissect || !session->selected);
+    if (session->hold) {
+        session->hold->packet(session, packet);
         return;
     }
     if (!session->selected || !passes_doubt(session, packet))
@@ -209,24 +212,15 @@ void session_deliver(Session *session, Packet *packet)
     session_credit(session, packet->wire_bytes);
     packet->number = ++session->packets;
     count_packet(connection, packet);
-    bool watched = connection->init.state == INIT_OPEN && packet->from == FROM_SERVER;
+    bool watched = connection->init.state == INIT_OPEN && packet->from == FROM_SERVER &&
+                   packet->stream != DATAGRAMS;
     if (watched)
         init_before_packet(session, packet);
-    if (sink->packet)
-        sink->packet(sink->context, connection, packet);
+    sink_packet(session->sink, connection, packet);
     connection->protocol->dissect(session, packet);
-    if (sink->packet_done)
-        sink->packet_done(sink->context, connection, packet);
+    sink_packet_done(session->sink, connection, packet);
     if (watched)
         init_after_packet(session);
-}
-
-static void take_packet(Session *session, Packet *packet)
-{
-    if (session->early)
-        early_add_packet(session, packet);
-    else
-        session_deliver(session, packet);
 }
 
 void session_packet(Session *session, Packet *packet)
@@ -235,26 +229,27 @@ void session_packet(Session *session, Packet *packet)
     session->connection->clock_steps = session->dissector->clock_steps;
     if (!session->secrets.tokens.count ||
         !secrets_occur(&session->secrets, packet->bytes, packet->text)) {
-        take_packet(session, packet);
+        session_pass_packet(session, packet);
         return;
     }
     Packet masked = *packet;
     uint8_t *copy = memory_copy(packet->bytes);
     secrets_mask(&session->secrets, copy, packet->bytes.size, packet->text);
     masked.bytes.data = copy;
-    take_packet(session, &masked);
+    session_pass_packet(session, &masked);
     free(copy);
 }
 
-void session_deliver_loss(Session *session, Loss loss)
+void session_lose(Session *session, Loss loss)
 {
     Connection *connection = session->connection;
-    if (session->audition) {
-        audition_add_loss(session, loss);
+    if (session->hold) {
+        session->hold->loss(session, loss);
         return;
     }
     connection->missing |= !loss.at_end;
-    if (!session->selected)
+    /* No game can rely on a datagram, so nothing that follows depends on one. */
+    if (!session->selected || loss.stream == DATAGRAMS)
         return;
     if (loss.from == FROM_SERVER)
         init_lose(session, loss);
@@ -268,32 +263,23 @@ void session_deliver_loss(Session *session, Loss loss)
         connection->protocol->forget(session, loss.from);
 }
 
-void session_lose(Session *session, Loss loss)
-{
-    if (session->early)
-        early_add_loss(session, loss);
-    else
-        session_deliver_loss(session, loss);
-}
-
 void session_tick(Session *session, Nanos now)
 {
-    if (session->early)
-        early_tick(session, now);
+    if (session->hold && session->hold->tick)
+        session->hold->tick(session, now);
 }
 
-void session_deliver_finding(Session *session, const Finding *finding)
+void session_pass_finding(Session *session, const Finding *finding)
 {
-    const Sink *sink = session->sink;
-    if (session->audition) {
-        audition_add_finding(session, finding);
+    if (session->hold) {
+        session->hold->finding(session, finding);
         return;
     }
     session->connection->missing |= finding_is_limit(finding->code);
     if (finding->code == FINDING_LIMIT_INFLATION)
         init_lose(session, (Loss){FROM_SERVER, SIZE_UNKNOWN});
-    if (session->selected && sink->finding)
-        sink->finding(sink->context, finding);
+    if (session->selected)
+        sink_finding(session->sink, finding);
 }
 
 void session_report(Session *session, FindingCode code, Place place, const char *format, ...)
@@ -316,10 +302,8 @@ void session_report(Session *session, FindingCode code, Place place, const char 
                        place.sprite,
                        place.label,
                        buffer_text(&text)};
-    if (session->early && !place.packet)
-        early_add_finding(session, &finding);
-    else
-        session_deliver_finding(session, &finding);
+
+    session_pass_finding(session, &finding);
     buffer_free(&text);
 }
 
@@ -337,7 +321,6 @@ void session_report_refusal(Session *session, Place place, const char *what)
 void session_messages(Session *session, const Packet *packet, const Message *messages, size_t count)
 {
     Connection *connection = session->connection;
-    const Sink *sink = session->sink;
 
     /* Runs of one type add up in registers. Adding each to memory would wait for the last. */
     for (size_t i = 0; i < count;) {
@@ -348,8 +331,7 @@ void session_messages(Session *session, const Packet *packet, const Message *mes
             bytes += messages[i++].size;
         tallies_add(&connection->messages, type, (Tally){i - first, bytes});
     }
-    if (sink->messages)
-        sink->messages(sink->context, connection, packet, messages, count);
+    sink_messages(session->sink, connection, packet, messages, count);
 }
 
 MapOptions session_map_options(Session *session)
@@ -365,7 +347,7 @@ MapOptions session_map_options(Session *session)
 void session_map(Session *session, const Packet *packet, Map *map)
 {
     Connection *connection = session->connection;
-    const Sink *sink = session->sink;
+
     if (!map->in_doubt) {
         connection->game = true;
         connection->maps++;
@@ -381,7 +363,7 @@ void session_map(Session *session, const Packet *packet, Map *map)
         session_report(session, fault->code, place, "%s: %s%s", map->format->name, fault->text,
                        more.text);
     }
-    if (session->selected && sink->map && !map->in_doubt)
-        sink->map(sink->context, connection, packet, map);
+    if (session->selected && !map->in_doubt)
+        sink_map(session->sink, connection, packet, map);
     map_release(map);
 }

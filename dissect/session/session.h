@@ -1,33 +1,8 @@
-/* One connection, from its packets up. Captures arrive here through net/, and HAR files and raw
- * payloads arrive directly. */
+/* One connection, from its packets up. Captures arrive here through a transport, and HAR files and
+ * raw payloads arrive directly. */
 #pragma once
 
-#include "dissect/base/secrets.h"
-#include "dissect/map/map.h"
-#include "dissect/records/protocol.h"
-#include "dissect/session/dissector.h"
-#include "dissect/session/init.h"
-
-typedef struct Audition Audition;
-typedef struct EarlyQueue EarlyQueue;
-
-struct Session {
-    Dissector *dissector;
-    const Sink *sink; /* an empty one unless it is of the chosen audience */
-    Connection *connection;
-    void *state;        /* the protocol's */
-    EarlyQueue *early;  /* what waits for the protocol to be known; NULL once it is */
-    Audition *audition; /* what waits for its audience to be known; likewise */
-    Secrets secrets;
-    InitTracker init;
-    MapTrials map_trials;
-    uint64_t packets;
-    uint8_t doubts[2]; /* by Direction: packets in a row that were not believed after a search */
-    bool selected;     /* it is read */
-    bool ruled_out;  /* it is known not to be what the options choose, so nothing of it is missed */
-    bool from_start; /* nothing that the client sent is missing */
-    bool saw_close_frame;
-};
+#include "dissect/session/state.h"
 
 /* Where a finding is. */
 typedef struct {
@@ -48,7 +23,12 @@ static inline Place place_in(const Packet *packet, int64_t offset)
     return (Place){packet->stamp, packet->number, offset, NO_SPRITE, NO_BYTES};
 }
 
+/* A transport opens a session for each connection that it carries, and must close it. */
 Session *session_open(Dissector *dissector, Origin origin, Stamp stamp);
+
+/* For a connection inside another, such as one of the many in HTTP/2 or QUIC. It has the carrier's
+ * ends, and all else of its own. The carrier credits the bytes that this one receives. */
+Session *session_open_within(const Session *carrier, Stamp stamp);
 void session_close(Session *session);
 
 /* Takes a URL or a request target. Returns whether --path lets it through. */
@@ -56,10 +36,6 @@ bool session_set_path(Session *session, Bytes url);
 
 /* Takes over those of a request's headers, and adds those of its URL. */
 void session_keep_secrets(Session *session, Secrets *of_headers, Bytes url);
-
-/* From here on the connection carries packets, in which `secrets` are masked. `known` skips
- * detection and may be NULL. */
-void session_upgrade(Session *session, const Protocol *known, Nanos time);
 
 /* The first of these says how the connection ended. */
 void session_end(Session *session, Direction from, bool badly);
@@ -103,8 +79,9 @@ void session_messages(Session *session, const Packet *packet, const Message *mes
 void session_map(Session *session, const Packet *packet, Map *map);
 MapOptions session_map_options(Session *session);
 
-/* For early.c and audition.c: these skip the first queue. */
+/* From here on its packets are this protocol's. */
 void session_adopt(Session *session, const Protocol *protocol);
-void session_deliver(Session *session, Packet *packet);
-void session_deliver_loss(Session *session, Loss loss);
-void session_deliver_finding(Session *session, const Finding *finding);
+
+/* For a hold that has ended: as session_packet() and session_report(), of what they have made. */
+void session_pass_packet(Session *session, Packet *packet);
+void session_pass_finding(Session *session, const Finding *finding);

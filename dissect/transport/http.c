@@ -26,13 +26,13 @@ typedef struct {
     bool may_answer_head; /* a response to a request that was lost, before any of its body */
     Buffer name, value;
     HttpHead head;
-    Body *body;
-} Half;
+    HttpBody *body;
+} HttpHalf;
 
 struct Http {
     Session *session;
     Stamp now;
-    Half halves[2];
+    HttpHalf halves[2];
     ARRAY(Request) requests; /* not yet answered */
     bool awaits_upgrade;     /* the client's parser rests until the answer */
     Buffer early_client_bytes;
@@ -60,7 +60,7 @@ static int collect(Buffer *buffer, const char *at, size_t size)
 
 static int on_message_begin(llhttp_t *parser)
 {
-    Half *half = parser->data;
+    HttpHalf *half = parser->data;
     half->name.size = half->value.size = 0;
     http_head_free(&half->head);
     return 0;
@@ -68,22 +68,22 @@ static int on_message_begin(llhttp_t *parser)
 
 static int on_url(llhttp_t *parser, const char *at, size_t size)
 {
-    return collect(&((Half *)parser->data)->head.target, at, size);
+    return collect(&((HttpHalf *)parser->data)->head.target, at, size);
 }
 
 static int on_header_field(llhttp_t *parser, const char *at, size_t size)
 {
-    return collect(&((Half *)parser->data)->name, at, size);
+    return collect(&((HttpHalf *)parser->data)->name, at, size);
 }
 
 static int on_header_value(llhttp_t *parser, const char *at, size_t size)
 {
-    return collect(&((Half *)parser->data)->value, at, size);
+    return collect(&((HttpHalf *)parser->data)->value, at, size);
 }
 
 static int on_header_value_complete(llhttp_t *parser)
 {
-    Half *half = parser->data;
+    HttpHalf *half = parser->data;
     http_head_add(&half->head, buffer_bytes(&half->name), buffer_bytes(&half->value));
     half->name.size = half->value.size = 0;
     return 0;
@@ -101,7 +101,7 @@ static bool wants_websocket(const Request *request)
     return request->head.handshake.upgrades_to_websocket;
 }
 
-static int read_request_head(Half *half)
+static int read_request_head(HttpHalf *half)
 {
     Http *http = half->http;
     bool selected = session_set_path(http->session, buffer_bytes(&half->head.target));
@@ -145,7 +145,7 @@ static void read_upgrade(Http *http, Request *request, const HttpHead *response)
         handshake_is_sound(&request->head.handshake, &response->handshake, &upgrade->fault);
 }
 
-static int read_answer_to(Half *half, Request *request)
+static int read_answer_to(HttpHalf *half, Request *request)
 {
     Session *session = half->http->session;
     int status = half->head.status;
@@ -163,7 +163,7 @@ static int read_answer_to(Half *half, Request *request)
     return 0;
 }
 
-static int read_response_head(Half *half)
+static int read_response_head(HttpHalf *half)
 {
     Http *http = half->http;
     half->head.status = half->parser.status_code;
@@ -180,7 +180,7 @@ static int read_response_head(Half *half)
 
 static int on_headers_complete(llhttp_t *parser)
 {
-    Half *half = parser->data;
+    HttpHalf *half = parser->data;
     half->http->session->connection->transport = TRANSPORT_HTTP;
     half->in_body = true;
     return half->from == FROM_CLIENT ? read_request_head(half) : read_response_head(half);
@@ -188,14 +188,14 @@ static int on_headers_complete(llhttp_t *parser)
 
 static int on_body(llhttp_t *parser, const char *at, size_t size)
 {
-    Half *half = parser->data;
+    HttpHalf *half = parser->data;
     half->may_answer_head = false;
     if (half->body)
         body_feed(half->body, bytes_of(at, size));
     return 0;
 }
 
-static void end_body(Half *half, BodyEnd end)
+static void end_body(HttpHalf *half, BodyEnd end)
 {
     if (half->body)
         body_end(half->body, half->http->now, end);
@@ -204,7 +204,7 @@ static void end_body(Half *half, BodyEnd end)
 
 static int on_message_complete(llhttp_t *parser)
 {
-    Half *half = parser->data;
+    HttpHalf *half = parser->data;
     half->in_body = false;
     end_body(half, BODY_WHOLE);
     return 0;
@@ -225,12 +225,12 @@ Http *http_new(Session *session)
 {
     Http *http = NEW(Http);
     http->session = session;
-    http->halves[FROM_SERVER] = (Half){.http = http, .from = FROM_SERVER};
-    http->halves[FROM_CLIENT] = (Half){.http = http, .from = FROM_CLIENT};
+    http->halves[FROM_SERVER] = (HttpHalf){.http = http, .from = FROM_SERVER};
+    http->halves[FROM_CLIENT] = (HttpHalf){.http = http, .from = FROM_CLIENT};
     return http;
 }
 
-static void start_parser(Half *half, llhttp_type_t type, const llhttp_settings_t *callbacks)
+static void start_parser(HttpHalf *half, llhttp_type_t type, const llhttp_settings_t *callbacks)
 {
     llhttp_init(&half->parser, type, callbacks);
     /* An observer takes whatever the two ends took. */
@@ -242,7 +242,7 @@ static void start_parser(Half *half, llhttp_type_t type, const llhttp_settings_t
 
 void http_resume(Http *http, Direction from)
 {
-    Half *half = &http->halves[from];
+    HttpHalf *half = &http->halves[from];
     end_body(half, BODY_CUT);
     start_parser(half, from == FROM_SERVER ? HTTP_RESPONSE : HTTP_REQUEST, &settings);
     half->in_step = true;
@@ -251,7 +251,7 @@ void http_resume(Http *http, Direction from)
         http->awaits_upgrade = false;
 }
 
-static HttpResult lose_step(Half *half)
+static HttpResult lose_step(HttpHalf *half)
 {
     end_body(half, BODY_CUT);
     half->in_step = false;
@@ -298,7 +298,7 @@ static size_t bytes_parsed(const llhttp_t *parser, Bytes bytes)
 
 HttpResult http_feed(Http *http, Direction from, Bytes *bytes, Stamp stamp, Upgrade *upgrade)
 {
-    Half *half = &http->halves[from];
+    HttpHalf *half = &http->halves[from];
     http->now = stamp;
     if (from == FROM_CLIENT && http->awaits_upgrade)
         return hold_client_bytes(http, bytes);
@@ -327,7 +327,7 @@ HttpResult http_feed(Http *http, Direction from, Bytes *bytes, Stamp stamp, Upgr
 
 bool http_skip(Http *http, Direction from, uint64_t size, Stamp stamp)
 {
-    Half *half = &http->halves[from];
+    HttpHalf *half = &http->halves[from];
     http->now = stamp;
 
     end_body(half, BODY_CUT);
@@ -367,7 +367,7 @@ void http_end(Http *http, Direction from, Stamp stamp)
 void http_close(Http *http, Stamp stamp)
 {
     http->now = stamp;
-    for (Half *half = http->halves; half < http->halves + 2; half++) {
+    for (HttpHalf *half = http->halves; half < http->halves + 2; half++) {
         end_body(half, BODY_CUT);
         http_head_free(&half->head);
         buffer_free(&half->name);
@@ -382,7 +382,7 @@ void http_close(Http *http, Stamp stamp)
 
 static int on_answer_head(llhttp_t *parser)
 {
-    Half *half = parser->data;
+    HttpHalf *half = parser->data;
     half->head.status = parser->status_code;
     bool is_final = half->head.status >= STATUS_OK || half->head.status == STATUS_SWITCHING;
     return is_final ? NO_BODY_AND_UPGRADE : NO_BODY; /* the first makes the parser pause */
@@ -397,7 +397,7 @@ size_t http_read_answer(Bytes bytes, HttpHead *head)
         .on_header_value_complete = on_header_value_complete,
         .on_headers_complete = on_answer_head,
     };
-    Half half = {.head = *head};
+    HttpHalf half = {.head = *head};
     start_parser(&half, HTTP_RESPONSE, &head_only);
     llhttp_errno_t error = llhttp_execute(&half.parser, (const char *)bytes.data, bytes.size);
     *head = half.head;

@@ -3,7 +3,7 @@
 #include "dissect/base/text.h"
 #include "dissect/map/reader.h"
 
-struct Body {
+struct HttpBody {
     Session *session;
     Direction from;
     MapReader *reader;
@@ -52,13 +52,13 @@ static BodyEnd extent_of_range(Bytes range)
     return is_all ? BODY_WHOLE : BODY_CUT;
 }
 
-Body *body_begin(Session *session, Direction from, const HttpHead *head)
+HttpBody *body_begin(Session *session, Direction from, const HttpHead *head)
 {
     const char *path = session->connection->path;
     MapOptions options = session_map_options(session);
     options.is_download = from == FROM_SERVER;
-    Body *body = NEW(Body);
-    *body = (Body){
+    HttpBody *body = NEW(HttpBody);
+    *body = (HttpBody){
         .session = session,
         .from = from,
         .reader = map_reader_new(options, codec_of_coding(buffer_bytes(&head->content_coding))),
@@ -69,7 +69,7 @@ Body *body_begin(Session *session, Direction from, const HttpHead *head)
     return body;
 }
 
-void body_feed(Body *body, Bytes piece)
+void body_feed(HttpBody *body, Bytes piece)
 {
     /* Text that starts as JSON or markup is recognised by that start, whatever is lost later. */
     if (body->size == 0 && piece.size && body->at_best != BODY_DAMAGED && piece.data[0] &&
@@ -79,7 +79,7 @@ void body_feed(Body *body, Bytes piece)
     map_reader_feed(body->reader, piece);
 }
 
-static void report_part(const Body *body, const Map *map, Stamp stamp)
+static void report_part(const HttpBody *body, const Map *map, Stamp stamp)
 {
     Session *session = body->session;
     Phrase path = text_quote(bytes_of_text(body->path ? body->path : "a request"));
@@ -93,7 +93,7 @@ static void report_part(const Body *body, const Map *map, Stamp stamp)
                    path.text, map ? "is a " : "may be a map", map ? map->format->name : "");
 }
 
-void body_end(Body *body, Stamp stamp, BodyEnd end)
+void body_end(HttpBody *body, Stamp stamp, BodyEnd end)
 {
     Map *map = map_reader_finish(body->reader);
     end = GREATER(end, body->at_best);

@@ -4,11 +4,11 @@
 #include "dissect/session/session.h"
 #include "dissect/transport/http_head.h"
 
-typedef struct Body Body;
+typedef struct HttpBody HttpBody;
 
 /* The body belongs to the session's present path. */
-Body *body_begin(Session *session, Direction from, const HttpHead *head);
-void body_feed(Body *body, Bytes piece);
+HttpBody *body_begin(Session *session, Direction from, const HttpHead *head);
+void body_feed(HttpBody *body, Bytes piece);
 
 typedef enum {
     BODY_WHOLE,
@@ -17,4 +17,4 @@ typedef enum {
 } BodyEnd;
 
 /* Frees the body. Unless it is whole, the recording is to blame for what a map lacks. */
-void body_end(Body *body, Stamp stamp, BodyEnd end);
+void body_end(HttpBody *body, Stamp stamp, BodyEnd end);

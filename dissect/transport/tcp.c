@@ -35,11 +35,13 @@ static void heap_push(TcpHalf *half, Held *held)
 
 static Held *heap_pop(TcpHalf *half)
 {
+    assert(half->heap.count > 0);
     Held **heap = half->heap.items;
     Held *first = heap[0], *moved = heap[--half->heap.count];
     size_t at = 0;
     for (size_t child; (child = 2 * at + 1) < half->heap.count; at = child) {
-        child += child + 1 < half->heap.count && precedes(heap[child + 1], heap[child]);
+        if (child + 1 < half->heap.count && precedes(heap[child + 1], heap[child]))
+            child++;
         if (!precedes(heap[child], moved))
             break;
         heap[at] = heap[child];
@@ -64,7 +66,7 @@ static void end_at_fin(Tcp *tcp, Side side, Stamp stamp)
     TcpHalf *half = &tcp->halves[side];
     if (half->fin && half->next >= half->fin && !half->ended) {
         half->ended = true;
-        stream_end(&tcp->stream, side, stamp);
+        tcp_payload_end(&tcp->payload, side, stamp);
     }
 }
 
@@ -72,6 +74,7 @@ static void end_at_fin(Tcp *tcp, Side side, Stamp stamp)
 static void deliver(Tcp *tcp, Side side, uint64_t start, Bytes bytes, size_t missing, Stamp stamp)
 {
     TcpHalf *half = &tcp->halves[side];
+    assert(start <= half->next);
     uint64_t end = start + bytes.size + missing;
     if (end <= half->next || half->ended)
         return;
@@ -79,9 +82,9 @@ static void deliver(Tcp *tcp, Side side, uint64_t start, Bytes bytes, size_t mis
     uint64_t cut = end - half->next - bytes.size;
     half->next = end;
     if (bytes.size)
-        stream_data(&tcp->stream, side, bytes, stamp);
+        tcp_payload_data(&tcp->payload, side, bytes, stamp);
     if (cut)
-        stream_gap(&tcp->stream, side, cut, FINDING_CAPTURE_SNAP_LENGTH, stamp);
+        tcp_payload_gap(&tcp->payload, side, cut, FINDING_CAPTURE_SNAP_LENGTH, stamp);
     end_at_fin(tcp, side, stamp);
 }
 
@@ -109,8 +112,12 @@ static Side side_captured_first(const Tcp *tcp)
 
 static void drain(Tcp *tcp)
 {
-    for (bool zero, one; zero = is_ready(tcp, 0), one = is_ready(tcp, 1), zero || one;)
+    for (;;) {
+        bool zero = is_ready(tcp, 0), one = is_ready(tcp, 1);
+        if (!zero && !one)
+            return;
         deliver_first_held(tcp, zero && one ? side_captured_first(tcp) : one);
+    }
 }
 
 /* Declares the hole at `next` lost if it lies before `until`. */
@@ -118,7 +125,11 @@ static bool skip_hole(Tcp *tcp, Side side, uint64_t until, Stamp now)
 {
     TcpHalf *half = &tcp->halves[side];
     const Held *held = first_held(half);
-    uint64_t end = LESSER(until, held ? held->start : half->fin ? half->fin : until);
+    uint64_t end = until;
+    if (held)
+        end = LESSER(until, held->start);
+    else if (half->fin)
+        end = LESSER(until, half->fin);
     if (end <= half->next || half->ended)
         return false;
     if (!held && !half->fin && end == half->next + 1) {
@@ -129,7 +140,7 @@ static bool skip_hole(Tcp *tcp, Side side, uint64_t until, Stamp now)
     Stamp stamp = held ? held->stamp : now;
     uint64_t size = end - half->next;
     half->next = end;
-    stream_gap(&tcp->stream, side, size, FINDING_CAPTURE_GAP, stamp);
+    tcp_payload_gap(&tcp->payload, side, size, FINDING_CAPTURE_GAP, stamp);
     end_at_fin(tcp, side, stamp);
     return true;
 }
@@ -219,13 +230,13 @@ static void anchor(Tcp *tcp, Side side, uint32_t sequence)
     place(tcp, side, sequence);
     half->first = half->next = widen(half, sequence);
     half->from_syn = true;
-    stream_from_start(&tcp->stream, side);
+    tcp_payload_from_start(&tcp->payload, side);
 }
 
 static void read_syn(Tcp *tcp, Side side, const Segment *segment)
 {
     anchor(tcp, side, segment->sequence + 1);
-    stream_set_server(&tcp->stream, segment->flags & TCP_ACK ? side : !side);
+    tcp_payload_set_server(&tcp->payload, segment->flags & TCP_ACK ? side : !side);
     if (segment->flags & TCP_ACK) {
         anchor(tcp, !side, segment->acknowledged);
         tcp->settled = true;
@@ -254,7 +265,7 @@ static void read_reset(Tcp *tcp, Side side, const Segment *segment)
         (at + LIMIT_HELD_BYTES < half->next || at > half->sent_end + LIMIT_HELD_BYTES))
         return;
     tcp->reset = true;
-    stream_reset(&tcp->stream, side);
+    tcp_payload_reset(&tcp->payload, side);
 }
 
 void tcp_add(Tcp *tcp, Side side, const Segment *segment)
@@ -325,7 +336,7 @@ static void report_blind_half(Tcp *tcp, Side side, Stamp now)
     const TcpHalf *half = &tcp->halves[side];
     int32_t unseen = (int32_t)(half->blind_to - half->blind_from);
     if (!half->placed && unseen > 1) /* one may be a FIN */
-        stream_gap(&tcp->stream, side, (uint64_t)unseen, FINDING_CAPTURE_GAP, now);
+        tcp_payload_gap(&tcp->payload, side, (uint64_t)unseen, FINDING_CAPTURE_GAP, now);
 }
 
 void tcp_close(Tcp *tcp, Stamp now)
@@ -337,5 +348,5 @@ void tcp_close(Tcp *tcp, Stamp now)
             free(*held);
         free(tcp->halves[side].heap.items);
     }
-    stream_close(&tcp->stream, now);
+    tcp_payload_close(&tcp->payload, now);
 }

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "dissect/capture/ip.h"
+#include "dissect/transport/segment.h"
 #include "dissect/transport/tcp_payload.h"
 
 typedef struct Held Held;
@@ -33,7 +33,7 @@ typedef struct {
     TcpHalf halves[2];
     bool settled; /* where each direction starts is no longer open to earlier segments */
     bool reset;
-    Stream stream;
+    TcpPayload payload;
 } Tcp;
 
 void tcp_add(Tcp *tcp, Side side, const Segment *segment);

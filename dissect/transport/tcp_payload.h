@@ -2,8 +2,8 @@
  * or a search for any of them. */
 #pragma once
 
-#include "dissect/capture/ip.h"
 #include "dissect/session/session.h"
+#include "dissect/transport/segment.h"
 
 typedef struct Http Http;
 typedef struct Hunt Hunt;
@@ -37,16 +37,17 @@ typedef struct {
     Tls *tls;
     Http *http;
     WebSocket *websocket;
-} Stream;
+} TcpPayload;
 
-void stream_open(Stream *stream, Dissector *dissector, const Socket sockets[2], Stamp stamp);
-void stream_set_server(Stream *stream, Side side);
-void stream_from_start(Stream *stream, Side side);
+void tcp_payload_open(TcpPayload *payload, Dissector *dissector, const Socket sockets[2],
+                      Stamp stamp);
+void tcp_payload_set_server(TcpPayload *payload, Side side);
+void tcp_payload_from_start(TcpPayload *payload, Side side);
 
-void stream_data(Stream *stream, Side side, Bytes bytes, Stamp stamp);
-void stream_gap(Stream *stream, Side side, uint64_t size, FindingCode cause, Stamp stamp);
-void stream_end(Stream *stream, Side side, Stamp stamp);
-void stream_reset(Stream *stream, Side side);
-void stream_tick(Stream *stream, Nanos now);
+void tcp_payload_data(TcpPayload *payload, Side side, Bytes bytes, Stamp stamp);
+void tcp_payload_gap(TcpPayload *payload, Side side, uint64_t size, FindingCode cause, Stamp stamp);
+void tcp_payload_end(TcpPayload *payload, Side side, Stamp stamp);
+void tcp_payload_reset(TcpPayload *payload, Side side);
+void tcp_payload_tick(TcpPayload *payload, Nanos now);
 
-void stream_close(Stream *stream, Stamp stamp);
+void tcp_payload_close(TcpPayload *payload, Stamp stamp);

@@ -50,7 +50,7 @@ typedef struct {
     unsigned failures;
     uint64_t unopened_bytes; /* before its traffic keys, and so of the handshake if those follow */
     bool said_hello, sealed, out_of_step;
-} Half;
+} TlsHalf;
 
 /* A record, or with no bytes a gap, that came before its secrets. */
 typedef struct {
@@ -63,7 +63,7 @@ typedef struct {
 struct Tls {
     Session *session;
     TlsSink sink;
-    Half halves[2];
+    TlsHalf halves[2];
     TlsHello hellos[2]; /* by Direction */
     Stamp now;
     Buffer plain;
@@ -102,8 +102,8 @@ Tls *tls_new(Session *session, TlsSink sink)
     Tls *tls = NEW(Tls);
     tls->session = session;
     tls->sink = sink;
-    tls->halves[FROM_SERVER] = (Half){.tls = tls, .from = FROM_SERVER};
-    tls->halves[FROM_CLIENT] = (Half){.tls = tls, .from = FROM_CLIENT};
+    tls->halves[FROM_SERVER] = (TlsHalf){.tls = tls, .from = FROM_SERVER};
+    tls->halves[FROM_CLIENT] = (TlsHalf){.tls = tls, .from = FROM_CLIENT};
     session->connection->transport = TRANSPORT_TLS;
     return tls;
 }
@@ -166,7 +166,7 @@ static void give_up(Tls *tls, Stamp stamp)
     tls->sink.gap(tls->sink.context, FROM_CLIENT, stamp);
 }
 
-static TlsCipher *cipher_for(const Half *half, Epoch epoch)
+static TlsCipher *cipher_for(const TlsHalf *half, Epoch epoch)
 {
     const Tls *tls = half->tls;
     const TlsHello *hellos = tls->hellos;
@@ -179,7 +179,7 @@ static TlsCipher *cipher_for(const Half *half, Epoch epoch)
                                                     hellos[FROM_SERVER].random, half->from);
 }
 
-static bool open_from(Half *half, TlsCipher *cipher, uint64_t first, Bytes record)
+static bool open_from(TlsHalf *half, TlsCipher *cipher, uint64_t first, Bytes record)
 {
     for (uint64_t sequence = first; cipher && sequence <= first + half->lost_records; sequence++) {
         if (tls_cipher_open(cipher, sequence, record, &half->tls->plain)) {
@@ -191,7 +191,7 @@ static bool open_from(Half *half, TlsCipher *cipher, uint64_t first, Bytes recor
 }
 
 /* Takes over `cipher` if it opens the record, and frees it if not. */
-static bool try_new_cipher(Half *half, TlsCipher *cipher, Epoch epoch, Bytes record)
+static bool try_new_cipher(TlsHalf *half, TlsCipher *cipher, Epoch epoch, Bytes record)
 {
     bool opened = open_from(half, cipher, 0, record);
     tls_cipher_free(opened ? half->cipher : cipher);
@@ -202,7 +202,7 @@ static bool try_new_cipher(Half *half, TlsCipher *cipher, Epoch epoch, Bytes rec
     return opened;
 }
 
-static bool open_record(Half *half, Bytes record)
+static bool open_record(TlsHalf *half, Bytes record)
 {
     if (open_from(half, half->cipher, half->sequence, record))
         return true;
@@ -210,23 +210,25 @@ static bool open_record(Half *half, Bytes record)
     if (half->cipher && half->epoch == EPOCH_TRAFFIC)
         return is_13 &&
                try_new_cipher(half, tls13_next_cipher(half->cipher), EPOCH_TRAFFIC, record);
-    for (Epoch epoch = !is_13         ? EPOCH_TRAFFIC
-                       : half->cipher ? half->epoch + 1
-                                      : EPOCH_EARLY;
-         epoch <= EPOCH_TRAFFIC; epoch++)
+    Epoch first = EPOCH_EARLY;
+    if (!is_13)
+        first = EPOCH_TRAFFIC;
+    else if (half->cipher)
+        first = half->epoch + 1;
+    for (Epoch epoch = first; epoch <= EPOCH_TRAFFIC; epoch++)
         if (try_new_cipher(half, cipher_for(half, epoch), epoch, record))
             return true;
     return false;
 }
 
-static void pass_gap(Half *half, uint64_t size, Stamp stamp)
+static void pass_gap(TlsHalf *half, uint64_t size, Stamp stamp)
 {
     half->lost_records =
         LESSER(half->lost_records + size / SHORTEST_SEALED_RECORD + 2, (uint64_t)MOST_LOST_RECORDS);
     half->tls->sink.gap(half->tls->sink.context, half->from, stamp);
 }
 
-static void read_plain(Half *half, uint8_t type, Bytes plain, Stamp stamp)
+static void read_plain(TlsHalf *half, uint8_t type, Bytes plain, Stamp stamp)
 {
     Tls *tls = half->tls;
     if (type == RECORD_HANDSHAKE && half->from == FROM_SERVER && half->epoch == EPOCH_HANDSHAKE &&
@@ -243,7 +245,7 @@ static void read_plain(Half *half, uint8_t type, Bytes plain, Stamp stamp)
         buffer_add(&tls->early_data, plain);
 }
 
-static void decrypt_record(Half *half, Bytes record, Stamp stamp)
+static void decrypt_record(TlsHalf *half, Bytes record, Stamp stamp)
 {
     Tls *tls = half->tls;
     if (!open_record(half, record)) {
@@ -297,7 +299,7 @@ static void wait_for_secrets(Tls *tls, Waiting item, Bytes record)
         stop_waiting(tls);
 }
 
-static void read_hello(Half *half, Bytes fragment)
+static void read_hello(TlsHalf *half, Bytes fragment)
 {
     Tls *tls = half->tls;
     buffer_add(&half->handshake, fragment);
@@ -320,7 +322,7 @@ static void read_hello(Half *half, Bytes fragment)
 
 /* Without secrets, only sizes tell a connection that was opened in advance and never used. In HTTP
  * the client speaks first. */
-static void look_for_data(Half *half, Bytes record)
+static void look_for_data(TlsHalf *half, Bytes record)
 {
     Tls *tls = half->tls;
     if (record.data[0] != RECORD_DATA)
@@ -335,7 +337,7 @@ static void look_for_data(Half *half, Bytes record)
     }
 }
 
-static bool is_sealed(const Half *half, uint8_t type)
+static bool is_sealed(const TlsHalf *half, uint8_t type)
 {
     const Tls *tls = half->tls;
     if (type == RECORD_CHANGE_CIPHER || (type == RECORD_HANDSHAKE && !half->said_hello))
@@ -344,7 +346,7 @@ static bool is_sealed(const Half *half, uint8_t type)
            (half->sealed && has_hellos(tls) && !tls->hellos[FROM_SERVER].is_13);
 }
 
-static void read_clear_record(Half *half, Bytes record)
+static void read_clear_record(TlsHalf *half, Bytes record)
 {
     credit(half->tls, record.size);
     if (record.data[0] == RECORD_CHANGE_CIPHER)
@@ -353,7 +355,7 @@ static void read_clear_record(Half *half, Bytes record)
         read_hello(half, bytes_skip(record, TLS_HEADER_BYTES));
 }
 
-static void read_record(Half *half, Bytes record)
+static void read_record(TlsHalf *half, Bytes record)
 {
     Tls *tls = half->tls;
     look_for_data(half, record);
@@ -374,7 +376,7 @@ static bool is_hopeless(const Tls *tls)
 
 static size_t read_records(void *context, Bytes bytes)
 {
-    Half *half = context;
+    TlsHalf *half = context;
     Bytes rest = bytes;
     while (rest.size >= TLS_HEADER_BYTES && !is_hopeless(half->tls)) {
         size_t size = record_size(rest);
@@ -402,7 +404,7 @@ void tls_feed(Tls *tls, Direction from, Bytes bytes, Stamp stamp)
 
 void tls_skip(Tls *tls, Direction from, uint64_t size, Stamp stamp)
 {
-    Half *half = &tls->halves[from];
+    TlsHalf *half = &tls->halves[from];
     half->carry.size = 0;
     half->out_of_step = half->sealed = tls->may_have_data = true;
     if (tls->waiting.count)
@@ -444,7 +446,7 @@ void tls_close(Tls *tls, Stamp stamp)
     }
     if (!tls->may_have_data && tls->halves[FROM_CLIENT].carry.size == 0)
         credit(tls, tls->uncredited);
-    for (Half *half = tls->halves; half < tls->halves + 2; half++) {
+    for (TlsHalf *half = tls->halves; half < tls->halves + 2; half++) {
         if (!tls->given_up && tls->uncredited)
             session_cut_off(tls->session, half->from, half->carry.size);
         buffer_free(&half->carry);

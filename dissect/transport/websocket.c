@@ -36,20 +36,20 @@ typedef struct {
     bool context_lost;
     unsigned unproven_frames;
     bool told_of_mask;
-} Half;
+} FrameReader;
 
 struct WebSocket {
-    Half halves[2];
+    FrameReader halves[2];
 };
 
 WebSocket *websocket_new(Session *session, Deflate deflate)
 {
     WebSocket *websocket = NEW(WebSocket);
     for (Direction from = FROM_SERVER; from <= FROM_CLIENT; from++)
-        websocket->halves[from] = (Half){.session = session,
-                                         .from = from,
-                                         .may_deflate = deflate.agreed,
-                                         .no_takeover = deflate.no_takeover[from]};
+        websocket->halves[from] = (FrameReader){.session = session,
+                                                .from = from,
+                                                .may_deflate = deflate.agreed,
+                                                .no_takeover = deflate.no_takeover[from]};
     return websocket;
 }
 
@@ -60,7 +60,7 @@ bool websocket_may_deflate(const WebSocket *websocket)
 
 /* With an empty window, zlib refuses a reference to bytes that were lost, so whatever still
  * inflates is right. */
-static void lose_context(Half *half)
+static void lose_context(FrameReader *half)
 {
     half->context_lost = !half->no_takeover;
     if (half->inflater)
@@ -68,14 +68,14 @@ static void lose_context(Half *half)
 }
 
 /* The size of the packet in hand, where its frames so far give it. */
-static uint64_t known_size(const Half *half)
+static uint64_t known_size(const FrameReader *half)
 {
     bool in_last_frame = half->frame.final && !frame_is_control(&half->frame);
     return half->in_packet && in_last_frame && !half->compressed && !half->text ? half->packet_size
                                                                                 : SIZE_UNKNOWN;
 }
 
-static void lose_packet(Half *half)
+static void lose_packet(FrameReader *half)
 {
     if (!half->damaged)
         session_lose(half->session,
@@ -86,7 +86,7 @@ static void lose_packet(Half *half)
         lose_context(half);
 }
 
-static void refuse_packet(Half *half, Stamp stamp)
+static void refuse_packet(FrameReader *half, Stamp stamp)
 {
     session_report(half->session, FINDING_LIMIT_PAYLOAD, place_at(stamp),
                    "a packet from the %s is over %d bytes and is not read",
@@ -94,7 +94,7 @@ static void refuse_packet(Half *half, Stamp stamp)
     lose_packet(half);
 }
 
-static bool inflate_packet(Half *half, Bytes bytes, Stamp stamp)
+static bool inflate_packet(FrameReader *half, Bytes bytes, Stamp stamp)
 {
     if (!half->inflater)
         half->inflater = decoder_new(CODEC_DEFLATE, session_allowance(half->session));
@@ -130,7 +130,7 @@ static bool inflate_packet(Half *half, Bytes bytes, Stamp stamp)
 
 /* In slices, since a packet may be a gigabyte. After an interruption the rest is not held against
  * it. */
-static bool is_utf8(const Half *half, Bytes text)
+static bool is_utf8(const FrameReader *half, Bytes text)
 {
     while (text.size > UTF8_SLICE) {
         size_t size = UTF8_SLICE;
@@ -145,7 +145,7 @@ static bool is_utf8(const Half *half, Bytes text)
     return utf8_is_valid(text);
 }
 
-static void finish_packet(Half *half, Bytes bytes, Stamp stamp)
+static void finish_packet(FrameReader *half, Bytes bytes, Stamp stamp)
 {
     if (!half->damaged && (!half->compressed || inflate_packet(half, bytes, stamp))) {
         Packet packet = {.bytes = half->compressed ? buffer_bytes(&half->inflated) : bytes,
@@ -164,7 +164,7 @@ static void finish_packet(Half *half, Bytes bytes, Stamp stamp)
     buffer_reset(&half->inflated);
 }
 
-static void finish_frame(Half *half, Bytes packet, Stamp stamp)
+static void finish_frame(FrameReader *half, Bytes packet, Stamp stamp)
 {
     const FrameHeader *frame = &half->frame;
     half->in_frame = false;
@@ -203,7 +203,7 @@ static Phrase fault_text(const FrameHeader *frame, FindingCode fault)
 }
 
 /* Returns false if the stream seems to be out of step. */
-COLD static bool handle_fault(Half *half, FindingCode fault, Stamp stamp)
+COLD static bool handle_fault(FrameReader *half, FindingCode fault, Stamp stamp)
 {
     const FrameHeader *frame = &half->frame;
     if (half->unproven_frames)
@@ -223,7 +223,7 @@ COLD static bool handle_fault(Half *half, FindingCode fault, Stamp stamp)
     return in_step;
 }
 
-COLD static void tell_of_mask(Half *half, Stamp stamp)
+COLD static void tell_of_mask(FrameReader *half, Stamp stamp)
 {
     half->told_of_mask = true;
     if (half->from == FROM_CLIENT)
@@ -235,7 +235,7 @@ COLD static void tell_of_mask(Half *half, Stamp stamp)
                        "the server masks a frame, which only clients may do");
 }
 
-static void begin_data_frame(Half *half, FindingCode fault, Stamp stamp)
+static void begin_data_frame(FrameReader *half, FindingCode fault, Stamp stamp)
 {
     const FrameHeader *frame = &half->frame;
     if (frame->opcode != OPCODE_CONTINUATION) {
@@ -253,7 +253,7 @@ static void begin_data_frame(Half *half, FindingCode fault, Stamp stamp)
         refuse_packet(half, stamp);
 }
 
-static bool begin_frame(Half *half, Stamp stamp)
+static bool begin_frame(FrameReader *half, Stamp stamp)
 {
     const FrameHeader *frame = &half->frame;
     FindingCode fault = frame_header_fault(frame, half->in_packet, half->may_deflate);
@@ -274,7 +274,7 @@ static bool begin_frame(Half *half, Stamp stamp)
 }
 
 /* Returns whether the header is now whole. */
-static bool read_header(Half *half, Bytes *bytes)
+static bool read_header(FrameReader *half, Bytes *bytes)
 {
     size_t held = half->header_size;
     if (held || !frame_header_read(*bytes, &half->frame)) {
@@ -292,7 +292,7 @@ static bool read_header(Half *half, Bytes *bytes)
 }
 
 /* A packet that is one unmasked frame in one piece is passed on where it lies. */
-static void read_payload(Half *half, Bytes piece, Stamp stamp)
+static void read_payload(FrameReader *half, Bytes piece, Stamp stamp)
 {
     const FrameHeader *frame = &half->frame;
     bool control = frame_is_control(frame);
@@ -310,7 +310,7 @@ static void read_payload(Half *half, Bytes piece, Stamp stamp)
         finish_frame(half, in_place ? piece : buffer_bytes(&half->packet), stamp);
 }
 
-static void fall_out_of_step(Half *half)
+static void fall_out_of_step(FrameReader *half)
 {
     half->in_frame = half->in_packet = half->after_fault = false;
     half->header_size = 0;
@@ -319,7 +319,7 @@ static void fall_out_of_step(Half *half)
 
 bool websocket_feed(WebSocket *websocket, Direction from, Bytes bytes, Stamp stamp)
 {
-    Half *half = &websocket->halves[from];
+    FrameReader *half = &websocket->halves[from];
     while (bytes.size) {
         if (!half->in_frame) {
             if (!read_header(half, &bytes))
@@ -338,7 +338,7 @@ bool websocket_feed(WebSocket *websocket, Direction from, Bytes bytes, Stamp sta
 
 bool websocket_skip(WebSocket *websocket, Direction from, uint64_t size)
 {
-    Half *half = &websocket->halves[from];
+    FrameReader *half = &websocket->halves[from];
     if (!half->in_frame || size > half->left) {
         if (half->in_packet)
             lose_packet(half);
@@ -358,14 +358,14 @@ bool websocket_skip(WebSocket *websocket, Direction from, uint64_t size)
 
 void websocket_resume(WebSocket *websocket, Direction from, Boundary boundary)
 {
-    Half *half = &websocket->halves[from];
+    FrameReader *half = &websocket->halves[from];
     half->boundary = boundary;
     half->unproven_frames = PROVING_FRAMES;
     lose_context(half);
 }
 
 /* What has come of a frame or a packet that is not finished. */
-static uint64_t unfinished_bytes(const Half *half)
+static uint64_t unfinished_bytes(const FrameReader *half)
 {
     uint64_t bytes = half->header_size;
     if (half->in_packet && !half->damaged)
@@ -377,7 +377,7 @@ static uint64_t unfinished_bytes(const Half *half)
 
 void websocket_close(WebSocket *websocket, Stamp stamp)
 {
-    for (Half *half = websocket->halves; half < websocket->halves + 2; half++) {
+    for (FrameReader *half = websocket->halves; half < websocket->halves + 2; half++) {
         session_cut_off(half->session, half->from, unfinished_bytes(half));
         if (half->header_size || (half->in_packet && !half->damaged)) {
             session_report(half->session, FINDING_CAPTURE_CUT_OFF, place_at(stamp),

@@ -1,5 +1,6 @@
 /* pcap and pcapng, link layers, IP and fragments. */
 #include "dissect/capture/capture_file.h"
+#include "dissect/capture/frames.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/pcapng.h"
 
@@ -13,7 +14,7 @@ static void run(Bytes input)
     }
     Phrase why;
     capture_file_finish(file, &why);
-    dissector_finish(dissector);
+    capture_finish(dissector);
     dissector_free(dissector);
 }
 

@@ -1,5 +1,6 @@
 /* The filter language, parsed for each kind of row and matched against a message. */
 #include "analyzer/rows/filter.h"
+#include "analyzer/words/glob.h"
 #include "dissect/protocols/sprite/protocol.h"
 #include "dissect/records/protocol.h"
 #include "tests/fuzz/target.h"

@@ -1,6 +1,7 @@
 /* The protocols above WebSocket. Each piece is a packet. */
 #include "dissect/protocols/hytopia/protocol.h"
 #include "dissect/protocols/sprite/protocol.h"
+#include "dissect/session/detection.h"
 #include "dissect/session/session.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/game.h"

@@ -1,8 +1,7 @@
 /* Reassembly: each piece is a segment of one connection, whose sequence numbers lie around the
  * wrap. */
 #include "dissect/base/cursor.h"
-#include "dissect/capture/flows.h"
-#include "dissect/session/shared.h"
+#include "dissect/capture/frames.h"
 #include "tests/fuzz/target.h"
 
 enum {
@@ -28,16 +27,16 @@ static void add_segment(void *context, uint8_t control, Bytes bytes)
     }
     segment.payload = cursor_rest(&cursor);
     dissector_advance(dissector, segment.stamp);
-    flows_add(dissector->flows, &segment);
+    capture_segment(dissector, &segment);
     if (control & IS_LATE)
-        dissector_tick(dissector, segment.stamp.time + SECOND);
+        capture_tick(dissector, segment.stamp.time + SECOND);
 }
 
 static void run(Bytes input)
 {
     Dissector *dissector = dissector_new(&(DissectOptions){0}, checking_sink());
     for_each_piece(input, add_segment, dissector);
-    dissector_finish(dissector);
+    capture_finish(dissector);
     dissector_free(dissector);
 }
 

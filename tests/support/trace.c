@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "dissect/base/hash.h"
+#include "dissect/capture/frames.h"
 #include "dissect/records/protocol.h"
 
 static void add_word(Buffer *list, Bytes word)
@@ -84,7 +85,7 @@ void trace_frame(Trace *trace, uint32_t link_type, Bytes bytes, size_t snapped, 
     /* An exact copy, so that AddressSanitizer sees a read past its end. */
     size_t size = bytes.size - snapped;
     uint8_t *copy = memcpy(memory_resize(NULL, GREATER(size, 1), 1), bytes.data, size);
-    dissector_frame(
+    capture_frame(
         trace->dissector,
         &(Frame){{++trace->frames, time}, link_type, bytes_of(copy, size), (uint32_t)bytes.size});
     free(copy);
@@ -106,7 +107,7 @@ void trace_add(Trace *trace, const Talk *talk)
 
 Trace *trace_finish(Trace *trace)
 {
-    dissector_finish(trace->dissector);
+    capture_finish(trace->dissector);
     return trace;
 }
 

@@ -1,4 +1,4 @@
-/* The table of commands, and what they all share. */
+/* What a command is. The table of them is in commands/table.c. */
 #pragma once
 
 #include "tui/cli/options.h"
@@ -24,21 +24,4 @@ extern const Command commands[];
 /* NULL if there is none. */
 const Command *command_by_name(const char *name);
 
-/* What `validate` makes of it. */
-Exit outcome_exit(const Options *options, const Outcome *outcome);
-
-/* A sentence for an input without game traffic. */
-const char *why_no_game(const Options *options);
-
-Exit command_help(const Options *options);
-Exit command_view(const Options *options);
-Exit command_report(const Options *options);
-Exit command_messages(const Options *options);
-Exit command_sprites(const Options *options);
-Exit command_maps(const Options *options);
-Exit command_validate(const Options *options);
-Exit command_diff(const Options *options);
-Exit command_audit(const Options *options);
-Exit command_repack(const Options *options);
-Exit command_export(const Options *options);
-Exit command_fuzz(const Options *options);
+Exit exit_of_ruling(Ruling ruling);

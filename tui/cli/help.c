@@ -3,7 +3,6 @@
 #include "analyzer/words/width.h"
 #include "dissect/base/text.h"
 #include "tui/cli/option_table.h"
-#include "tui/print/grid.h"
 
 enum {
     HELP_INDENT = 28,

@@ -4,13 +4,16 @@
 static void add_roff_line(Buffer *out, const char *text)
 {
     buffer_add_text(out, "\\&");
-    for (; *text; text++)
-        buffer_printf(out,
-                      *text == '-'    ? "\\-"
-                      : *text == '\'' ? "\\(aq"
-                      : *text == '^'  ? "\\(ha"
-                                      : "%c",
-                      *text);
+    for (; *text; text++) {
+        if (*text == '-')
+            buffer_add_text(out, "\\-");
+        else if (*text == '\'')
+            buffer_add_text(out, "\\(aq");
+        else if (*text == '^')
+            buffer_add_text(out, "\\(ha");
+        else
+            buffer_add_byte(out, (uint8_t)*text);
+    }
     buffer_add_byte(out, '\n');
 }
 

@@ -4,6 +4,7 @@
 
 #include "analyzer/input/upgrade.h"
 #include "analyzer/rows/filter.h"
+#include "analyzer/words/glob.h"
 #include "analyzer/words/units.h"
 #include "dissect/map/map.h"
 #include "dissect/protocols/sprite/protocol.h"
@@ -109,7 +110,7 @@ static bool set_growth(Options *options, const OptionSpec *spec, const char *val
                       isfinite(percent) && percent >= 0;
     if (!is_percent && !parse_size(bytes_of_text(value), &bytes))
         return expected(spec, value, "a share such as 5%, or a size such as 20kB", error);
-    options->max_growth = (Growth){true, is_percent, is_percent ? percent : (double)bytes};
+    options->rules.max_growth = (Growth){true, is_percent, is_percent ? percent : (double)bytes};
     return true;
 }
 
@@ -163,7 +164,9 @@ static bool set_side(Options *options, const OptionSpec *spec, const char *value
 
 static const char *code_choice(size_t index)
 {
-    return index == 0 ? "warning" : index <= FINDING_COUNT ? finding_kinds[index - 1].code : NULL;
+    if (index == 0)
+        return "warning";
+    return index <= FINDING_COUNT ? finding_kinds[index - 1].code : NULL;
 }
 
 /* Marks the findings that a list of codes, globs and severities names. */
@@ -241,10 +244,10 @@ const OptionSpec option_specs[] = {
     {"merge", 0, NULL, "report", set_flag, AT(merge), "Add up JSON reports by path"},
 
     {"max-growth", 0, "AMOUNT", "diff", set_growth, 0, "Fail if an init or map grows by more: 5% or 20kB"},
-    {"same-pixels", 0, NULL, "diff", set_flag, AT(same_pixels),
+    {"same-pixels", 0, NULL, "diff", set_flag, AT(rules.same_pixels),
      "Fail on any sprite id added, removed or repainted"},
-    {"same-labels", 0, NULL, "diff", set_flag, AT(same_labels), "Fail on any label added, removed or changed"},
-    {"same-content", 0, NULL, "diff", set_flag, AT(same_content), "Fail on any difference between two maps"},
+    {"same-labels", 0, NULL, "diff", set_flag, AT(rules.same_labels), "Fail on any label added, removed or changed"},
+    {"same-content", 0, NULL, "diff", set_flag, AT(rules.same_content), "Fail on any difference between two maps"},
     {"ignore", 0, "GLOB", "view diff", add_text, AT(ignored), "Leave sprites with such labels out of the gates"},
 
     {"max-init", 0, "SIZE", "audit", set_budget, AT(max_init), "The most for one connection's init"},

@@ -7,6 +7,7 @@
 #include "dissect/base/text.h"
 #include "dissect/base/url.h"
 #include "tui/cli/option_table.h"
+#include "tui/commands/commands.h"
 
 enum {
     OPERAND = 1,
@@ -87,7 +88,8 @@ static bool choose_command(Options *options, Error *error)
                      !options->list_interfaces;
     bool for_a_person =
         isatty(STDOUT_FILENO) && options->format == FORMAT_TEXT && !options->merge && !options->top;
-    options->command = options->help ? NULL : command_by_name(for_a_person ? "view" : "report");
+    if (!options->help)
+        options->command = command_by_name(for_a_person ? "view" : "report");
     return true;
 }
 
@@ -182,7 +184,7 @@ bool options_parse(Options *options, int argc, char **argv, Error *error)
     options->input.names = options->operands.items;
     options->input.name_count = options->operands.count;
     for (size_t code = 0; code < FINDING_COUNT; code++)
-        options->fails[code] =
+        options->rules.fails[code] =
             (finding_kinds[code].severity == SEVERITY_ERROR || options->fail_on[code]) &&
             !options->allowed[code];
     bool reads = sound && !options->help && !options->version && !options->list_interfaces &&

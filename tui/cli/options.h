@@ -1,6 +1,7 @@
 /* The command line. One table gives the parser, --help, the man page and shell completion. */
 #pragma once
 
+#include "analyzer/gates/verdict.h"
 #include "analyzer/input/run.h"
 
 typedef enum {
@@ -17,11 +18,6 @@ typedef struct {
     uint64_t bytes;
 } Budget;
 
-typedef struct {
-    bool given, is_percent;
-    double amount;
-} Growth;
-
 typedef struct Command Command;
 
 typedef struct {
@@ -37,11 +33,9 @@ typedef struct {
 
     /* Gates */
     bool fail_on[FINDING_COUNT], allowed[FINDING_COUNT];
-    bool fails[FINDING_COUNT]; /* the errors, with the first and without the second */
+    GateRules rules; /* errors fail, with the first of those and without the second */
     Budget max_init, max_packet, max_sprite, max_rate;
     Strings required, denied, ignored;
-    Growth max_growth;
-    bool same_pixels, same_labels, same_content;
 
     /* report */
     bool merge;

@@ -3,16 +3,10 @@
 #include "analyzer/report/report_json.h"
 #include "analyzer/words/units.h"
 #include "dissect/base/limits.h"
-#include "tui/commands/init_input.h"
+#include "tui/commands/commands.h"
 #include "tui/print/console.h"
 #include "tui/print/grid.h"
-
-typedef struct {
-    Audit audit; /* first, so that its sink's context is also this */
-    Run *run;
-    FindingGroups findings;
-    Verdict verdict;
-} Auditing;
+#include "tui/print/verdict_text.h"
 
 static void add_budget(Audit *audit, CheckKind kind, Budget budget)
 {
@@ -48,52 +42,22 @@ static bool add_checks(Audit *audit, const Options *options, Error *error)
            add_rules(audit, CHECK_DENY, &options->denied, error);
 }
 
-static void on_breach(void *verdict, const char *sentence)
-{
-    verdict_fault(verdict, "%s", sentence);
-}
-
-static void on_unseen(void *verdict, const char *sentence)
-{
-    verdict_unseen(verdict, "%s", sentence);
-}
-
-static void on_finding(void *context, const Finding *finding)
-{
-    if (!finding->foreign)
-        finding_groups_add(&((Auditing *)context)->findings, finding);
-}
-
-static void finish_verdict(Auditing *auditing, const Options *options)
-{
-    const Outcome *outcome = run_outcome(auditing->run);
-    Verdict *verdict = &auditing->verdict;
-    verdict_add_findings(verdict, options, &auditing->findings, "");
-    if (!outcome->saw_game)
-        verdict_unseen(verdict, "%s", why_no_game(options));
-    verdict_add_missing(verdict, outcome, "");
-    FOR_EACH (check, auditing->audit.checks)
-        if (outcome->saw_game && check->connections == 0 && !check->is_proxy_limit)
-            verdict_unseen(verdict, "no connection has %s for %s to check",
-                           check->kind == CHECK_RATE ? "any play" : "anything",
-                           check_name(check->kind));
-}
-
 static const char *result_of(const Check *check)
 {
-    return check->breaches       ? "fail"
-           : !check->connections ? "not seen"
-           : check->partly_seen  ? "not all seen"
-                                 : "ok";
+    if (check->breaches)
+        return "fail";
+    if (check->connections == 0)
+        return "not seen";
+    return check->partly_seen ? "not all seen" : "ok";
 }
 
-static void print_text(const Auditing *auditing, Format format)
+static void print_text(const Audit *audit, Format format)
 {
     Buffer *out = console_out();
-    add_sentence(out, format, false, "%s: %s", run_name(auditing->run),
-                 findings_in_words(run_outcome(auditing->run)->by_severity).text);
+    add_sentence(out, format, false, "%s: %s", run_name(*audit->run),
+                 findings_in_words(run_outcome(*audit->run)->by_severity).text);
     Grid grid = grid_new("frrrl", "CHECK|LIMIT|WORST|CONNS|RESULT");
-    FOR_EACH (check, auditing->audit.checks) {
+    FOR_EACH (check, audit->checks) {
         if (check->is_proxy_limit && check->connections == 0)
             continue;
         grid_cell(&grid, "%s %s", check_name(check->kind), check->filter ? check->expression : "");
@@ -104,16 +68,16 @@ static void print_text(const Auditing *auditing, Format format)
                   check->breaches ? phrase(" on %s", format_count(check->breaches).text).text : "");
     }
     grid_finish(&grid, out, format);
-    verdict_print(&auditing->verdict, format);
+    verdict_print(&audit->verdict, format);
 }
 
-static void print_json(const Auditing *auditing)
+static void print_json(const Audit *audit)
 {
     JsonWriter json = {.out = console_out(), .indented_depth = 2};
     json_open(&json, NULL, '{');
     json_put_count(&json, "schema", REPORT_SCHEMA);
     json_open(&json, "checks", '[');
-    FOR_EACH (check, auditing->audit.checks) {
+    FOR_EACH (check, audit->checks) {
         json_open(&json, NULL, '{');
         json_put_text(&json, "check", check_name(check->kind) + strlen("--"));
         if (check->filter)
@@ -127,42 +91,39 @@ static void print_json(const Auditing *auditing)
         json_close(&json, '}');
     }
     json_close(&json, ']');
-    verdict_put_json(&auditing->verdict, &json);
+    verdict_put_json(&audit->verdict, &json);
     json_close(&json, '}');
     buffer_add_byte(json.out, '\n');
 }
 
-static Exit run_audit(Auditing *auditing, const Options *options)
+static Exit run_audit(Audit *audit, const Options *options)
 {
     InputOptions input = options->input;
     input.stop_after_init = true;
-    Sink sink = audit_sink(&auditing->audit);
-    sink.finding = on_finding;
-    bool read = read_input(&input, sink, &auditing->run);
+    Run *run;
+    audit->run = &run;
+    FindingGroups findings = finding_groups_new(false);
+    Sink sinks[] = {audit_sink(audit), finding_groups_sink(&findings)};
+    bool read = read_input(&input, sink_chain(sinks, COUNT_OF(sinks)), &run);
     if (read) {
         say_if_no_play(&input);
-        finish_verdict(auditing, options);
+        audit_conclude(audit, &input, &options->rules, &findings);
         if (options->format == FORMAT_JSON)
-            print_json(auditing);
+            print_json(audit);
         else
-            print_text(auditing, options->format);
+            print_text(audit, options->format);
     }
-    run_free(auditing->run);
-    return read ? verdict_exit(&auditing->verdict) : EXIT_UNUSABLE;
+    run_free(run);
+    audit->run = NULL;
+    finding_groups_free(&findings);
+    return read ? exit_of_ruling(verdict_ruling(&audit->verdict)) : EXIT_UNUSABLE;
 }
 
 Exit command_audit(const Options *options)
 {
-    Auditing auditing = {.findings = finding_groups_new(false)};
-    auditing.audit = (Audit){.run = &auditing.run,
-                             .context = &auditing.verdict,
-                             .breach = on_breach,
-                             .unseen = on_unseen};
+    Audit audit = {0};
     Error error;
-    Exit exit = add_checks(&auditing.audit, options, &error) ? run_audit(&auditing, options)
-                                                             : refuse(&error);
-    audit_free(&auditing.audit);
-    finding_groups_free(&auditing.findings);
-    verdict_free(&auditing.verdict);
+    Exit exit = add_checks(&audit, options, &error) ? run_audit(&audit, options) : refuse(&error);
+    audit_free(&audit);
     return exit;
 }

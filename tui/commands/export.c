@@ -1,3 +1,4 @@
+#include "analyzer/gates/init_input.h"
 #include "analyzer/os/files.h"
 #include "analyzer/picture/map_picture.h"
 #include "analyzer/picture/pixel_facts.h"
@@ -5,7 +6,7 @@
 #include "analyzer/picture/swap_sources.h"
 #include "analyzer/words/file_names.h"
 #include "analyzer/words/units.h"
-#include "tui/commands/init_input.h"
+#include "tui/commands/commands.h"
 #include "tui/print/console.h"
 
 /* A swap takes a few bytes and its picture may take 256 MB, so one run expands only so much. */
@@ -16,10 +17,11 @@ typedef struct {
 } Written;
 
 typedef struct {
-    InitInput input; /* first, so that its sink's context is also this */
-    Sink inits;
+    InputOptions input;
+    Run *run;
+    Inits inits;
     const Options *options;
-    SwapSources sources;
+
     FactCache *facts;
     Table written_sprites;
     Scene *scene;
@@ -34,7 +36,7 @@ static void stop_unless(Export *export, bool done)
 {
     export->failed |= !done;
     if (!done)
-        run_stop(export->input.run);
+        run_stop(export->run);
 }
 
 /* NULL once anything has failed. */
@@ -51,13 +53,13 @@ static const char *path_in(Export *export, const char *folder, Phrase name)
 static void on_packet(void *context, Connection *connection, const Packet *packet)
 {
     Export *export = context;
-    if (export->options->init_file)
-        export->inits.packet(context, connection, packet);
+
     if (connection->id == export->scene_connection)
         export->scene_packets = packet->number;
-    const char *folder = export->options->packets_folder,
-               *path =
-                   folder ? path_in(export, folder, packet_file_name(connection, packet)) : NULL;
+    const char *folder = export->options->packets_folder;
+    if (!folder)
+        return;
+    const char *path = path_in(export, folder, packet_file_name(connection, packet));
     if (path) {
         stop_unless(export, file_write(path, packet->bytes, &export->error));
         export->packets++;
@@ -65,16 +67,16 @@ static void on_packet(void *context, Connection *connection, const Packet *packe
 }
 
 /* Every viewer is sent the same sprites, and each is written once. */
-static void export_sprite(Export *export, const Connection *connection, const Packet *packet,
+static void export_sprite(Export *export, Connection *connection, const Packet *packet,
                           const Message *message)
 {
     const SpriteDefinition *definition = &message->sprite;
-    Sprite *sprite = swap_sources_define(&export->sources, connection, message);
+    Sprite *sprite = swap_sources_define(connection, message);
     Image image = {.width = definition->width, .height = definition->height};
     PixelFacts facts;
     bool is_new = false;
     if (!export->facts)
-        export->facts = fact_cache_new(run_brake(export->input.run));
+        export->facts = fact_cache_new(run_brake(export->run));
     if (pixel_facts(export->facts, sprite, &facts)) {
         uint64_t look =
             (uint64_t)facts.crc32 << 32 | (uint64_t)definition->width << 16 | definition->id;
@@ -117,11 +119,6 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     }
 }
 
-static void on_closed(void *context, Connection *connection)
-{
-    swap_sources_close(&((Export *)context)->sources, connection);
-}
-
 static bool write_picture(Image image, const char *path, const char *what, Error *error)
 {
     bool written = image.width ? image_write_png(&image, path, error)
@@ -152,7 +149,7 @@ static bool export_scene(const Export *export, Error *error)
 static bool export_pictures(const Export *export, Error *error)
 {
     const Options *options = export->options;
-    const Map *map = export->input.inits.world.first;
+    const Map *map = export->inits.world.first;
     if (options->sprites_folder)
         say("wrote %s sprite%s to %s", format_count(export->written_sprites.count).text,
             plural(export->written_sprites.count), options->sprites_folder);
@@ -162,7 +159,7 @@ static bool export_pictures(const Export *export, Error *error)
     if (options->scene_file && !export_scene(export, error))
         return false;
     if (options->map_file && !map)
-        return fail(error, "there is no map in %s", run_name(export->input.run));
+        return fail(error, "there is no map in %s", run_name(export->run));
     return !options->map_file ||
            write_picture(map_poster(map), options->map_file, "the map", error);
 }
@@ -170,7 +167,7 @@ static bool export_pictures(const Export *export, Error *error)
 /* A malformed init is saved as it is, and reading the baseline finds the same faults. */
 static Exit export_baseline(const Export *export)
 {
-    const Inits *inits = &export->input.inits;
+    const Inits *inits = &export->inits;
     const char *path = export->options->init_file;
     Buffer baseline = {0}, name = {0};
     size_t whole = 0;
@@ -184,10 +181,10 @@ static Exit export_baseline(const Export *export)
     Exit exit = EXIT_FINE;
     baseline_encode(&baseline, inits->endpoints.items, inits->endpoints.count);
     if (whole == 0 || whole < inits->endpoints.count ||
-        may_lack_inits(inits, run_outcome(export->input.run))) {
+        may_lack_inits(inits, run_outcome(export->run))) {
         say("%s is not written: %s", path,
             inits->endpoints.count ? "not every init was seen; 'spritecap validate' says why"
-                                   : why_no_game(export->options));
+                                   : why_no_game(&export->options->input));
         exit = EXIT_INCOMPLETE;
     } else if (!file_write(path, buffer_bytes(&baseline), &error)) {
         exit = refuse(&error);
@@ -237,15 +234,15 @@ static bool prepare(const Options *options, Error *error)
 static Exit run_export(Export *export)
 {
     const Options *options = export->options;
-    InitInput *input = &export->input;
-    input->options.stop_after_init = !options->packets_folder && !options->at;
-    Sink sink = export->inits = inits_sink(&input->inits);
-    sink.packet = on_packet;
-    sink.messages = on_messages;
-    sink.closed = on_closed;
-    if (!read_whole_input(&input->options, sink, &input->run, EXIT_INCOMPLETE))
+    export->input.stop_after_init = !options->packets_folder && !options->at;
+    Sink sinks[] = {inits_sink(&export->inits),
+                    {.context = export, .packet = on_packet, .messages = on_messages}};
+    if (!options->init_file)
+        sinks[0].packet = NULL; /* so no init is kept */
+    if (!read_whole_input(&export->input, sink_chain(sinks, COUNT_OF(sinks)), &export->run,
+                          EXIT_INCOMPLETE))
         return EXIT_UNUSABLE;
-    say_if_no_play(&input->options);
+    say_if_no_play(&export->input);
     if (export->failed || !may_write_files(options, &export->error) ||
         !export_pictures(export, &export->error))
         return refuse(&export->error);
@@ -257,16 +254,15 @@ Exit command_export(const Options *options)
     Error error;
     if (!prepare(options, &error))
         return refuse(&error);
-    Export export = {.input = {.options = options->input},
+    Export export = {.input = options->input,
                      .options = options,
-                     .sources = swap_sources_new(),
 
                      .written_sprites = TABLE_OF(Written),
                      .scene = scene_new()};
-    inits_init(&export.input.inits);
+    inits_init(&export.inits);
     Exit exit = run_export(&export);
-    init_input_free(&export.input);
-    swap_sources_free(&export.sources);
+    run_free(export.run);
+    inits_free(&export.inits);
     fact_cache_free(export.facts);
     table_clear(&export.written_sprites);
     scene_free(export.scene);

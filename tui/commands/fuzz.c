@@ -3,6 +3,7 @@
 
 #include "analyzer/os/files.h"
 #include "analyzer/os/threads.h"
+#include "tui/commands/commands.h"
 #include "tui/print/fuzz_report.h"
 #include "tui/print/long_work.h"
 
@@ -167,7 +168,11 @@ static Exit fuzz_seed(const Options *options, const Words *command, const Seed *
         say("this input gave only %zu distinct mutants", fuzzing.batch.mutants.count);
     if (done)
         (options->format == FORMAT_JSON ? fuzz_add_json : fuzz_add_text)(console_out(), &fuzzing);
-    Exit exit = !done ? refuse(&error) : fuzzing.disagreements.count ? EXIT_FAULT : EXIT_FINE;
+    Exit exit = EXIT_FINE;
+    if (!done)
+        exit = refuse(&error);
+    else if (fuzzing.disagreements.count)
+        exit = EXIT_FAULT;
     batch_free(&fuzzing.batch);
     buffer_free(&fuzzing.folder);
     free(fuzzing.disagreements.items);

@@ -2,6 +2,7 @@
 
 #include "analyzer/rows/columns.h"
 #include "analyzer/words/width.h"
+#include "tui/commands/commands.h"
 #include "tui/print/console.h"
 #include "tui/print/grid.h"
 

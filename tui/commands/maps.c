@@ -1,3 +1,4 @@
+#include "tui/commands/commands.h"
 #include "tui/print/console.h"
 #include "tui/print/map_text.h"
 #include "tui/print/row_output.h"

@@ -1,12 +1,13 @@
 /* spritecap repack: what each init could weigh, and the file that proves it. */
+#include "analyzer/gates/init_input.h"
 #include "analyzer/os/files.h"
 #include "analyzer/words/units.h"
-#include "tui/commands/init_input.h"
+#include "tui/commands/commands.h"
 #include "tui/print/long_work.h"
 #include "tui/print/repack_report.h"
 
 typedef struct {
-    Inits inits; /* first, because the sink of inits is given the whole as its context */
+    Inits inits;
     Play play;
     LongWork work;
     RepackOptions repack;
@@ -90,7 +91,8 @@ static bool measure(Repacking *repacking, const Options *options, Error *error)
         if (outcome->saw_game && !outcome->missing)
             return fail(error, "nothing to repack: the input has no init from a Sprite v1 server");
         fall_short(savings, run_name(repacking->run),
-                   outcome->saw_game ? "no Sprite v1 init was captured" : why_no_game(options));
+                   outcome->saw_game ? "no Sprite v1 init was captured"
+                                     : why_no_game(&options->input));
     } else if (may_lack_inits(&repacking->inits, outcome)) {
         fall_short(savings, run_name(repacking->run),
                    "it was not all read, and may hold other inits; 'spritecap validate' says why");
@@ -143,13 +145,14 @@ Exit command_repack(const Options *options)
         .best = options->best, .progress = long_work_progress, .context = &repacking.work};
     inits_init(&repacking.inits);
     play_init(&repacking.play, &repacking.repack);
-    Sink sink = inits_sink(&repacking.inits);
-    sink.messages = options->all ? on_messages : NULL;
+    Sink sinks[] = {inits_sink(&repacking.inits),
+                    {.context = &repacking, .messages = options->all ? on_messages : NULL}};
     InputOptions input = options->input;
     input.stop_after_init = true;
     input.writes_files |= options->output != NULL;
     Exit exit = EXIT_UNUSABLE;
-    if (read_whole_input(&input, sink, &repacking.run, EXIT_UNUSABLE)) {
+    if (read_whole_input(&input, sink_chain(sinks, COUNT_OF(sinks)), &repacking.run,
+                         EXIT_UNUSABLE)) {
         say_if_no_play(&input);
         exit = conclude(&repacking, options);
     }

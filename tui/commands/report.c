@@ -2,6 +2,8 @@
 
 #include "analyzer/report/report_json.h"
 #include "analyzer/words/units.h"
+#include "dissect/base/ranking.h"
+#include "tui/commands/commands.h"
 #include "tui/commands/report_merge.h"
 #include "tui/print/console.h"
 #include "tui/print/grid.h"
@@ -21,15 +23,38 @@ struct Report {
     Totals totals;
     Summary summary;
     FindingGroups findings;
-    ConnectionList connections;
+    Ranking connections; /* text lists only the largest, so that its memory is bounded */
     uint64_t maps;
     Buffer map_text; /* as it will be printed, so that no map is kept */
     JsonWriter map_json;
 };
 
+static int by_id(const void *a, const void *b)
+{
+    return ORDER((*(Connection *const *)a)->id, (*(Connection *const *)b)->id);
+}
+
+static int by_interest(const void *a, const void *b, void *context)
+{
+    (void)context;
+    const Connection *left = *(Connection *const *)a, *right = *(Connection *const *)b;
+    if (left->game != right->game)
+        return ORDER(right->game, left->game);
+    int order = ORDER(connection_bytes(right), connection_bytes(left));
+    return order ? order : by_id(a, b);
+}
+
+static void release_connection(void *item, void *context)
+{
+    (void)context;
+    connection_release(*(Connection **)item);
+}
+
 Report *report_new(void)
 {
+    static const RankingRules rules = {sizeof(Connection *), by_interest, release_connection};
     Report *report = NEW(Report);
+    report->connections = (Ranking){&rules, .most = SCREEN_CONNECTIONS};
     totals_init(&report->totals);
     summary_init(&report->summary);
     report->findings = finding_groups_new(false);
@@ -44,9 +69,7 @@ void report_free(Report *report)
     totals_free(&report->totals);
     summary_free(&report->summary);
     finding_groups_free(&report->findings);
-    FOR_EACH (connection, report->connections)
-        connection_release(*connection);
-    free(report->connections.items);
+    ranking_free(&report->connections);
     buffer_free(&report->map_text);
     free(report);
 }
@@ -54,30 +77,6 @@ void report_free(Report *report)
 const Totals *report_totals(const Report *report)
 {
     return &report->totals;
-}
-
-static int by_id(const void *a, const void *b)
-{
-    return ORDER((*(Connection *const *)a)->id, (*(Connection *const *)b)->id);
-}
-
-static int by_interest(const void *a, const void *b)
-{
-    const Connection *left = *(Connection *const *)a, *right = *(Connection *const *)b;
-    int order = left->game != right->game ? ORDER(right->game, left->game)
-                                          : ORDER(connection_bytes(right), connection_bytes(left));
-    return order ? order : by_id(a, b);
-}
-
-/* Text lists only the largest, so its memory does not grow with the number of connections. */
-static void trim_connections(Report *report, size_t slack)
-{
-    size_t most = report->top ? report->top : SCREEN_CONNECTIONS;
-    if (report->format == FORMAT_JSON || report->connections.count <= most * slack)
-        return;
-    SORT(report->connections, by_interest);
-    while (report->connections.count > most)
-        connection_release(report->connections.items[--report->connections.count]);
 }
 
 static void on_messages(void *context, Connection *connection, const Packet *packet,
@@ -121,10 +120,9 @@ static void on_finding(void *context, const Finding *finding)
 static void on_closed(void *context, Connection *connection)
 {
     Report *report = context;
-    totals_close_connection(&report->totals, connection);
     summary_add_connection(&report->summary, connection);
-    PUSH(report->connections, connection_retain(connection));
-    trim_connections(report, 2);
+    if (ranking_admits(&report->connections, &connection))
+        ranking_add(&report->connections, &(Connection *){connection_retain(connection)});
 }
 
 Sink report_sink(Report *report)
@@ -154,13 +152,13 @@ static void put_labels(JsonWriter *json, const Report *report)
     free(ranked);
 }
 
-static void print_json(const Report *report)
+static void print_json(const Report *report, const ConnectionList *connections)
 {
     JsonWriter json = {.out = console_out(), .indented_depth = 3};
     json_open(&json, NULL, '{');
     json_put_count(&json, "schema", REPORT_SCHEMA);
     json_open(&json, "connections", '[');
-    FOR_EACH (connection, report->connections) {
+    FOR_EACH (connection, *connections) {
         json_put_connection(&json, *connection);
         console_flush_if_full();
     }
@@ -174,7 +172,8 @@ static void print_json(const Report *report)
     buffer_add_byte(json.out, '\n');
 }
 
-static void print_text(Report *report, const Run *run, Format format)
+static void print_text(Report *report, const ConnectionList *connections, const Run *run,
+                       Format format)
 {
     Buffer *out = console_out();
     PathSummary total = summary_total(&report->summary);
@@ -198,24 +197,28 @@ static void print_text(Report *report, const Run *run, Format format)
         buffer_printf(out, "\n%s maps in all; 'spritecap maps' lists them.\n",
                       format_count(report->maps).text);
     add_waste_table(out, format, &total);
-    add_connections_table(out, format, &report->connections, total.connections);
+    add_connections_table(out, format, connections, total.connections);
     add_largest_table(out, format, &report->totals, report->top);
     tallies_free(&total.messages);
 }
 
 void report_print(Report *report, const Run *run, Format format)
 {
-    trim_connections(report, 1);
-    SORT(report->connections, by_id);
+    ConnectionList connections = {0};
+    ranking_settle(&report->connections);
+    for (size_t i = 0; i < report->connections.count; i++)
+        PUSH(connections, *(Connection **)ranking_at(&report->connections, i));
+    SORT(connections, by_id);
     summary_sort(&report->summary);
     const Balance *balance = &run_outcome(run)->balance;
     memcpy(report->summary.unread, balance->unread, sizeof balance->unread);
     memcpy(report->summary.missing, balance->missing, sizeof balance->missing);
     memcpy(report->summary.encodings, report->totals.encodings, sizeof report->summary.encodings);
     if (format == FORMAT_JSON)
-        print_json(report);
+        print_json(report, &connections);
     else
-        print_text(report, run, format);
+        print_text(report, &connections, run, format);
+    free(connections.items);
 }
 
 Exit command_report(const Options *options)
@@ -225,6 +228,10 @@ Exit command_report(const Options *options)
     Report *report = report_new();
     report->format = options->format;
     report->top = options->top;
+    if (options->format == FORMAT_JSON)
+        report->connections.most = SIZE_MAX;
+    else if (options->top)
+        report->connections.most = options->top;
     Run *run;
     bool read = read_input(&options->input, report_sink(report), &run);
     if (read || (run && run_outcome(run)->connections))

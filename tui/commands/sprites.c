@@ -1,11 +1,12 @@
 #include "analyzer/picture/swap_sources.h"
+#include "tui/commands/commands.h"
 #include "tui/print/console.h"
 #include "tui/print/row_output.h"
 
 typedef struct {
     Run *run;
     RowOutput *output;
-    SwapSources sources;
+
     FactCache *facts;
 } Sprites;
 
@@ -18,7 +19,7 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     for (const Message *message = messages; message < messages + count; message++) {
         if (!message_defines_sprite(message))
             continue;
-        Sprite *sprite = swap_sources_define(&state->sources, connection, message);
+        Sprite *sprite = swap_sources_define(connection, message);
         row_output_add(state->output, &(Row){.start_time = run_start_time(state->run),
                                              .connection = connection,
                                              .packet = packet,
@@ -29,26 +30,20 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     }
 }
 
-static void on_closed(void *context, Connection *connection)
-{
-    swap_sources_close(&((Sprites *)context)->sources, connection);
-}
-
 Exit command_sprites(const Options *options)
 {
     Error error;
     RowOutput *output = row_output_new(options, sprite_rows(), &error);
     if (!output)
         return refuse(&error);
-    Sprites state = {.output = output, .sources = swap_sources_new()};
-    bool read = read_input(&options->input,
-                           (Sink){.context = &state, .messages = on_messages, .closed = on_closed},
-                           &state.run);
+    Sprites state = {.output = output};
+    bool read =
+        read_input(&options->input, (Sink){.context = &state, .messages = on_messages}, &state.run);
     row_output_finish(output, read);
     if (read)
         warn_of_unshown(state.run);
     run_free(state.run);
-    swap_sources_free(&state.sources);
+
     fact_cache_free(state.facts);
     return read ? EXIT_FINE : EXIT_UNUSABLE;
 }

@@ -2,6 +2,7 @@
 
 #include "analyzer/words/finding_groups.h"
 #include "analyzer/words/missing.h"
+#include "tui/commands/commands.h"
 #include "tui/commands/validate_folder.h"
 #include "tui/print/console.h"
 #include "tui/print/row_output.h"
@@ -49,7 +50,7 @@ static void add_why_incomplete(Buffer *out, const Options *options, const Outcom
 {
     const char *joint = "game traffic is missing: ";
     if (!outcome->saw_game && !outcome->missing)
-        buffer_add_text(out, why_no_game(options));
+        buffer_add_text(out, why_no_game(&options->input));
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
         if (outcome->balance.missing[cause].count == 0)
             continue;
@@ -94,7 +95,8 @@ Exit command_validate(const Options *options)
     row_output_finish(state.output, read && !state.grouped);
     if (state.run)
         print_groups(&state);
-    Exit exit = read ? outcome_exit(options, run_outcome(state.run)) : EXIT_UNUSABLE;
+    Exit exit = read ? exit_of_ruling(outcome_ruling(run_outcome(state.run), &options->rules))
+                     : EXIT_UNUSABLE;
     if (read)
         print_verdict(options, state.run, exit);
     run_free(state.run);

@@ -14,7 +14,7 @@ typedef struct {
     bool seen[FINDING_COUNT];
     Error first; /* its worst finding, or why it is unreadable */
     int worst;
-} Verdict;
+} FileVerdict;
 
 static const char *verdict_choice(size_t index)
 {
@@ -24,22 +24,22 @@ static const char *verdict_choice(size_t index)
 
 static Value file(const Row *row)
 {
-    return text_value(((const Verdict *)row->item)->file);
+    return text_value(((const FileVerdict *)row->item)->file);
 }
 
 static Value verdict(const Row *row)
 {
-    return text_value(verdict_choice(((const Verdict *)row->item)->exit));
+    return text_value(verdict_choice(((const FileVerdict *)row->item)->exit));
 }
 
 static Value valid(const Row *row)
 {
-    return integer_value(((const Verdict *)row->item)->exit == EXIT_FINE);
+    return integer_value(((const FileVerdict *)row->item)->exit == EXIT_FINE);
 }
 
 static Value codes(const Row *row)
 {
-    const Verdict *own = row->item;
+    const FileVerdict *own = row->item;
     row->scratch->size = 0;
     buffer_add_byte(row->scratch, '[');
     for (size_t code = 0; code < FINDING_COUNT; code++)
@@ -52,7 +52,7 @@ static Value codes(const Row *row)
 
 static Value text(const Row *row)
 {
-    return text_value(((const Verdict *)row->item)->first.text);
+    return text_value(((const FileVerdict *)row->item)->first.text);
 }
 
 static const Column columns[] = {
@@ -67,7 +67,7 @@ static const RowType verdict_rows = {"files", columns, COUNT_OF(columns)};
 
 static void on_finding(void *context, const Finding *finding)
 {
-    Verdict *own = context;
+    FileVerdict *own = context;
     own->seen[finding->code] = true;
     if ((int)finding->severity > own->worst) {
         own->worst = (int)finding->severity;
@@ -75,7 +75,7 @@ static void on_finding(void *context, const Finding *finding)
     }
 }
 
-static void judge(Verdict *own, const char *path)
+static void judge(FileVerdict *own, const char *path)
 {
     InputOptions input = own->options->input;
     input.names = &path;
@@ -87,7 +87,9 @@ static void judge(Verdict *own, const char *path)
             run_stop(run);
         status = run_step(run, &error);
     }
-    own->exit = status == RUN_DONE ? outcome_exit(own->options, run_outcome(run)) : EXIT_UNUSABLE;
+    own->exit = status == RUN_DONE
+                    ? exit_of_ruling(outcome_ruling(run_outcome(run), &own->options->rules))
+                    : EXIT_UNUSABLE;
     if (status != RUN_DONE)
         own->first = error;
     run_free(run);
@@ -116,9 +118,9 @@ static void judge_all(const Options *options, const char *folder, RowOutput *out
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_F || unreadable) {
             Bytes inside = bytes_skip(bytes_of_text(entry->fts_path), strlen(folder));
-            Verdict own = {options,
-                           (const char *)inside.data + bytes_start_with(inside, LITERAL("/")),
-                           EXIT_UNUSABLE, .worst = -1};
+            FileVerdict own = {options,
+                               (const char *)inside.data + bytes_start_with(inside, LITERAL("/")),
+                               EXIT_UNUSABLE, .worst = -1};
             if (unreadable)
                 fail(&own.first, "%s", strerror(entry->fts_errno ? entry->fts_errno : ENOENT));
             else
@@ -150,8 +152,9 @@ Exit validate_folder(const Options *options, const char *folder)
     for (size_t exit = 0; exit < COUNT_OF(counts) && options->format == FORMAT_TEXT; exit++)
         buffer_printf(console_out(), "%s %s%s", format_count(counts[exit]).text,
                       verdict_choice(exit), exit + 1 < COUNT_OF(counts) ? ", " : "\n");
-    return counts[EXIT_FAULT]                                 ? EXIT_FAULT
-           : counts[EXIT_UNUSABLE]                            ? EXIT_UNUSABLE
-           : counts[EXIT_INCOMPLETE] || console_interrupted() ? EXIT_INCOMPLETE
-                                                              : EXIT_FINE;
+    if (counts[EXIT_FAULT])
+        return EXIT_FAULT;
+    if (counts[EXIT_UNUSABLE])
+        return EXIT_UNUSABLE;
+    return counts[EXIT_INCOMPLETE] || console_interrupted() ? EXIT_INCOMPLETE : EXIT_FINE;
 }

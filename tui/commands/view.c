@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "analyzer/words/units.h"
+#include "tui/commands/commands.h"
 #include "tui/commands/view_input.h"
 #include "tui/curses/key_watch.h"
 #include "tui/print/console.h"
@@ -29,9 +30,10 @@ static void choose_first_tab(View *view)
     if (view->tab != TAB_CONNECTIONS || !only || only->connection->origin != ORIGIN_FILE ||
         view->options->filter || view->options->sort)
         return;
-    view_switch_tab(view, store->maps.count      ? TAB_MAPS
-                          : store->message_count ? TAB_MESSAGES
-                                                 : TAB_FINDINGS);
+    if (store->maps.count)
+        view_switch_tab(view, TAB_MAPS);
+    else
+        view_switch_tab(view, store->message_count ? TAB_MESSAGES : TAB_FINDINGS);
     if (store->maps.count == 1)
         view_push(view, map_screen(store->maps.items[0].map));
 }
@@ -164,9 +166,11 @@ Exit command_view(const Options *options)
     /* Quitting leaves nothing undone, unless there was a file to write. */
     if (shown && (console_interrupted() || options->input.write_path))
         console_note_stop(loop->input.run);
-    Exit outcome = !shown               ? refuse(&error)
-                   : loop->input.failed ? refuse(&loop->input.failure)
-                                        : EXIT_FINE;
+    Exit outcome = EXIT_FINE;
+    if (!shown)
+        outcome = refuse(&error);
+    else if (loop->input.failed)
+        outcome = refuse(&loop->input.failure);
     if (loop->view.estimator && estimator_is_busy(loop->view.estimator)) {
         /* Its compressor cannot be stopped, and may take seconds over one sprite. */
         _exit((int)console_exit_code(outcome));

@@ -1,54 +1,7 @@
 #include "tui/commands/view_input.h"
 
+#include "analyzer/store/intake.h"
 #include "analyzer/words/units.h"
-
-#define FORWARD(member, ...)                                                               \
-    for (const Sink *sink = input->sinks; sink < input->sinks + input->sink_count; sink++) \
-        if (sink->member)                                                                  \
-    sink->member(sink->context, __VA_ARGS__)
-
-static void on_packet(void *context, Connection *connection, const Packet *packet)
-{
-    const ViewInput *input = context;
-    FORWARD(packet, connection, packet);
-}
-
-static void on_messages(void *context, Connection *connection, const Packet *packet,
-                        const Message *messages, size_t count)
-{
-    const ViewInput *input = context;
-    FORWARD(messages, connection, packet, messages, count);
-}
-
-static void on_packet_done(void *context, Connection *connection, const Packet *packet)
-{
-    const ViewInput *input = context;
-    FORWARD(packet_done, connection, packet);
-}
-
-static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
-{
-    const ViewInput *input = context;
-    FORWARD(map, connection, packet, map);
-}
-
-static void on_finding(void *context, const Finding *finding)
-{
-    const ViewInput *input = context;
-    FORWARD(finding, finding);
-}
-
-static void on_init_ended(void *context, Connection *connection)
-{
-    const ViewInput *input = context;
-    FORWARD(init_ended, connection);
-}
-
-static void on_closed(void *context, Connection *connection)
-{
-    const ViewInput *input = context;
-    FORWARD(closed, connection);
-}
 
 static bool open_against(ViewInput *input, Error *error)
 {
@@ -59,7 +12,7 @@ static bool open_against(ViewInput *input, Error *error)
     input->against.interface = input->against.capture_filter = input->against.write_path = NULL;
     input->against.duration = 0;
     input->against.stop_after_init = true;
-    input->sinks[input->sink_count++] = inits_sink(&input->old);
+
     input->against_run = run_open(&input->against, inits_sink(&input->new), error);
     return input->against_run != NULL;
 }
@@ -71,16 +24,10 @@ bool view_input_open(ViewInput *input, const Options *options, Brake stop_reques
     inits_init(&input->new);
     if (!input->store)
         return false;
-    input->sinks[input->sink_count++] = report_sink(input->report);
-    input->sinks[input->sink_count++] = store_sink(input->store);
-    Sink sink = {.context = input,
-                 .packet = on_packet,
-                 .messages = on_messages,
-                 .packet_done = on_packet_done,
-                 .map = on_map,
-                 .finding = on_finding,
-                 .init_ended = on_init_ended,
-                 .closed = on_closed};
+    input->sinks[0] = report_sink(input->report);
+    input->sinks[1] = store_sink(input->store);
+    input->sinks[2] = options->against ? inits_sink(&input->old) : (Sink){0};
+    Sink sink = sink_chain(input->sinks, COUNT_OF(input->sinks));
     input->first.writes_files = true; /* the save key does */
     input->first.stop_request = stop_request;
     input->first.stop_after_init = options->against && !options->input.duration;
@@ -138,7 +85,7 @@ void view_input_read(ViewInput *input, Nanos deadline)
 
 void view_input_stop(ViewInput *input)
 {
-    input->sink_count = 1; /* the report; nothing will read the others again */
+    input->sinks[1] = (Sink){0}; /* only the report will be read again */
     if (input->reading == input->run)
         run_stop(input->run);
     while (input->reading == input->run)

@@ -11,7 +11,7 @@ typedef struct {
     Store *store;
     Report *report;
     Sink sinks[3];
-    size_t sink_count;
+
     Run *run, *against_run;
     Run *reading; /* one of those, or NULL at the end */
     bool idle;

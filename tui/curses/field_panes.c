@@ -63,11 +63,8 @@ void draw_fields(const Fields *fields, uint64_t top, uint64_t selected, Style se
         add_field_line(&line, &fields->list.items[i]);
         if (i == link)
             buffer_add_text(&line, glyph("→ press o", "-> press o"));
-        paint_line(&box,
-                   i == selected ? selection
-                   : i == link   ? STYLE_ACCENT
-                                 : STYLE_PLAIN,
-                   buffer_text(&line));
+        Style unselected = i == link ? STYLE_ACCENT : STYLE_PLAIN;
+        paint_line(&box, i == selected ? selection : unselected, buffer_text(&line));
     }
     buffer_free(&line);
 }

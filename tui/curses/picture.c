@@ -197,7 +197,11 @@ static void draw_swatch(Box *row, uint32_t color, int width)
 static void draw_palette(const Picture *picture, Box *box)
 {
     int count = (int)LESSER(picture->colors, MOST_PALETTE_COLORS);
-    int width = !paint_has_pictures() ? 9 : count * 2 <= box->width ? 2 : 1;
+    int width = 1;
+    if (!paint_has_pictures())
+        width = 9;
+    else if (count * 2 <= box->width)
+        width = 2;
     int per_row = GREATER(box->width / width, 1);
     int most_rows = LESSER(MOST_PALETTE_ROWS, box->height / 5);
     bool many = picture->colors > MOST_PALETTE_COLORS;

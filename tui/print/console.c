@@ -199,7 +199,6 @@ static void show_reading(const Run *run)
 
 void console_note_stop(const Run *run)
 {
-
     if (!run_outcome(run)->balance.missing[CAUSE_INTERRUPTED].count)
         return;
     cut_short = true;
@@ -241,4 +240,10 @@ bool read_whole_input(const InputOptions *input, Sink sink, Run **run, Exit on_s
     bool read = read_input(input, sink, run);
     console_exit_on_signal(on_signal);
     return read;
+}
+
+void say_if_no_play(const InputOptions *input)
+{
+    if (input_is_url(input) && input->stop_after_init && !input->duration)
+        say("stayed for the init alone, and saw no play; --duration SECONDS stays longer");
 }

@@ -47,6 +47,9 @@ bool run_is_watched(const Run *run);
 /* Says so if the input is a URL on which a connection is a player. */
 void warn_of_joining(const InputOptions *input);
 
+/* For a URL that is left once its init is whole: says that no play was seen. */
+void say_if_no_play(const InputOptions *input);
+
 /* For commands that show no findings: says so if there may be more than their rows show. */
 void warn_of_unshown(const Run *run);
 

@@ -7,16 +7,6 @@ enum {
     SCREEN_ITEMS = 12,
 };
 
-Phrase growth_in_percent(uint64_t old_bytes, int64_t growth)
-{
-    if (old_bytes == 0)
-        return phrase("%s", "");
-    double percent = 100 * (double)growth / (double)old_bytes;
-    return percent > -0.05 && percent < 0.05
-               ? phrase("0%%")
-               : phrase("%+.*f%%", percent > -1000 && percent < 1000, percent);
-}
-
 static void add_growth_cells(Grid *grid, uint64_t old_bytes, int64_t growth)
 {
     grid_cell(grid, "%s", format_signed(growth).text);

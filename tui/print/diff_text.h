@@ -9,6 +9,3 @@
 /* `top` is how many items, or 0 for a screenful. */
 void add_endpoint_diff(Buffer *out, Format format, const EndpointDiff *diff, size_t top);
 void put_endpoint_diff(JsonWriter *json, const EndpointDiff *diff);
-
-/* "+4.2%", or nothing from a size of 0. */
-Phrase growth_in_percent(uint64_t old_bytes, int64_t growth);

@@ -27,8 +27,12 @@ static void add_special(Buffer *out, Bytes text, size_t at)
     uint8_t c = text.data[at];
     bool inside_word = c == '_' && at > 0 && at + 1 < text.size && isalnum(text.data[at - 1]) &&
                        isalnum(text.data[at + 1]);
-    if (c == '<' || c == '>' || c == '&')
-        buffer_add_text(out, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
+    if (c == '<')
+        buffer_add_text(out, "&lt;");
+    else if (c == '>')
+        buffer_add_text(out, "&gt;");
+    else if (c == '&')
+        buffer_add_text(out, "&amp;");
     else if ((strchr("\\`*_[]|~$", c) && !inside_word) || (at == 0 && c == '#'))
         buffer_printf(out, "\\%c", c);
     else
@@ -99,63 +103,100 @@ void grid_share(Grid *grid, uint64_t part, uint64_t all)
     buffer_free(&bar);
 }
 
-static void measure(const Grid *grid, size_t columns, size_t *widths)
+static Bytes cell_at(const Grid *grid, size_t index)
 {
-    size_t total = GUTTER * (columns - 1);
-    for (size_t i = 0; i < grid->cells.count; i++)
-        widths[i % columns] =
-            GREATER(widths[i % columns], text_width(bytes_of_text(grid->cells.items[i])));
-    for (size_t column = 0; column < columns; column++)
-        total += widths[column] = LESSER(widths[column], (size_t)PAGE_WIDTH);
-    for (; total > PAGE_WIDTH; total--) {
-        size_t *widest = NULL;
-        for (size_t column = 0; column < columns; column++)
-            if (grid->alignments[column] == 'f' &&
-                widths[column] > (widest ? *widest : NARROWEST_CUT))
-                widest = &widths[column];
-        if (!widest)
-            return;
-        --*widest;
+    return bytes_of_text(grid->cells.items[index]);
+}
+
+/* The widest column that may be cut further, or NULL. */
+static GridColumn *widest_flexible(const Grid *grid, GridColumn *layout)
+{
+    GridColumn *widest = NULL;
+    size_t width = NARROWEST_CUT;
+    for (size_t column = 0; grid->alignments[column]; column++) {
+        if (grid->alignments[column] == 'f' && layout[column].width > width) {
+            widest = &layout[column];
+            width = widest->width;
+        }
+    }
+    return widest;
+}
+
+static void measure(const Grid *grid, size_t columns, GridColumn *layout)
+{
+    size_t total = 0;
+    for (size_t column = 0; column < columns; column++) {
+        size_t width = 0;
+        for (size_t i = column; i < grid->cells.count; i += columns)
+            width = GREATER(width, text_width(cell_at(grid, i)));
+        layout[column] = (GridColumn){column ? GUTTER : 0, LESSER(width, (size_t)PAGE_WIDTH)};
+        total += layout[column].gap + layout[column].width;
+    }
+    for (GridColumn *widest; total > PAGE_WIDTH && (widest = widest_flexible(grid, layout));
+         total--)
+        widest->width--;
+}
+
+static void add_text_row(const Grid *grid, size_t first, const GridColumn *layout, Buffer *out)
+{
+    size_t column = 0;
+    for (; grid->alignments[column] && grid->alignments[column] != 'n'; column++) {
+        buffer_fill(out, ' ', layout[column].gap);
+        if (grid->alignments[column] == 'r' || layout[column].width == 0)
+            add_right(out, cell_at(grid, first + column), layout[column].width);
+        else
+            add_left(out, cell_at(grid, first + column), layout[column].width);
+    }
+    while (out->data[out->size - 1] == ' ')
+        out->size--;
+    buffer_add_byte(out, '\n');
+    if (grid->alignments[column] == 'n' && first > 0 && cell_at(grid, first + column).size) {
+        buffer_fill(out, ' ', layout[column].gap);
+        add_wrapped(out, cell_at(grid, first + column), layout[column].gap, PAGE_WIDTH);
     }
 }
 
 static void add_text_grid(const Grid *grid, size_t columns, Buffer *out)
 {
-    size_t widths[MOST_COLUMNS] = {0};
-    measure(grid, columns, widths);
-    for (size_t i = 0; i < grid->cells.count; i++) {
-        size_t column = i % columns;
-        (grid->alignments[column] == 'r' ? add_right : add_left)(
-            out, bytes_of_text(grid->cells.items[i]), widths[column]);
-        buffer_fill(out, ' ', GUTTER);
-        while (column == columns - 1 && out->data[out->size - 1] == ' ')
-            out->size--;
-        if (column == columns - 1)
-            buffer_add_byte(out, '\n');
+    GridColumn measured[MOST_COLUMNS] = {0};
+    if (!grid->layout)
+        measure(grid, columns, measured);
+    for (size_t first = 0; first < grid->cells.count; first += columns)
+        add_text_row(grid, first, grid->layout ? grid->layout : measured, out);
+}
+
+static void add_markdown_row(const Grid *grid, size_t first, Buffer *out)
+{
+    for (size_t column = 0; grid->alignments[column]; column++) {
+        Bytes cell = text_trim(cell_at(grid, first + column));
+        Bytes shown = text_fit(cell, 4 * PAGE_WIDTH);
+        buffer_add_text(out, "| ");
+        markdown_escape(out, shown);
+        buffer_add_text(out, shown.size < cell.size ? ".. " : " ");
     }
+    buffer_add_text(out, "|\n");
 }
 
 static void add_markdown_grid(const Grid *grid, size_t columns, Buffer *out)
 {
-    for (size_t i = 0; i < grid->cells.count; i++) {
-        buffer_add_text(out, "| ");
-        Bytes cell = text_trim(bytes_of_text(grid->cells.items[i])),
-              shown = text_fit(cell, 4 * PAGE_WIDTH);
-        markdown_escape(out, shown);
-        buffer_add_text(out, shown.size < cell.size ? ".." : "");
-        buffer_add_text(out, (i + 1) % columns ? " " : " |\n");
-        for (size_t column = 0; i + 1 == columns && column < columns; column++)
-            buffer_printf(out, "| ---%s%s", grid->alignments[column] == 'r' ? ": " : " ",
-                          column + 1 == columns ? "|\n" : "");
-    }
+    add_markdown_row(grid, 0, out);
+    for (size_t column = 0; column < columns; column++)
+        buffer_add_text(out, grid->alignments[column] == 'r' ? "| ---: " : "| --- ");
+    buffer_add_text(out, "|\n");
+    for (size_t first = columns; first < grid->cells.count; first += columns)
+        add_markdown_row(grid, first, out);
 }
 
 void grid_finish(Grid *grid, Buffer *out, Format format)
 {
     size_t columns = strlen(grid->alignments);
-    if (columns && grid->cells.count > columns) {
+    assert(columns > 0 && columns <= MOST_COLUMNS && grid->cells.count % columns == 0);
+    if (grid->cells.count > columns) {
         buffer_add_byte(out, '\n');
-        (format == FORMAT_MARKDOWN ? add_markdown_grid : add_text_grid)(grid, columns, out);
+        if (format == FORMAT_MARKDOWN)
+            add_markdown_grid(grid, columns, out);
+        else
+            add_text_grid(grid, columns, out);
     }
     FOR_EACH (cell, grid->cells)
         free(*cell);

@@ -1,20 +1,23 @@
 /* Small tables and sentences for people, as text that fits the page or as Markdown. */
 #pragma once
 
+#include "analyzer/words/width.h"
 #include "dissect/base/buffer.h"
 #include "tui/cli/options.h"
 
-enum {
-    PAGE_WIDTH = 80,
-};
+/* The place of a column in text. A width of 0 takes any text as it is. */
+typedef struct {
+    size_t gap, width;
+} GridColumn;
 
 typedef struct {
     const char *alignments;
-    ARRAY(char *) cells; /* row by row, the titles first */
+    const GridColumn *layout; /* set it where tables must line up; else each is measured */
+    ARRAY(char *) cells;      /* row by row, the titles first */
 } Grid;
 
-/* `titles` are separated by '|'. `alignments` has a letter a column: 'r' right, 'l' left, and 'f'
- * left and cut short if the page is too narrow. */
+/* `titles` are separated by '|'. `alignments` has a letter a column: 'r' right, 'l' left, 'f' left
+ * and cut short if the page is too narrow, and 'n' a note, which text shows below its row. */
 Grid grid_new(const char *alignments, const char *titles);
 
 /* Cells are added in reading order. Any text is safe: it is escaped here. */

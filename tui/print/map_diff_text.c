@@ -2,6 +2,7 @@
 
 #include "analyzer/words/units.h"
 #include "analyzer/words/width.h"
+#include "tui/print/grid.h"
 
 enum {
     MOST_CHUNK_ROWS = 10,
@@ -10,61 +11,52 @@ enum {
 
 static const char *const part_keys[PART_COUNT] = {"blocks", "units", "properties", "types"};
 
-/* The lines of a table, in text and in Markdown. */
-typedef struct {
-    const char *start, *between, *end, *rule;
-} TableStyle;
-
-static void add_row(Buffer *out, const TableStyle *style, const char *name,
-                    const char *const cells[3])
+static Grid new_changes_grid(const char *title)
 {
-    buffer_printf(out, "%s%-36s", style->start, name);
-    for (size_t i = 0; i < 3; i++)
-        buffer_printf(out, "%s%12s", style->between, cells[i]);
-    buffer_add_text(out, style->end);
+    static const GridColumn layout[] = {{2, 36}, {1, 12}, {1, 12}, {1, 12}};
+    Grid grid = grid_new("lrrr", phrase("%s|added|removed|changed", title).text);
+    grid.layout = layout;
+    return grid;
 }
 
-static void add_heading(Buffer *out, const TableStyle *style, const char *name)
+static void add_changes(Grid *grid, const char *name, Changes changes)
 {
-    buffer_add_byte(out, '\n');
-    add_row(out, style, name, (const char *[]){"added", "removed", "changed"});
-    buffer_add_text(out, style->rule);
+    grid_cell(grid, "%s", name);
+    grid_count(grid, changes.added);
+    grid_count(grid, changes.removed);
+    grid_count(grid, changes.changed);
 }
 
-static void add_changes(Buffer *out, const TableStyle *style, const char *name, Changes changes)
+static void add_parts_table(Buffer *out, Format format, const MapDiff *diff)
 {
-    add_row(out, style, name,
-            (const char *[]){format_count(changes.added).text, format_count(changes.removed).text,
-                             format_count(changes.changed).text});
-}
-
-static void add_tables(Buffer *out, const MapDiff *diff, const TableStyle *style)
-{
-    add_heading(out, style, "what");
-    for (size_t part = 0; part < PART_COUNT; part++)
+    Grid grid = new_changes_grid("what");
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        bool is_tiles = part == PART_BLOCKS && map_is_tiles(diff->old);
         if (changes_total(diff->parts[part]))
-            add_changes(out, style,
-                        part == PART_BLOCKS && map_is_tiles(diff->old) ? "tiles" : part_keys[part],
-                        diff->parts[part]);
-    if (diff->chunks.count)
-        add_heading(out, style, "in the chunk at");
-    Changes others = {0};
-    for (size_t i = 0; i < diff->chunks.count; i++) {
-        const ChunkChanges *chunk = &diff->chunks.items[i];
-        if (i < MOST_CHUNK_ROWS) {
-            add_changes(out, style,
-                        phrase("%d,%d,%d", chunk->origin.x, chunk->origin.y, chunk->origin.z).text,
-                        chunk->changes);
-            continue;
-        }
-        others.added += chunk->changes.added;
-        others.removed += chunk->changes.removed;
-        others.changed += chunk->changes.changed;
+            add_changes(&grid, is_tiles ? "tiles" : part_keys[part], diff->parts[part]);
     }
-    if (diff->chunks.count > MOST_CHUNK_ROWS)
-        add_changes(out, style,
-                    phrase("%s more", format_count(diff->chunks.count - MOST_CHUNK_ROWS).text).text,
+    grid_finish(&grid, out, format);
+}
+
+static void add_chunks_table(Buffer *out, Format format, const MapDiff *diff)
+{
+    Grid grid = new_changes_grid("in the chunk at");
+    size_t shown = LESSER(diff->chunks.count, (size_t)MOST_CHUNK_ROWS);
+    for (size_t i = 0; i < shown; i++) {
+        Position at = diff->chunks.items[i].origin;
+        add_changes(&grid, phrase("%d,%d,%d", at.x, at.y, at.z).text,
+                    diff->chunks.items[i].changes);
+    }
+    Changes others = {0};
+    for (size_t i = shown; i < diff->chunks.count; i++) {
+        others.added += diff->chunks.items[i].changes.added;
+        others.removed += diff->chunks.items[i].changes.removed;
+        others.changed += diff->chunks.items[i].changes.changed;
+    }
+    if (shown < diff->chunks.count)
+        add_changes(&grid, phrase("%s more", format_count(diff->chunks.count - shown).text).text,
                     others);
+    grid_finish(&grid, out, format);
 }
 
 static void add_sizes(Buffer *out, const MapDiff *diff)
@@ -105,27 +97,19 @@ static void add_examples(Buffer *out, const MapDiff *diff, const char *indent)
         buffer_printf(out, "%sand %s more\n", indent, format_count(more).text);
 }
 
-static void add_diff(Buffer *out, const MapDiff *diff, const TableStyle *style, const char *indent)
+void add_map_diff(Buffer *out, Format format, const MapDiff *diff)
 {
+    if (format == FORMAT_MARKDOWN)
+        buffer_add_text(out, "### Map: ");
     add_sizes(out, diff);
     add_verdict(out, diff);
     if (!map_diff_total(diff))
         return;
-    add_tables(out, diff, style);
+    add_parts_table(out, format, diff);
+    add_chunks_table(out, format, diff);
     buffer_add_byte(out, '\n');
-    add_examples(out, diff, indent);
-}
-
-void add_map_diff_text(Buffer *out, const MapDiff *diff)
-{
-    add_diff(out, diff, &(TableStyle){"  ", " ", "\n", ""}, "  ");
-}
-
-/* The examples hold names from the input, so they are indented as code, where nothing is markup. */
-void add_map_diff_markdown(Buffer *out, const MapDiff *diff)
-{
-    buffer_add_text(out, "### Map: ");
-    add_diff(out, diff, &(TableStyle){"| ", " | ", " |\n", "| --- | --: | --: | --: |\n"}, "    ");
+    /* They hold names from the input, so Markdown gets them as code, where nothing is markup. */
+    add_examples(out, diff, format == FORMAT_MARKDOWN ? "    " : "  ");
 }
 
 static void put_changes(JsonWriter *json, Changes changes)

@@ -2,6 +2,7 @@
 
 #include "analyzer/words/units.h"
 #include "analyzer/words/width.h"
+#include "tui/print/grid.h"
 
 enum {
     MOST_HISTOGRAM_ROWS = 16,
@@ -16,11 +17,6 @@ typedef struct {
 } Share;
 
 typedef ARRAY(Share) Shares;
-
-static void add_cell(Buffer *out, Phrase text, size_t width)
-{
-    add_right(out, bytes_of_text(text.text), width);
-}
 
 static int largest_first(const void *left, const void *right)
 {
@@ -42,46 +38,52 @@ static void add_histogram(Buffer *out, const char *title, Shares shares)
         others->name = phrase("    %zu others", shares.count - MOST_HISTOGRAM_ROWS + 1);
         shares.count = MOST_HISTOGRAM_ROWS;
     }
-    if (shares.count)
-        buffer_printf(out, "\n  %-*s%13s%7s\n", NAME_WIDTH, title, "count", "share");
+    static const GridColumn layout[] = {{2, NAME_WIDTH}, {0, 13}, {0, 7}, {1, 0}};
+    Grid grid = grid_new("lrrl", phrase("%s|count|share|", title).text);
+    grid.layout = layout;
+    Buffer bar = {0};
     FOR_EACH (share, shares) {
-        buffer_add_text(out, "  ");
-        add_left(out, bytes_of_text(share->name.text), NAME_WIDTH);
-        add_cell(out, format_count(share->count), 13);
-        add_cell(out, format_share(share->count, total), 7);
-        buffer_add_byte(out, ' ');
-        add_bar(out, share->count, total, BAR_WIDTH);
-        out->size -= out->data[out->size - 1] == ' ';
-        buffer_add_byte(out, '\n');
+        bar.size = 0;
+        add_bar(&bar, share->count, total, BAR_WIDTH);
+        grid_cell(&grid, "%s", share->name.text);
+        grid_count(&grid, share->count);
+        grid_cell(&grid, "%s", format_share(share->count, total).text);
+        grid_bytes(&grid, buffer_bytes(&bar));
     }
+    grid_finish(&grid, out, FORMAT_TEXT);
+    buffer_free(&bar);
     free(shares.items);
 }
 
-static void add_layer(Buffer *out, const char *name, uint64_t bytes, const Map *map)
+/* `content` is what the layer's bytes unpack to, or NULL for no ratio. */
+static void add_layer(Grid *grid, const Map *map, MapLayer layer, const uint64_t *content)
 {
     uint64_t cells =
         map_is_tiles(map) ? (uint64_t)map->tiles.width * map->tiles.height : map->voxels.blocks;
-    buffer_printf(out, "  %-*s", NAME_WIDTH, name);
-    add_cell(out, format_count(bytes), 13);
-    add_cell(out, cells ? phrase("%.2f", (double)bytes / (double)cells) : phrase("-"), 11);
+    grid_cell(grid, "%s", layer.name);
+    grid_count(grid, layer.bytes);
+    if (cells)
+        grid_cell(grid, "%.2f", (double)layer.bytes / (double)cells);
+    else
+        grid_cell(grid, "-");
+    if (content && layer.bytes)
+        grid_cell(grid, "%s", format_ratio((double)*content / (double)layer.bytes).text);
+    else
+        grid_bytes(grid, NO_BYTES);
 }
 
 static void add_layers(Buffer *out, const Map *map)
 {
-    buffer_printf(out, "\n  %-*s%13s%11s%9s\n", NAME_WIDTH, "layer", "bytes",
-                  map_is_tiles(map) ? "per tile" : "per block", "ratio");
-    for (size_t i = 0; i < map->layers.count; i++) {
-        const MapLayer *layer = &map->layers.items[i];
-        add_layer(out, layer->name, layer->bytes, map);
-        if (layer->bytes)
-            add_cell(out, format_ratio((double)map_layer_content(map, i) / (double)layer->bytes),
-                     9);
-        buffer_add_byte(out, '\n');
-    }
-    add_layer(out,
-              map_is_tiles(map) ? "packed: 1 a tile, 9 an entry" : "blocks: 4,096 bytes a chunk",
-              map_plain_bytes(map), map);
-    buffer_add_byte(out, '\n');
+    static const GridColumn layout[] = {{2, NAME_WIDTH}, {0, 13}, {0, 11}, {0, 9}};
+    bool is_tiles = map_is_tiles(map);
+    Grid grid =
+        grid_new("lrrr", is_tiles ? "layer|bytes|per tile|ratio" : "layer|bytes|per block|ratio");
+    grid.layout = layout;
+    for (size_t i = 0; i < map->layers.count; i++)
+        add_layer(&grid, map, map->layers.items[i], &(uint64_t){map_layer_content(map, i)});
+    const char *plain = is_tiles ? "packed: 1 a tile, 9 an entry" : "blocks: 4,096 bytes a chunk";
+    add_layer(&grid, map, (MapLayer){.name = plain, .bytes = map_plain_bytes(map)}, NULL);
+    grid_finish(&grid, out, FORMAT_TEXT);
 }
 
 static void add_voxels(Buffer *out, const Map *map)
@@ -117,14 +119,18 @@ static const char *const kind_names[] = {"terrain", "unit", "property"};
 
 static void add_table(Buffer *out, const Tiles *tiles)
 {
-    const TileType *type;
+    static const GridColumn layout[] = {{2, 5}, {2, 20}, {1, 50}};
+    const TileType *type = tiles_type(tiles, 0);
+    if (!type)
+        return;
+    Grid grid = grid_new("rll", phrase("index|base|%s", kind_names[type->key.kind]).text);
+    grid.layout = layout;
     for (size_t i = 0; (type = tiles_type(tiles, i)); i++) {
-        if (i == 0)
-            buffer_printf(out, "\n  index  %-20s %s\n", "base", kind_names[type->key.kind]);
-        buffer_printf(out, "  %5d  ", type->index);
-        add_left(out, bytes_of_text(type->base.text), 20);
-        buffer_printf(out, " %.50s\n", name_with_fallback(type).text);
+        grid_cell(&grid, "%d", type->index);
+        grid_cell(&grid, "%s", type->base.text);
+        grid_cell(&grid, "%s", name_with_fallback(type).text);
     }
+    grid_finish(&grid, out, FORMAT_TEXT);
 }
 
 static void add_tiles(Buffer *out, const Map *map)
@@ -137,7 +143,7 @@ static void add_tiles(Buffer *out, const Map *map)
     if (tiles->variants > 1)
         buffer_printf(out, "  the first of %u variants\n", tiles->variants);
     add_layers(out, map);
-    if (map->format == &format_cwt_index) {
+    if (map_is_table(map)) {
         add_table(out, tiles);
         return;
     }

@@ -201,10 +201,10 @@ static void add_init_cells(Grid *grid, const Connection *connection)
     const Init *init = &connection->init;
     bool whole = init->state == INIT_COMPLETE,
          timed = whole && connection->origin != ORIGIN_FILE && !connection->baseline;
-    grid_cell(grid, "%s",
-              whole                      ? format_size(init->bytes).text
-              : init->state == INIT_NONE ? ""
-                                         : "not whole");
+    if (whole)
+        grid_size(grid, init->bytes);
+    else
+        grid_cell(grid, "%s", init->state == INIT_NONE ? "" : "not whole");
     grid_cell(grid, "%s", timed ? format_duration(init_duration(connection)).text : "");
     grid_cell(grid, "%s",
               whole ? format_duration(init_duration_on_slow_link(connection)).text : "");
@@ -218,9 +218,9 @@ static const char *place_of(const Connection *connection)
         return connection->path;
     if (connection->guessed)
         return "late start";
-    return connection->server_name ? connection->server_name
-           : connection->server    ? connection->server
-                                   : "(file)";
+    if (connection->server_name)
+        return connection->server_name;
+    return connection->server ? connection->server : "(file)";
 }
 
 void add_connections_table(Buffer *out, Format format, const ConnectionList *shown, uint64_t all)

@@ -1,19 +1,10 @@
 #include "tui/print/row_output.h"
 
 #include "analyzer/rows/row_groups.h"
+#include "analyzer/rows/top_rows.h"
 #include "dissect/base/text.h"
 #include "tui/print/console.h"
 #include "tui/print/row_format.h"
-
-/* A row that waits to be sorted, already formatted. A text key follows its line. */
-typedef struct {
-    Value key;
-    uint64_t order;
-    uint8_t *line;
-    uint32_t line_size;
-    uint8_t kind;
-    bool downward;
-} HeldRow;
 
 struct RowOutput {
     Format format;
@@ -21,9 +12,9 @@ struct RowOutput {
     Filter *filter;
     RowGroups *groups;
     const Column *group_key, *sort_key;
-    bool downward, has_cutoff;
+    bool downward;
     uint64_t top, added, printed;
-    ARRAY(HeldRow) held;
+    TopRows held; /* rows that wait to be sorted, already formatted */
     Buffer scratch, cell, line;
 };
 
@@ -31,9 +22,7 @@ static void free_output(RowOutput *output)
 {
     filter_free(output->filter);
     row_groups_free(output->groups);
-    FOR_EACH (row, output->held)
-        free(row->line);
-    free(output->held.items);
+    ranking_free(&output->held.rows);
     buffer_free(&output->scratch);
     buffer_free(&output->cell);
     buffer_free(&output->line);
@@ -47,7 +36,8 @@ static bool choose_sort(RowOutput *output, const char *sort, Error *error)
             output->sort_key = column_find(output->type, LITERAL("wire_bytes"), NULL);
         if (!output->sort_key && output->groups)
             output->sort_key = column_find(output->type, LITERAL("count"), NULL);
-        return output->downward = true;
+        output->downward = true;
+        return true;
     }
     return sort_parse(output->type, sort, &output->sort_key, &output->downward, error) ||
            fail(error, "--sort: %s", error->text);
@@ -64,7 +54,12 @@ static bool configure(RowOutput *output, const Options *options, Error *error)
         output->groups = row_groups_new(output->type, output->group_key);
         output->type = row_groups_type(output->groups);
     }
-    return choose_sort(output, options->sort, error);
+    if (!choose_sort(output, options->sort, error))
+        return false;
+    if (output->sort_key)
+        top_rows_init(&output->held, output->sort_key->kind, output->downward,
+                      output->top ? output->top : SIZE_MAX);
+    return true;
 }
 
 RowOutput *row_output_new(const Options *options, const RowType *type, Error *error)
@@ -86,46 +81,16 @@ static void begin_line(RowOutput *output)
     output->printed++;
 }
 
-/* Rows without the key come last, whichever the direction. */
-static int by_key(const void *a, const void *b)
-{
-    const HeldRow *left = a, *right = b;
-    int order = value_compare(left->kind, left->key, right->key);
-    if (left->downward || !left->key.present || !right->key.present)
-        order = -order;
-    return order ? order : ORDER(left->order, right->order);
-}
-
-static void cut_to_top(RowOutput *output)
-{
-    SORT(output->held, by_key);
-    while (output->top && output->held.count > output->top)
-        free(output->held.items[--output->held.count].line);
-}
-
 static void hold(RowOutput *output, const Row *row)
 {
-    const Column *column = output->sort_key;
-    HeldRow held = {.key = column_value(column, row),
-                    .order = output->added++,
-                    .kind = (uint8_t)column->kind,
-                    .downward = output->downward};
-    if (output->has_cutoff && by_key(&held, &output->held.items[output->top - 1]) > 0)
+    RankedRow held = {output->added++, column_value(output->sort_key, row)};
+    if (!ranking_admits(&output->held.rows, &held))
         return;
-    bool has_text = held.key.present && kind_is_text(column->kind);
     output->line.size = 0;
-    buffer_add(&output->line,
-               has_text ? held.key.text : NO_BYTES); /* before the scratch is used again */
     row_add(&output->line, output->format, output->type, row, &output->cell);
-    held.line = memory_copy(buffer_bytes(&output->line));
-    held.line_size = (uint32_t)output->line.size;
-    if (has_text)
-        held.key.text.data = held.line;
-    PUSH(output->held, held);
-    if (output->top && output->held.count > 2 * output->top) {
-        cut_to_top(output);
-        output->has_cutoff = true;
-    }
+    held.line = buffer_bytes(&output->line);
+    held.value = column_value(output->sort_key, row); /* its text was in the scratch */
+    top_rows_add(&output->held, held);
 }
 
 static void print_or_hold(RowOutput *output, const Row *row)
@@ -159,11 +124,10 @@ void row_output_finish(RowOutput *output, bool read)
 {
     for (size_t i = 0; output->groups && i < row_groups_count(output->groups); i++)
         print_or_hold(output, &(Row){.item = row_groups_at(output->groups, i)});
-    cut_to_top(output);
-    FOR_EACH (row, output->held) {
+    ranking_settle(&output->held.rows);
+    for (size_t i = 0; i < output->held.rows.count; i++) {
         begin_line(output);
-        size_t key_size = row->key.present && kind_is_text(row->kind) ? row->key.text.size : 0;
-        buffer_add(console_out(), bytes_skip(bytes_of(row->line, row->line_size), key_size));
+        buffer_add(console_out(), top_rows_at(&output->held, i)->line);
         console_flush_if_full();
     }
     if (output->format == FORMAT_JSON && (output->printed || read))

@@ -85,9 +85,11 @@ static Phrase load(Detail *detail, PacketReader reader, uint64_t key, const Find
 {
     *detail = (Detail){reader, key, .link_field = NO_KEY, .link_message = NO_KEY};
     const Message *message = key == NO_KEY ? NULL : packet_reader_message(&detail->reader, key);
-    uint64_t offset = message   ? message->offset
-                      : finding ? (uint64_t)GREATER(finding->offset, 0)
-                                : 0;
+    uint64_t offset = 0;
+    if (message)
+        offset = message->offset;
+    else if (finding)
+        offset = (uint64_t)GREATER(finding->offset, 0);
     if (message && !finding)
         finding = store_finding_in(reader.store, reader.key, offset, message->size);
     const Packet *packet = &detail->reader.packet;
@@ -215,11 +217,10 @@ static void open_part(View *view, void *state, int press)
         view_push(view, pictures_screen(&detail->picture, 1));
     else if ((any || press == 't') && detail->text.size)
         view_push(view, text_screen(phrase("text"), detail->text));
+    else if (press == 't')
+        view_notify(view, STYLE_PLAIN, "There is no long text here");
     else
-        view_notify(view, STYLE_PLAIN, "There is no %s here",
-                    press == 't'   ? "long text"
-                    : press == 'v' ? "picture"
-                                   : "link");
+        view_notify(view, STYLE_PLAIN, "There is no %s here", press == 'v' ? "picture" : "link");
 }
 
 static void step_message(View *view, void *state, int press)

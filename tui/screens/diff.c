@@ -87,7 +87,7 @@ static void write_map_diff(View *view, Page *page, const void *subject, int widt
         return;
     }
     Buffer text = {0};
-    add_map_diff_text(&text, &diff);
+    add_map_diff(&text, FORMAT_TEXT, &diff);
     page_add(page, STYLE_PLAIN, buffer_bytes(&text));
     buffer_free(&text);
     map_diff_free(&diff);

@@ -24,9 +24,9 @@ typedef struct {
     int direction, speed; /* of play; a direction of 0 is still */
     Nanos last_tick;
     double owed; /* recorded time that has passed since `packet` was due */
-} Stage;
+} SceneScreen;
 
-static const Store *store_of(const Stage *stage)
+static const Store *store_of(const SceneScreen *stage)
 {
     return stage->reader.store;
 }
@@ -38,7 +38,7 @@ static bool can_show(const Store *store, uint64_t id)
            queue_has(&store->packets, stored->last_packet);
 }
 
-static void go_to(Stage *stage, uint32_t connection, uint64_t packet)
+static void go_to(SceneScreen *stage, uint32_t connection, uint64_t packet)
 {
     if (connection != stage->connection)
         stage->picture.zoom = (Zoom){0};
@@ -47,7 +47,7 @@ static void go_to(Stage *stage, uint32_t connection, uint64_t packet)
 }
 
 /* A bot's scene has no pixels, so it comes last when the choice is ours. */
-static void next_connection(Stage *stage, bool with_pixels)
+static void next_connection(SceneScreen *stage, bool with_pixels)
 {
     const Store *store = store_of(stage);
     for (uint64_t step = 1, count = store->connections.count; step <= count; step++) {
@@ -62,7 +62,7 @@ static void next_connection(Stage *stage, bool with_pixels)
         next_connection(stage, false);
 }
 
-static uint64_t server_packet_beside(Stage *stage, uint64_t key, bool forward)
+static uint64_t server_packet_beside(SceneScreen *stage, uint64_t key, bool forward)
 {
     while (forward || key > 0) {
         key = store_nearest_packet(store_of(stage), stage->connection, forward ? key + 1 : key - 1,
@@ -74,13 +74,13 @@ static uint64_t server_packet_beside(Stage *stage, uint64_t key, bool forward)
     return NO_KEY;
 }
 
-static double time_of(Stage *stage, uint64_t key)
+static double time_of(SceneScreen *stage, uint64_t key)
 {
     const Packet *packet = packet_reader_load(&stage->reader, key);
     return packet ? (double)(packet->stamp.time - store_of(stage)->start_time) : 0;
 }
 
-static void play(View *view, Stage *stage, Nanos deadline)
+static void play(View *view, SceneScreen *stage, Nanos deadline)
 {
     Nanos now = clock_steady();
     stage->owed += ldexp((double)LESSER(now - stage->last_tick, LONGEST_WAIT / 4), stage->speed);
@@ -103,7 +103,7 @@ static void play(View *view, Stage *stage, Nanos deadline)
     stage->owed = 0;
 }
 
-static void advance(View *view, Stage *stage, Nanos deadline)
+static void advance(View *view, SceneScreen *stage, Nanos deadline)
 {
     if (view->paused || !(stage->direction || stage->following))
         return;
@@ -120,7 +120,7 @@ static void advance(View *view, Stage *stage, Nanos deadline)
 
 static void work(View *view, void *state, Nanos deadline)
 {
-    Stage *stage = state;
+    SceneScreen *stage = state;
     if (!can_show(store_of(stage), stage->connection)) {
         next_connection(stage, true);
         stage->following = view->input.live && view->input.reading;
@@ -141,7 +141,7 @@ static void work(View *view, void *state, Nanos deadline)
 }
 
 /* Only now, so that keys that come in a burst do not each pay for a picture. */
-static void make_picture(View *view, Stage *stage)
+static void make_picture(View *view, SceneScreen *stage)
 {
     if (!stage->stale || stage->drawn != stage->packet ||
         !packet_reader_load(&stage->reader, stage->drawn))
@@ -155,8 +155,9 @@ static void make_picture(View *view, Stage *stage)
     stage->stale = false;
 }
 
-static void draw_status(Stage *stage, Box status)
+static void draw_status(SceneScreen *stage, Box status)
 {
+    static const char *const motions[] = {"backward", "speed", "playing"};
     const StoredConnection *stored = store_connection(store_of(stage), stage->connection);
     const Packet *packet = packet_reader_load(&stage->reader, stage->packet);
     if (!packet)
@@ -165,12 +166,7 @@ static void draw_status(Stage *stage, Box status)
         paint_right(&status, STYLE_CLIENT, "  following");
     else if (stage->direction || stage->speed)
         paint_right(&status, STYLE_CLIENT,
-                    phrase("  %s %gx",
-                           stage->direction > 0 ? "playing"
-                           : stage->direction   ? "backward"
-                                                : "speed",
-                           ldexp(1, stage->speed))
-                        .text);
+                    phrase("  %s %gx", motions[stage->direction + 1], ldexp(1, stage->speed)).text);
     paint(&status, STYLE_STRONG,
           phrase("packet %s of %s", format_count(packet->number).text,
                  format_count(store_packet(store_of(stage), stored->last_packet)->number).text)
@@ -193,7 +189,7 @@ static void draw_status(Stage *stage, Box status)
 
 static void draw(View *view, void *state, Box box, Box status)
 {
-    Stage *stage = state;
+    SceneScreen *stage = state;
     if (!can_show(store_of(stage), stage->connection)) {
         paint_line(&box, STYLE_FAINT, " No connection has sprites or screen frames to draw.");
         return;
@@ -209,7 +205,7 @@ static void draw(View *view, void *state, Box box, Box status)
 static void step(View *view, void *state, int64_t packets)
 {
     (void)view;
-    Stage *stage = state;
+    SceneScreen *stage = state;
     stage->direction = 0;
     stage->following = false;
     if (!can_show(store_of(stage), stage->connection))
@@ -232,7 +228,7 @@ static void step_by_key(View *view, void *state, int press)
 
 static void start_or_stop(View *view, void *state, int press)
 {
-    Stage *stage = state;
+    SceneScreen *stage = state;
     int direction = press == 'b' ? -1 : 1;
     bool stops = stage->direction == direction || (direction > 0 && stage->following);
     bool at_end = direction > 0 && server_packet_beside(stage, stage->packet, true) == NO_KEY;
@@ -245,7 +241,7 @@ static void start_or_stop(View *view, void *state, int press)
 static void adjust(View *view, void *state, int press)
 {
     (void)view;
-    Stage *stage = state;
+    SceneScreen *stage = state;
     if (press == 'c')
         next_connection(stage, false);
     else if (press == '>' || press == '.')
@@ -260,7 +256,7 @@ static void follow(View *view, void *state, int press)
 {
     (void)view;
     (void)press;
-    Stage *stage = state;
+    SceneScreen *stage = state;
     stage->direction = 0;
     stage->following = !stage->following;
 }
@@ -268,7 +264,7 @@ static void follow(View *view, void *state, int press)
 static void open_packet(View *view, void *state, int press)
 {
     (void)press;
-    const Stage *stage = state;
+    const SceneScreen *stage = state;
     if (queue_has(&view->store->packets, stage->packet))
         view_push(view, packet_screen(view, stage->packet));
 }
@@ -276,7 +272,7 @@ static void open_packet(View *view, void *state, int press)
 static void save(View *view, void *state, int press)
 {
     (void)press;
-    Stage *stage = state;
+    SceneScreen *stage = state;
     make_picture(view, stage);
     save_picture(view, &stage->picture);
 }
@@ -284,7 +280,7 @@ static void save(View *view, void *state, int press)
 /* Goes back to what is on the screen, or else to the start. */
 static bool cancel(View *view, void *state)
 {
-    Stage *stage = state;
+    SceneScreen *stage = state;
     if (!view->job)
         return false;
     step(view, stage, -FAR_AWAY);
@@ -295,7 +291,7 @@ static bool cancel(View *view, void *state)
 
 static void visit(View *view, void *state, Spot spot)
 {
-    Stage *stage = state;
+    SceneScreen *stage = state;
     if (!can_show(view->store, spot.connection) ||
         (spot.connection == stage->connection && spot.packet == NO_KEY))
         return;
@@ -306,7 +302,7 @@ static void visit(View *view, void *state, Spot spot)
 
 static void free_stage(void *state)
 {
-    Stage *stage = state;
+    SceneScreen *stage = state;
     packet_reader_free(&stage->reader);
     picture_free(&stage->picture);
     free(stage);
@@ -329,7 +325,7 @@ Screen *scene_screen(View *view)
     };
     /* clang-format on */
     static const ScreenKind kind = {draw, free_stage, step, work, cancel, .visit = visit};
-    Stage *stage = NEW(Stage);
+    SceneScreen *stage = NEW(SceneScreen);
     stage->reader = packet_reader(view->store);
     stage->packet = stage->drawn = NO_KEY;
     return screen_new(&kind, stage, keys, phrase("scene"));

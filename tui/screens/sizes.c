@@ -18,9 +18,9 @@ typedef struct {
     Page *page;
     int width;
     Buffer text;
-} Writer;
+} SizesPage;
 
-static void add_cells(Writer *writer, Style style, Bytes name, const char *const numbers[3])
+static void add_cells(SizesPage *writer, Style style, Bytes name, const char *const numbers[3])
 {
     Buffer escaped = {0};
     text_escape(&escaped, name);
@@ -31,13 +31,13 @@ static void add_cells(Writer *writer, Style style, Bytes name, const char *const
     buffer_free(&escaped);
 }
 
-static void add_header(Writer *writer, const char *title, const char *first, const char *last)
+static void add_header(SizesPage *writer, const char *title, const char *first, const char *last)
 {
     page_add(writer->page, STYLE_PLAIN, NO_BYTES);
     add_cells(writer, STYLE_HEADING, bytes_of_text(title), (const char *[]){first, "bytes", last});
 }
 
-static void add_row(Writer *writer, Bytes name, Phrase first, uint64_t bytes, Phrase last,
+static void add_row(SizesPage *writer, Bytes name, Phrase first, uint64_t bytes, Phrase last,
                     uint64_t part, uint64_t all)
 {
     add_cells(writer, STYLE_PLAIN, name,
@@ -48,14 +48,14 @@ static void add_row(Writer *writer, Bytes name, Phrase first, uint64_t bytes, Ph
     page_add_graphic(writer->page, buffer_bytes(&writer->text));
 }
 
-static void add_share(Writer *writer, Bytes name, Tally tally, uint64_t all)
+static void add_share(SizesPage *writer, Bytes name, Tally tally, uint64_t all)
 {
     add_row(writer, name, format_count(tally.count), tally.bytes, format_share(tally.bytes, all),
             tally.bytes, all);
 }
 
 /* Returns the bytes of all messages. */
-static uint64_t add_types(Writer *writer, const Store *store)
+static uint64_t add_types(SizesPage *writer, const Store *store)
 {
     TypeTallies types = {0};
     FOR_EACH (stored, store->connections)
@@ -70,7 +70,7 @@ static uint64_t add_types(Writer *writer, const Store *store)
     return all;
 }
 
-static void add_encodings(Writer *writer, const Totals *totals)
+static void add_encodings(SizesPage *writer, const Totals *totals)
 {
     uint64_t all = 0;
     for (Encoding encoding = 0; encoding < ENCODING_COUNT; encoding++)
@@ -88,7 +88,7 @@ static void add_encodings(Writer *writer, const Totals *totals)
     }
 }
 
-static void add_labels(Writer *writer, const Totals *totals, uint64_t all)
+static void add_labels(SizesPage *writer, const Totals *totals, uint64_t all)
 {
     const LabelCost *ranked[LISTED];
     size_t count = totals_rank_labels(totals, ranked, COUNT_OF(ranked));
@@ -105,7 +105,7 @@ static void add_labels(Writer *writer, const Totals *totals, uint64_t all)
     }
 }
 
-static void add_largest(Writer *writer, const Totals *totals)
+static void add_largest(SizesPage *writer, const Totals *totals)
 {
     if (totals->largest_count)
         add_header(writer, "Largest sprites", "size", "sent");
@@ -120,7 +120,7 @@ static void add_largest(Writer *writer, const Totals *totals)
     }
 }
 
-static void add_spread(Writer *writer, const Spread *sizes)
+static void add_spread(SizesPage *writer, const Spread *sizes)
 {
     add_header(writer, "Server packet sizes", "packets", "of them");
     for (size_t octave = 0; octave + 1 < SPREAD_OCTAVES; octave++) {
@@ -152,7 +152,7 @@ static double top_of_chart(const double *rates, size_t count)
     return usual > 0 && peak > 4 * usual ? 2 * usual : peak;
 }
 
-static void add_bandwidth(Writer *writer, const Timeline *timeline)
+static void add_bandwidth(SizesPage *writer, const Timeline *timeline)
 {
     double rates[MOST_CHART_WIDTH];
     int count = LESSER(GREATER(writer->width - AXIS_WIDTH - 1, 20), MOST_CHART_WIDTH);
@@ -199,7 +199,7 @@ static void write_sizes(View *view, Page *page, const void *subject, int width)
         page_printf(page, STYLE_FAINT, " No server has sent a packet.");
         return;
     }
-    Writer writer = {page, width};
+    SizesPage writer = {page, width};
     if (store->gaps.count) {
         add_bandwidth(&writer, &store->bandwidth);
         add_gaps(page, store);

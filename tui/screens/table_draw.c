@@ -18,29 +18,29 @@ typedef struct {
     int width;
     bool hidden;
     int64_t largest; /* on the screen, for a bar */
-} Lane;
+} PlacedColumn;
 
 typedef struct {
     TableScreen *table;
-    Lane lanes[MOST_SHOWN_COLUMNS];
+    PlacedColumn lanes[MOST_SHOWN_COLUMNS];
     size_t count;
     int gap;           /* between columns */
     uint64_t top, end; /* positions */
     Buffer text, cell;
-} Grid;
+} TableLayout;
 
-static bool is_bar(const Lane *lane)
+static bool is_bar(const PlacedColumn *lane)
 {
     return lane->shown.graphic && !lane->shown.cell;
 }
 
-static void choose_lanes(Grid *grid)
+static void choose_lanes(TableLayout *layout)
 {
-    const TableScreen *table = grid->table;
+    const TableScreen *table = layout->table;
     const Column *sort = listing_query(table->listing).sort;
     bool shows_sort = !sort;
     for (const Shown *shown = table->spec->columns; shown->name; shown++) {
-        Lane lane = {*shown, table_column(table, shown->name)};
+        PlacedColumn lane = {*shown, table_column(table, shown->name)};
         if (lane.column == sort && !shown->graphic && !shown->cell) {
             lane.shown.optional = 0;
             shows_sort = true;
@@ -50,81 +50,81 @@ static void choose_lanes(Grid *grid)
                       (table->scope.one_packet &&
                        (strcmp(shown->name, "packet") == 0 || strcmp(shown->name, "time") == 0 ||
                         strcmp(shown->name, "from") == 0));
-        grid->lanes[grid->count++] = lane;
+        layout->lanes[layout->count++] = lane;
     }
     if (!shows_sort)
-        grid->lanes[grid->count++] = (Lane){{sort->name}, sort};
+        layout->lanes[layout->count++] = (PlacedColumn){{sort->name}, sort};
 }
 
-static Bytes title_of(Grid *grid, const Lane *lane)
+static Bytes title_of(TableLayout *layout, const PlacedColumn *lane)
 {
-    Query query = listing_query(grid->table->listing);
-    grid->text.size = 0;
-    buffer_add_text(&grid->text, lane->shown.title ? lane->shown.title : lane->shown.name);
+    Query query = listing_query(layout->table->listing);
+    layout->text.size = 0;
+    buffer_add_text(&layout->text, lane->shown.title ? lane->shown.title : lane->shown.name);
     if (lane->column == query.sort && !lane->shown.graphic && !lane->shown.cell)
-        buffer_add_text(&grid->text, query.descending ? glyph("▼", "v") : glyph("▲", "^"));
-    return buffer_bytes(&grid->text);
+        buffer_add_text(&layout->text, query.descending ? glyph("▼", "v") : glyph("▲", "^"));
+    return buffer_bytes(&layout->text);
 }
 
-static Bytes cell_of_row(Grid *grid, const Lane *lane, const Row *row)
+static Bytes cell_of_row(TableLayout *layout, const PlacedColumn *lane, const Row *row)
 {
-    grid->text.size = 0;
+    layout->text.size = 0;
     if (lane->shown.cell) {
-        lane->shown.cell(&grid->text, row, lane->width);
-        return buffer_bytes(&grid->text);
+        lane->shown.cell(&layout->text, row, lane->width);
+        return buffer_bytes(&layout->text);
     }
     Value value = column_value(lane->column, row);
     if (value.present && kind_is_text(lane->column->kind))
         value.text = bytes_head(value.text, MOST_CELL_BYTES);
     if (!is_bar(lane))
-        value_format(&grid->text, lane->column->kind, value);
+        value_format(&layout->text, lane->column->kind, value);
     else if (value.present && lane->largest)
-        add_bar(&grid->text, (uint64_t)imaxabs(value.integer), (uint64_t)lane->largest,
+        add_bar(&layout->text, (uint64_t)imaxabs(value.integer), (uint64_t)lane->largest,
                 (size_t)lane->width);
-    return buffer_bytes(&grid->text);
+    return buffer_bytes(&layout->text);
 }
 
-static bool load(Grid *grid, uint64_t position, Item *item)
+static bool load(TableLayout *layout, uint64_t position, Item *item)
 {
-    item->key = listing_key_at(grid->table->listing, position);
-    return row_reader_load(&grid->table->reader, item->key, &item->row);
+    item->key = listing_key_at(layout->table->listing, position);
+    return row_reader_load(&layout->table->reader, item->key, &item->row);
 }
 
-static void widen(Grid *grid, size_t index, Bytes text)
+static void widen(TableLayout *layout, size_t index, Bytes text)
 {
-    int *width = &grid->table->widths[index];
+    int *width = &layout->table->widths[index];
     int wanted = (int)LESSER(text_width(text), MOST_FITTED_WIDTH);
     *width = GREATER(*width, wanted);
 }
 
-static void measure(Grid *grid)
+static void measure(TableLayout *layout)
 {
     Item item;
-    for (uint64_t position = grid->top; position < grid->end; position++) {
-        bool loaded = load(grid, position, &item);
-        for (size_t i = 0; loaded && i < grid->count; i++) {
-            Lane *lane = &grid->lanes[i];
+    for (uint64_t position = layout->top; position < layout->end; position++) {
+        bool loaded = load(layout, position, &item);
+        for (size_t i = 0; loaded && i < layout->count; i++) {
+            PlacedColumn *lane = &layout->lanes[i];
             Value value =
                 !lane->hidden && is_bar(lane) ? column_value(lane->column, &item.row) : NO_VALUE;
             if (value.present)
                 lane->largest = GREATER(lane->largest, imaxabs(value.integer));
             else if (!lane->hidden && !lane->shown.stretch && !lane->shown.graphic)
-                widen(grid, i, cell_of_row(grid, lane, &item.row));
+                widen(layout, i, cell_of_row(layout, lane, &item.row));
         }
     }
-    for (size_t i = 0; i < grid->count; i++) {
-        Lane *lane = &grid->lanes[i];
-        widen(grid, i, title_of(grid, lane));
-        lane->width = GREATER(lane->shown.width, grid->table->widths[i]);
+    for (size_t i = 0; i < layout->count; i++) {
+        PlacedColumn *lane = &layout->lanes[i];
+        widen(layout, i, title_of(layout, lane));
+        lane->width = GREATER(lane->shown.width, layout->table->widths[i]);
     }
 }
 
 /* Hides columns until the rest fit. Returns the room that is then spare. */
-static int hide_lanes(Grid *grid, int width)
+static int hide_lanes(TableLayout *layout, int width)
 {
     int spare = width;
-    Lane *weakest = NULL;
-    for (Lane *lane = grid->lanes; lane < grid->lanes + grid->count; lane++) {
+    PlacedColumn *weakest = NULL;
+    for (PlacedColumn *lane = layout->lanes; lane < layout->lanes + layout->count; lane++) {
         if (lane->hidden)
             continue;
         spare -= lane->width + 1;
@@ -134,48 +134,57 @@ static int hide_lanes(Grid *grid, int width)
     if (spare >= 0 || !weakest)
         return GREATER(spare, 0);
     weakest->hidden = true;
-    return hide_lanes(grid, width);
+    return hide_lanes(layout, width);
 }
 
-static void fit(Grid *grid, int width)
+static void fit(TableLayout *layout, int width)
 {
-    int spare = hide_lanes(grid, width), visible = 0, stretch = 0;
-    for (const Lane *lane = grid->lanes; lane < grid->lanes + grid->count; lane++) {
+    int spare = hide_lanes(layout, width), visible = 0, stretch = 0;
+    for (const PlacedColumn *lane = layout->lanes; lane < layout->lanes + layout->count; lane++) {
         visible += !lane->hidden;
         stretch += lane->hidden ? 0 : lane->shown.stretch;
     }
-    grid->gap = spare >= 2 * visible ? 2 : 1;
-    spare -= (grid->gap - 1) * (visible - 1);
-    for (Lane *lane = grid->lanes; stretch && lane < grid->lanes + grid->count; lane++)
+    layout->gap = spare >= 2 * visible ? 2 : 1;
+    spare -= (layout->gap - 1) * (visible - 1);
+    for (PlacedColumn *lane = layout->lanes; stretch && lane < layout->lanes + layout->count;
+         lane++)
         lane->width += spare * lane->shown.stretch / stretch;
 }
 
-static void draw_cell(Grid *grid, const Lane *lane, Box *row, Style style, Bytes text)
+static void draw_cell(TableLayout *layout, const PlacedColumn *lane, Box *row, Style style,
+                      Bytes text)
 {
     bool numeric = !lane->shown.graphic && !kind_is_text(lane->column->kind);
-    grid->cell.size = 0;
-    (numeric ? add_right : add_left)(&grid->cell, text, (size_t)lane->width);
+    layout->cell.size = 0;
+    (numeric ? add_right : add_left)(&layout->cell, text, (size_t)lane->width);
     if (row->width > lane->width)
-        buffer_fill(&grid->cell, ' ', (size_t)LESSER(grid->gap, row->width - lane->width));
-    paint(row, style, buffer_text(&grid->cell));
+        buffer_fill(&layout->cell, ' ', (size_t)LESSER(layout->gap, row->width - lane->width));
+    paint(row, style, buffer_text(&layout->cell));
 }
 
-static void draw_row(View *view, Grid *grid, uint64_t position, Box row)
+static void draw_row(View *view, TableLayout *layout, uint64_t position, Box row)
 {
-    const TableSpec *spec = grid->table->spec;
+    const TableSpec *spec = layout->table->spec;
     Item item;
-    bool loaded = load(grid, position, &item), selected = item.key == grid->table->selected;
+    bool loaded = load(layout, position, &item), selected = item.key == layout->table->selected;
     Style style = loaded && spec->style ? spec->style(view, &item) : STYLE_PLAIN;
-    const char *mark = style == STYLE_ERROR ? "!" : style == STYLE_WARNING ? "?" : " ";
+    const char *mark = " ";
+    if (style == STYLE_ERROR)
+        mark = "!";
+    else if (style == STYLE_WARNING)
+        mark = "?";
     style = selected ? style_when_selected(style) : style;
-    Style graphic = !selected                 ? STYLE_ACCENT
-                    : style == STYLE_SELECTED ? STYLE_SELECTED_GRAPHIC
-                                              : style;
+    Style graphic = style;
+    if (!selected)
+        graphic = STYLE_ACCENT;
+    else if (style == STYLE_SELECTED)
+        graphic = STYLE_SELECTED_GRAPHIC;
     paint(&row, style, mark);
-    for (const Lane *lane = grid->lanes; loaded && lane < grid->lanes + grid->count; lane++)
+    for (const PlacedColumn *lane = layout->lanes; loaded && lane < layout->lanes + layout->count;
+         lane++)
         if (!lane->hidden)
-            draw_cell(grid, lane, &row, lane->shown.graphic ? graphic : style,
-                      cell_of_row(grid, lane, &item.row));
+            draw_cell(layout, lane, &row, lane->shown.graphic ? graphic : style,
+                      cell_of_row(layout, lane, &item.row));
     paint_line(&row, style, loaded ? "" : "(dropped from the spool)");
     if (loaded && spec->tend)
         spec->tend(view, &item, false);
@@ -185,21 +194,21 @@ static void draw_rows(View *view, TableScreen *table, Box box)
 {
     Box header = box_take_top(&box, 1);
     uint64_t count = listing_count(table->listing);
-    Grid grid = {.table = table};
-    grid.top = scroll_to_show(table->position - LESSER(table->line, table->position),
-                              table->position, count, box.height);
-    grid.end = LESSER(count, grid.top + (uint64_t)box.height);
-    table->line = table->position - grid.top;
+    TableLayout layout = {.table = table};
+    layout.top = scroll_to_show(table->position - LESSER(table->line, table->position),
+                                table->position, count, box.height);
+    layout.end = LESSER(count, layout.top + (uint64_t)box.height);
+    table->line = table->position - layout.top;
     view->page_lines = GREATER(box.height - 1, 2);
-    choose_lanes(&grid);
-    measure(&grid);
-    fit(&grid, box.width);
+    choose_lanes(&layout);
+    measure(&layout);
+    fit(&layout, box.width);
     paint(&header, STYLE_HEADING, " ");
-    for (const Lane *lane = grid.lanes; lane < grid.lanes + grid.count; lane++)
+    for (const PlacedColumn *lane = layout.lanes; lane < layout.lanes + layout.count; lane++)
         if (!lane->hidden)
-            draw_cell(&grid, lane, &header, STYLE_HEADING, title_of(&grid, lane));
-    for (uint64_t position = grid.top; position < grid.end; position++)
-        draw_row(view, &grid, position, box_take_top(&box, 1));
+            draw_cell(&layout, lane, &header, STYLE_HEADING, title_of(&layout, lane));
+    for (uint64_t position = layout.top; position < layout.end; position++)
+        draw_row(view, &layout, position, box_take_top(&box, 1));
     if (!count && table->caught_up) {
         const char *why = view->input.reading ? "Nothing yet." : table->spec->empty;
         box_take_left(&box, 1);
@@ -207,8 +216,8 @@ static void draw_rows(View *view, TableScreen *table, Box box)
             &box, STYLE_FAINT,
             bytes_of_text(listing_query(table->listing).filter ? "No row matches." : why));
     }
-    buffer_free(&grid.text);
-    buffer_free(&grid.cell);
+    buffer_free(&layout.text);
+    buffer_free(&layout.cell);
 }
 
 static void draw_status(const TableScreen *table, Box *status)

@@ -64,7 +64,11 @@ static void read_map(Reading *reading, Bytes text, bool whole)
     text = text_skip_bom(text);
     bool units = names_kind(text, TILE_UNIT), terrain = names_kind(text, TILE_TERRAIN),
          properties = names_kind(text, TILE_PROPERTY);
-    TileKind kind = units ? TILE_UNIT : properties && !terrain ? TILE_PROPERTY : TILE_TERRAIN;
+    TileKind kind = TILE_TERRAIN;
+    if (units)
+        kind = TILE_UNIT;
+    else if (properties && !terrain)
+        kind = TILE_PROPERTY;
     Map *map = reading->map;
     read_lines(&(TileTable){map, &map->tiles, reading->options.tile_codes}, text, kind, whole);
     bool is_of_game = units || terrain || properties;
@@ -77,4 +81,4 @@ static Stage cwt_index_stage(Reading *reading)
     return gather_stage(reading, "text", LIMIT_INDEX_BYTES, read_map);
 }
 
-const MapFormat format_cwt_index = {"cwt-index", MAP_TILES, cwt_index_starts, cwt_index_stage};
+const MapFormat format_cwt_index = {"cwt-index", MAP_TILE_TABLE, cwt_index_starts, cwt_index_stage};

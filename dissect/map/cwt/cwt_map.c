@@ -164,6 +164,15 @@ static bool parse_piece(const JsonNode *item, const PieceLayout *layout, Piece *
                code);
 }
 
+static const char *piece_in_words(const Tiles *tiles, const PieceLayout *layout)
+{
+    if (tiles->in_rows)
+        return "{id, type, x, y, owner}";
+    if (layout->kind == TILE_UNIT)
+        return "[id, code, x, y, hp, ammo, fuel, carried by, owner]";
+    return "[id, x, y, code, capture points, owner]";
+}
+
 static void read_piece(Variant *variant, const JsonNode *item, const PieceLayout *layout,
                        const char *where, Table *ids)
 {
@@ -174,10 +183,7 @@ static void read_piece(Variant *variant, const JsonNode *item, const PieceLayout
     Point at;
     if (!parse_piece(item, layout, &piece, &code, &at)) {
         map_fault(table->map, FINDING_MAP_BAD_STRUCTURE, "%s is not %s", where,
-                  tiles->in_rows ? "{id, type, x, y, owner}"
-                  : layout->kind == TILE_UNIT
-                      ? "[id, code, x, y, hp, ammo, fuel, carried by, owner]"
-                      : "[id, x, y, code, capture points, owner]");
+                  piece_in_words(tiles, layout));
         return;
     }
     bool added;

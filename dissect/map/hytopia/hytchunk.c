@@ -28,14 +28,16 @@ typedef struct {
     uint64_t left; /* bytes of metadata, or rotations of the chunk */
     uint64_t chunks, chunks_read, trailing;
     Chunk *chunk;
-} Body;
+} HytchunkBody;
 
-static Step after_chunk(const Body *body)
+static Step after_chunk(const HytchunkBody *body)
 {
-    return body->map->over_limit ? FAILED : body->chunks_read < body->chunks ? AT_CHUNK : AT_END;
+    if (body->map->over_limit)
+        return FAILED;
+    return body->chunks_read < body->chunks ? AT_CHUNK : AT_END;
 }
 
-static Step end_metadata(Body *body)
+static Step end_metadata(HytchunkBody *body)
 {
     if (!json_document_finish(&body->metadata, true, "the metadata, "))
         return FAILED;
@@ -47,7 +49,7 @@ static Step end_metadata(Body *body)
     return AT_CHUNK_COUNT;
 }
 
-static Step read_metadata(Body *body, Cursor *cursor)
+static Step read_metadata(HytchunkBody *body, Cursor *cursor)
 {
     Bytes text = cursor_bytes(cursor, (size_t)LESSER(body->left, cursor->left));
     body->left -= text.size;
@@ -55,14 +57,14 @@ static Step read_metadata(Body *body, Cursor *cursor)
     return body->left ? IN_METADATA : end_metadata(body);
 }
 
-static Step too_long(Body *body)
+static Step too_long(HytchunkBody *body)
 {
     map_fault(body->map, FINDING_MAP_BAD_STRUCTURE,
               "a varint has more than 32 bits, after %" PRIu64 " chunks", body->chunks_read);
     return FAILED;
 }
 
-static Step read_count(Body *body, Cursor *cursor)
+static Step read_count(HytchunkBody *body, Cursor *cursor)
 {
     uint64_t count = cursor_varint(cursor);
     if (cursor->overrun)
@@ -79,7 +81,7 @@ static Step read_count(Body *body, Cursor *cursor)
     return count ? AT_ROTATION : after_chunk(body);
 }
 
-static Step read_chunk(Body *body, Cursor *cursor)
+static Step read_chunk(HytchunkBody *body, Cursor *cursor)
 {
     uint64_t x = cursor_varint(cursor), y = cursor_varint(cursor), z = cursor_varint(cursor);
     if (!cursor->overrun && (x | y | z) > UINT32_MAX)
@@ -94,7 +96,7 @@ static Step read_chunk(Body *body, Cursor *cursor)
     return body->has_rotations ? AT_ROTATION_COUNT : after_chunk(body);
 }
 
-static Step read_rotation(Body *body, Cursor *cursor)
+static Step read_rotation(HytchunkBody *body, Cursor *cursor)
 {
     uint64_t cell = cursor_varint(cursor);
     uint8_t rotation = cursor_u8(cursor);
@@ -106,7 +108,7 @@ static Step read_rotation(Body *body, Cursor *cursor)
     return --body->left ? AT_ROTATION : after_chunk(body);
 }
 
-static Step read_record(Body *body, Cursor *cursor)
+static Step read_record(HytchunkBody *body, Cursor *cursor)
 {
     switch (body->step) {
     case IN_METADATA:
@@ -126,7 +128,7 @@ static Step read_record(Body *body, Cursor *cursor)
 
 static size_t read_records(void *state, Bytes bytes)
 {
-    Body *body = state;
+    HytchunkBody *body = state;
     size_t used = 0;
     while (used < bytes.size) {
         Cursor cursor = cursor_of(bytes_skip(bytes, used));
@@ -144,14 +146,14 @@ static size_t read_records(void *state, Bytes bytes)
 
 static bool feed_body(void *state, Bytes piece)
 {
-    Body *body = state;
+    HytchunkBody *body = state;
     buffer_feed_records(&body->carry, piece, read_records, body);
     return body->step != FAILED;
 }
 
 static void finish_body(void *state, bool whole)
 {
-    Body *body = state;
+    HytchunkBody *body = state;
     if (whole && body->step <= AT_CHUNK_COUNT)
         map_fault(body->map, FINDING_MAP_TRUNCATED, "it ends %s",
                   body->step == AT_CHUNK_COUNT ? "before its count of chunks" : "in its metadata");
@@ -170,7 +172,7 @@ static Stage body_stage(Reading *reading, const void *unused)
 {
     static const StageType type = {feed_body, finish_body};
     (void)unused;
-    Body *body = NEW(Body);
+    HytchunkBody *body = NEW(HytchunkBody);
     body->map = reading->map;
     json_document_open(&body->metadata, reading->map, false);
     return stage_new(reading->map, "chunks", &type, body);
@@ -244,7 +246,7 @@ static Stage hytchunk_stage(Reading *reading)
     return stage_new(reading->map, "HYTCHUNK", &type, file);
 }
 
-/* The engine also keeps the file as base64 in JSON. */
+/* Hytopia also keeps the file as base64 in JSON. */
 static Claim claim_envelope(const JsonDocument *document, const JsonNode *root)
 {
     (void)document;
@@ -264,5 +266,10 @@ static void read_envelope(Reading *reading, JsonDocument *document, const JsonNo
 }
 
 const MapFormat format_hytchunk = {
-    "hytopia-hytchunk", MAP_VOXELS, hytchunk_starts, hytchunk_stage,
-    &(const JsonFormat){claim_envelope, read_envelope, {"worldmap.chunk-cache\""}}};
+    "hytopia-hytchunk",
+    MAP_VOXELS,
+    hytchunk_starts,
+    hytchunk_stage,
+    &(const JsonFormat){claim_envelope, read_envelope, {"worldmap.chunk-cache\""}},
+    .codecs = 1U << CODEC_GZIP | 1U << CODEC_BROTLI,
+};

@@ -193,5 +193,10 @@ static void read_map(Reading *reading, JsonDocument *document, const JsonNode *r
 }
 
 const MapFormat format_varint = {
-    "hytopia-varint", MAP_VOXELS, json_map_starts, json_map_stage,
-    &(const JsonFormat){claim, read_map, {"\"minX\"", "\"varint-delta"}}};
+    "hytopia-varint",
+    MAP_VOXELS,
+    json_map_starts,
+    json_map_stage,
+    &(const JsonFormat){claim, read_map, {"\"minX\"", "\"varint-delta"}},
+    .codecs = 1U << CODEC_GZIP | 1U << CODEC_BROTLI,
+};

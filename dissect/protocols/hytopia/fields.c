@@ -20,17 +20,17 @@ static const char *meaning_of_key(uint32_t id, Bytes key)
         uint32_t id;
         const char *key, *meaning;
     } keys[] = {
-        {ENGINE_CHUNKS, "c", "origin"},
-        {ENGINE_CHUNKS, "b", "block ids"},
-        {ENGINE_CHUNKS, "r", "cells and rotations"},
-        {ENGINE_CHUNKS, "rm", "removed"},
-        {ENGINE_BLOCKS, "c", "position"},
-        {ENGINE_BLOCKS, "i", "id"},
-        {ENGINE_BLOCKS, "r", "rotation"},
-        {ENGINE_BLOCK_TYPES, "i", "id"},
-        {ENGINE_BLOCK_TYPES, "n", "name"},
-        {ENGINE_BLOCK_TYPES, "t", "texture"},
-        {ENGINE_BLOCK_TYPES, "l", "liquid"},
+        {HYTOPIA_CHUNKS, "c", "origin"},
+        {HYTOPIA_CHUNKS, "b", "block ids"},
+        {HYTOPIA_CHUNKS, "r", "cells and rotations"},
+        {HYTOPIA_CHUNKS, "rm", "removed"},
+        {HYTOPIA_BLOCKS, "c", "position"},
+        {HYTOPIA_BLOCKS, "i", "id"},
+        {HYTOPIA_BLOCKS, "r", "rotation"},
+        {HYTOPIA_BLOCK_TYPES, "i", "id"},
+        {HYTOPIA_BLOCK_TYPES, "n", "name"},
+        {HYTOPIA_BLOCK_TYPES, "t", "texture"},
+        {HYTOPIA_BLOCK_TYPES, "l", "liquid"},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i].id == id && bytes_is(key, keys[i].key))
@@ -108,12 +108,12 @@ static void list_value(Lister *lister, Bytes name, const char *meaning, unsigned
         added->content = added->bytes;
 }
 
-static void list_message(EngineReader *reader, Fields *fields)
+static void list_message(HytopiaReader *reader, Fields *fields)
 {
     static const char *const parts[] = {"id", "payload", "tick"};
     Unpacker *unpacker = &reader->unpacker;
-    EngineReader whole = *reader;
-    engine_next(&whole);
+    HytopiaReader whole = *reader;
+    hytopia_next(&whole);
     const Message *message = &whole.message;
     Bytes bytes =
         bytes_skip(bytes_head(unpacker->all, unpack_offset(&whole.unpacker)), message->offset);
@@ -130,11 +130,11 @@ static void list_message(EngineReader *reader, Fields *fields)
 }
 
 /* The messages before it are read too, because they may define the shapes of its records. */
-void engine_list_fields(Bytes bytes, uint32_t offset, Fields *fields)
+void hytopia_list_fields(Bytes bytes, uint32_t offset, Fields *fields)
 {
-    EngineReader reader = {0};
-    engine_open(&reader, bytes);
-    while (unpack_offset(&reader.unpacker) < offset && engine_next(&reader))
+    HytopiaReader reader = {0};
+    hytopia_open(&reader, bytes);
+    while (unpack_offset(&reader.unpacker) < offset && hytopia_next(&reader))
         continue;
     if (!reader.unpacker.error && reader.unpacker.cursor.left)
         list_message(&reader, fields);

@@ -1,6 +1,6 @@
 #include "dissect/protocols/hytopia/framing.h"
 
-void engine_open(EngineReader *reader, Bytes bytes)
+void hytopia_open(HytopiaReader *reader, Bytes bytes)
 {
     Unpacker *unpacker = &reader->unpacker;
     unpack_open(unpacker, bytes);
@@ -14,7 +14,7 @@ void engine_open(EngineReader *reader, Bytes bytes)
         unpack_open(unpacker, bytes);
 }
 
-bool engine_begin(EngineReader *reader, PackValue *payload)
+bool hytopia_begin(HytopiaReader *reader, PackValue *payload)
 {
     Unpacker *unpacker = &reader->unpacker;
     if (unpacker->error)
@@ -32,32 +32,32 @@ bool engine_begin(EngineReader *reader, PackValue *payload)
         return unpack_fail(unpacker, "the id of a message is not a whole number from 0 up");
     *payload = unpack_value(unpacker);
     message->type = hytopia_type((uint32_t)id);
-    message->numbers[ENGINE_ID] = id;
-    message->numbers[ENGINE_HAS_TICK] = frame.count == 3;
-    message->numbers[ENGINE_TICK] = 0;
-    message->numbers[ENGINE_ITEMS] = payload->type == PACK_ARRAY ? payload->count : 0;
+    message->numbers[HYTOPIA_ID] = id;
+    message->numbers[HYTOPIA_HAS_TICK] = frame.count == 3;
+    message->numbers[HYTOPIA_TICK] = 0;
+    message->numbers[HYTOPIA_ITEMS] = payload->type == PACK_ARRAY ? payload->count : 0;
     return !unpacker->error;
 }
 
-bool engine_end(EngineReader *reader)
+bool hytopia_end(HytopiaReader *reader)
 {
     Unpacker *unpacker = &reader->unpacker;
     int64_t *numbers = reader->message.numbers;
-    if (numbers[ENGINE_HAS_TICK]) {
+    if (numbers[HYTOPIA_HAS_TICK]) {
         PackValue tick = unpack_value(unpacker);
-        numbers[ENGINE_HAS_TICK] = pack_integer(tick, &numbers[ENGINE_TICK]);
-        if (!numbers[ENGINE_HAS_TICK] && !pack_is_absent(tick))
+        numbers[HYTOPIA_HAS_TICK] = pack_integer(tick, &numbers[HYTOPIA_TICK]);
+        if (!numbers[HYTOPIA_HAS_TICK] && !pack_is_absent(tick))
             unpack_fail(unpacker, "the tick of a message is not a whole number");
     }
     reader->message.size = (uint32_t)unpack_offset(unpacker) - reader->message.offset;
     return !unpacker->error;
 }
 
-bool engine_next(EngineReader *reader)
+bool hytopia_next(HytopiaReader *reader)
 {
     PackValue payload = {PACK_NIL};
-    if (!engine_begin(reader, &payload))
+    if (!hytopia_begin(reader, &payload))
         return false;
     unpack_skip(&reader->unpacker, payload, reader->depth);
-    return engine_end(reader);
+    return hytopia_end(reader);
 }

@@ -12,14 +12,14 @@ typedef struct {
     bool is_batch;
     unsigned depth;  /* of a payload */
     Message message; /* the present one; its size is known at its end */
-} EngineReader;
+} HytopiaReader;
 
-void engine_open(EngineReader *reader, Bytes bytes);
+void hytopia_open(HytopiaReader *reader, Bytes bytes);
 
 /* Reads up to and including the start of the next message's payload. The caller reads or skips the
- * rest of the payload, and then calls engine_end(). Returns false at the end or on an error. */
-bool engine_begin(EngineReader *reader, PackValue *payload);
-bool engine_end(EngineReader *reader);
+ * rest of the payload, and then calls hytopia_end(). Returns false at the end or on an error. */
+bool hytopia_begin(HytopiaReader *reader, PackValue *payload);
+bool hytopia_end(HytopiaReader *reader);
 
 /* Both, with the payload skipped. */
-bool engine_next(EngineReader *reader);
+bool hytopia_next(HytopiaReader *reader);

@@ -20,25 +20,25 @@ typedef struct {
     Bytes bytes;
     bool gzipped, too_large, refused;
     const char *error; /* of gzip */
-} Content;
+} Unzipped;
 
 typedef struct {
     BlockNames *names;
     bool lost_names; /* some block types may not have been seen */
     /* While the init is open a packet is read twice, and inflated once. */
     uint64_t packet;
-    Content content;
+    Unzipped content;
     Buffer inflated;
 } Hytopia;
 
-static Content content_of(Bytes packet, Buffer *scratch, size_t limit, Allowance *allowance)
+static Unzipped content_of(Bytes packet, Buffer *scratch, size_t limit, Allowance *allowance)
 {
     if (codec_by_magic(packet) != CODEC_GZIP)
-        return (Content){packet};
+        return (Unzipped){packet};
     scratch->size = 0;
     DecodeStatus status = decode_whole(CODEC_GZIP, &packet, scratch, limit + 1, allowance);
-    Content content = {buffer_bytes(scratch), .gzipped = true, .too_large = scratch->size > limit,
-                       .refused = status == DECODE_REFUSED};
+    Unzipped content = {buffer_bytes(scratch), .gzipped = true, .too_large = scratch->size > limit,
+                        .refused = status == DECODE_REFUSED};
     if (status == DECODE_CORRUPT)
         content.error = "is corrupt";
     else if (status == DECODE_MORE)
@@ -57,7 +57,7 @@ static Hytopia *state_of(Session *session)
     return session->state;
 }
 
-static Content session_content(Session *session, const Packet *packet)
+static Unzipped session_content(Session *session, const Packet *packet)
 {
     Hytopia *state = state_of(session);
     if (state->packet != packet->number)
@@ -69,16 +69,16 @@ static Content session_content(Session *session, const Packet *packet)
 
 typedef enum {
     LOOKS_FOREIGN,
-    LOOKS_POSSIBLE, /* whole, and all its ids are the engine's */
+    LOOKS_POSSIBLE, /* whole, and all its ids are Hytopia's */
     LOOKS_LIKELY,   /* and it has a list with a tick */
     LOOKS_CERTAIN,
 } Look;
 
-static Look look_at_messages(EngineReader *reader, const Packet *packet)
+static Look look_at_messages(HytopiaReader *reader, const Packet *packet)
 {
     Look look = LOOKS_FOREIGN;
     PackValue payload;
-    for (int i = 0; i < PROBED_MESSAGES && engine_begin(reader, &payload); i++) {
+    for (int i = 0; i < PROBED_MESSAGES && hytopia_begin(reader, &payload); i++) {
         const MessageType *type = reader->message.type;
         Unpacker ahead = reader->unpacker;
         bool is_list = payload.type == PACK_ARRAY && hytopia_type_is_sent(type, FROM_SERVER);
@@ -89,8 +89,8 @@ static Look look_at_messages(EngineReader *reader, const Packet *packet)
         if (packet->raw ? type == hytopia_unknown : !hytopia_type_is_sent(type, packet->from))
             return LOOKS_FOREIGN;
         unpack_skip(&reader->unpacker, payload, reader->depth);
-        engine_end(reader);
-        if (is_list && reader->message.numbers[ENGINE_HAS_TICK])
+        hytopia_end(reader);
+        if (is_list && reader->message.numbers[HYTOPIA_HAS_TICK])
             look = LOOKS_LIKELY;
         else
             look = GREATER(look, LOOKS_POSSIBLE);
@@ -101,8 +101,8 @@ static Look look_at_messages(EngineReader *reader, const Packet *packet)
 static Look look_at(const Packet *packet)
 {
     Buffer scratch = {0};
-    EngineReader reader = {0};
-    engine_open(&reader, content_of(packet->bytes, &scratch, PROBED_BYTES, NULL).bytes);
+    HytopiaReader reader = {0};
+    hytopia_open(&reader, content_of(packet->bytes, &scratch, PROBED_BYTES, NULL).bytes);
     Look look = look_at_messages(&reader, packet);
     buffer_free(&scratch);
     return look;
@@ -138,10 +138,10 @@ static bool starts_packet(Bytes head, Direction *from)
 static bool frames(const Packet *packet)
 {
     Buffer scratch = {0};
-    Content content = content_of(packet->bytes, &scratch, FRAMED_BYTES, NULL);
-    EngineReader reader;
-    engine_open(&reader, content.bytes);
-    while (engine_next(&reader))
+    Unzipped content = content_of(packet->bytes, &scratch, FRAMED_BYTES, NULL);
+    HytopiaReader reader;
+    hytopia_open(&reader, content.bytes);
+    while (hytopia_next(&reader))
         continue;
     buffer_free(&scratch);
     return content.too_large || (!content.error && !reader.unpacker.error);
@@ -149,19 +149,19 @@ static bool frames(const Packet *packet)
 
 static InitRole init_role(Session *session, const Packet *packet)
 {
-    EngineReader reader;
-    engine_open(&reader, session_content(session, packet).bytes);
+    HytopiaReader reader;
+    hytopia_open(&reader, session_content(session, packet).bytes);
     reader.unpacker.allowance = session_allowance(session);
-    while (reader.message.type->code != ENGINE_CHUNKS && engine_next(&reader))
+    while (reader.message.type->code != HYTOPIA_CHUNKS && hytopia_next(&reader))
         continue;
-    return reader.message.type->code == ENGINE_CHUNKS ? ROLE_LAST : ROLE_PART;
+    return reader.message.type->code == HYTOPIA_CHUNKS ? ROLE_LAST : ROLE_PART;
 }
 
 /* The reading of one packet. Its maps wait for its end, as block types may follow them. */
 typedef struct {
     Session *session;
     const Packet *packet;
-    EngineReader reader;
+    HytopiaReader reader;
     Map *next; /* takes the next payload's faults and chunks */
     ARRAY(Map *) maps;
     unsigned faulty_messages;
@@ -181,17 +181,17 @@ static void report_faults(Pass *pass, const Map *faults)
 /* Returns whether it gave `pass->next` the cells of a chunk. */
 static bool read_payload(Pass *pass, PackValue payload)
 {
-    EngineReader *reader = &pass->reader;
+    HytopiaReader *reader = &pass->reader;
     uint32_t id = reader->message.type->code;
-    if (id != ENGINE_CHUNKS && id != ENGINE_BLOCKS && id != ENGINE_BLOCK_TYPES) {
+    if (id != HYTOPIA_CHUNKS && id != HYTOPIA_BLOCKS && id != HYTOPIA_BLOCK_TYPES) {
         unpack_skip(&reader->unpacker, payload, reader->depth);
         return false;
     }
     if (!pass->next)
         pass->next = map_new(&format_wire);
-    if (id == ENGINE_CHUNKS)
+    if (id == HYTOPIA_CHUNKS)
         return wire_read_chunks(&reader->unpacker, payload, reader->depth, pass->next);
-    if (id == ENGINE_BLOCKS)
+    if (id == HYTOPIA_BLOCKS)
         wire_read_blocks(&reader->unpacker, payload, reader->depth, pass->next);
     else
         wire_read_block_types(&reader->unpacker, payload, reader->depth, pass->next,
@@ -221,7 +221,7 @@ static void end_message(Pass *pass, bool has_cells)
 }
 
 /* Gzip covers the whole packet, so a map is given its share of it. */
-static void deliver_map(Pass *pass, Map *map, const Content *content)
+static void deliver_map(Pass *pass, Map *map, const Unzipped *content)
 {
     Hytopia *state = state_of(pass->session);
     uint64_t size = map->wire_bytes;
@@ -240,14 +240,14 @@ static void deliver_map(Pass *pass, Map *map, const Content *content)
     session_map(pass->session, pass->packet, map);
 }
 
-static void read_messages(Session *session, const Packet *packet, const Content *content)
+static void read_messages(Session *session, const Packet *packet, const Unzipped *content)
 {
     Pass pass = {session, packet};
-    engine_open(&pass.reader, content->bytes);
+    hytopia_open(&pass.reader, content->bytes);
     pass.reader.unpacker.allowance = session_allowance(session);
-    for (PackValue payload; engine_begin(&pass.reader, &payload);) {
+    for (PackValue payload; hytopia_begin(&pass.reader, &payload);) {
         bool has_cells = read_payload(&pass, payload);
-        if (engine_end(&pass.reader))
+        if (hytopia_end(&pass.reader))
             end_message(&pass, has_cells);
     }
     if (pass.reader.unpacker.error) {
@@ -269,7 +269,7 @@ static void dissect(Session *session, const Packet *packet)
         protocol_websocket.dissect(session, packet);
     if (!packet_is_telling(packet))
         return;
-    Content content = session_content(session, packet);
+    Unzipped content = session_content(session, packet);
     Hytopia *state = state_of(session);
 
     state->lost_names |= content.too_large || content.error;
@@ -306,20 +306,20 @@ static void walk(const Packet *packet, MessageVisitor *visit, void *context)
         return;
     }
     Buffer scratch = {0};
-    Content content = content_of(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, NULL);
-    EngineReader reader;
-    engine_open(&reader, content.bytes);
-    while (!content.error && !content.too_large && engine_next(&reader))
+    Unzipped content = content_of(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, NULL);
+    HytopiaReader reader;
+    hytopia_open(&reader, content.bytes);
+    while (!content.error && !content.too_large && hytopia_next(&reader))
         visit(context, &reader.message);
     buffer_free(&scratch);
 }
 
 static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch)
 {
-    Content content = content_of(packet->bytes, scratch, LIMIT_PAYLOAD_BYTES, NULL);
+    Unzipped content = content_of(packet->bytes, scratch, LIMIT_PAYLOAD_BYTES, NULL);
     if (packet->text || content.error || content.too_large)
         return protocol_websocket.describe(packet, offset, fields, scratch);
-    engine_list_fields(content.bytes, offset, fields);
+    hytopia_list_fields(content.bytes, offset, fields);
     return content.bytes;
 }
 

@@ -14,10 +14,10 @@ static const MessageType types[] = {
     {&hytopia_messages, "debug-config", 128},
     {&hytopia_messages, "sync-response", 32},
     {&hytopia_messages, "audios", 33},
-    {&hytopia_messages, "blocks", ENGINE_BLOCKS},
-    {&hytopia_messages, "block-types", ENGINE_BLOCK_TYPES},
+    {&hytopia_messages, "blocks", HYTOPIA_BLOCKS},
+    {&hytopia_messages, "block-types", HYTOPIA_BLOCK_TYPES},
     {&hytopia_messages, "chat-messages", 36},
-    {&hytopia_messages, "chunks", ENGINE_CHUNKS},
+    {&hytopia_messages, "chunks", HYTOPIA_CHUNKS},
     {&hytopia_messages, "entities", 38},
     {&hytopia_messages, "world", 39},
     {&hytopia_messages, "camera", 40},
@@ -59,18 +59,18 @@ bool hytopia_type_is_sent(const MessageType *type, Direction from)
 
 static Value id(const Message *message)
 {
-    return integer_value(message->numbers[ENGINE_ID]);
+    return integer_value(message->numbers[HYTOPIA_ID]);
 }
 
 static Value tick(const Message *message)
 {
-    return message->numbers[ENGINE_HAS_TICK] ? integer_value(message->numbers[ENGINE_TICK])
-                                             : NO_VALUE;
+    return message->numbers[HYTOPIA_HAS_TICK] ? integer_value(message->numbers[HYTOPIA_TICK])
+                                              : NO_VALUE;
 }
 
 static Value items(const Message *message)
 {
-    return integer_value(message->numbers[ENGINE_ITEMS]);
+    return integer_value(message->numbers[HYTOPIA_ITEMS]);
 }
 
 static const MessageColumn columns[] = {
@@ -82,9 +82,9 @@ static const MessageColumn columns[] = {
 static void summarize(Buffer *out, const Message *message, Bytes label)
 {
     (void)label;
-    int64_t count = message->numbers[ENGINE_ITEMS];
+    int64_t count = message->numbers[HYTOPIA_ITEMS];
     if (message->type->code == NO_ID) {
-        add_named_number(out, "id ", message->numbers[ENGINE_ID]);
+        add_named_number(out, "id ", message->numbers[HYTOPIA_ID]);
     } else if (count) {
         add_integer(out, count);
         buffer_printf(out, " item%s", plural((uint64_t)count));

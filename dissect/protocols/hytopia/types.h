@@ -5,17 +5,17 @@
 
 /* The code of each type is its id on the wire. */
 enum {
-    ENGINE_BLOCKS = 34,
-    ENGINE_BLOCK_TYPES = 35,
-    ENGINE_CHUNKS = 37,
+    HYTOPIA_BLOCKS = 34,
+    HYTOPIA_BLOCK_TYPES = 35,
+    HYTOPIA_CHUNKS = 37,
 };
 
 /* Of `numbers`. */
 enum {
-    ENGINE_ID,
-    ENGINE_HAS_TICK,
-    ENGINE_TICK,
-    ENGINE_ITEMS, /* in a payload that is an array */
+    HYTOPIA_ID,
+    HYTOPIA_HAS_TICK,
+    HYTOPIA_TICK,
+    HYTOPIA_ITEMS, /* in a payload that is an array */
 };
 
 extern const MessageSet hytopia_messages;

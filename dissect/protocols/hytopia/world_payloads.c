@@ -15,26 +15,26 @@ typedef struct {
     size_t offset;
     PackValue object;
     uint32_t members_left;
-} Item;
+} PayloadItem;
 
-static void fault_item(const Item *item, FindingCode code, const char *what)
+static void fault_item(const PayloadItem *item, FindingCode code, const char *what)
 {
     if (!item->unpacker->error)
         map_fault(item->map, code, "%s[%u] %s", item->payload, item->index - 1, what);
 }
 
-static Item open_items(Unpacker *unpacker, PackValue *payload, unsigned depth, Map *map,
-                       const char *name)
+static PayloadItem open_items(Unpacker *unpacker, PackValue *payload, unsigned depth, Map *map,
+                              const char *name)
 {
     if (payload->type != PACK_ARRAY) {
         map_fault(map, FINDING_HYTOPIA_BAD_PACKET, "the payload of %s is not an array", name);
         unpack_skip(unpacker, *payload, depth);
         payload->count = 0;
     }
-    return (Item){unpacker, map, name, .depth = depth + 2};
+    return (PayloadItem){unpacker, map, name, .depth = depth + 2};
 }
 
-static bool next_item(Item *item, PackValue payload)
+static bool next_item(PayloadItem *item, PackValue payload)
 {
     while (item->index < payload.count && !item->unpacker->error && !item->map->over_limit) {
         item->index++;
@@ -52,7 +52,7 @@ static bool next_item(Item *item, PackValue payload)
 }
 
 /* Passes over members that are null or undefined. The caller reads or skips the value's content. */
-static bool next_member(Item *item, Bytes *key, PackValue *value)
+static bool next_member(PayloadItem *item, Bytes *key, PackValue *value)
 {
     while (item->members_left > 0 && !item->unpacker->error) {
         item->members_left--;
@@ -65,14 +65,14 @@ static bool next_member(Item *item, Bytes *key, PackValue *value)
 }
 
 /* Reads an element of an array that is a member. */
-static bool read_element(const Item *item, int64_t *integer)
+static bool read_element(const PayloadItem *item, int64_t *integer)
 {
     PackValue value = unpack_value(item->unpacker);
     unpack_skip(item->unpacker, value, item->depth + 1);
     return pack_integer(value, integer);
 }
 
-static bool read_point(const Item *item, PackValue value, Point *point)
+static bool read_point(const PayloadItem *item, PackValue value, Point *point)
 {
     if (value.type != PACK_ARRAY || value.count != 3) {
         unpack_skip(item->unpacker, value, item->depth);
@@ -83,7 +83,7 @@ static bool read_point(const Item *item, PackValue value, Point *point)
     return read_element(item, &point->z) && sound;
 }
 
-static bool require_array(const Item *item, PackValue value, const char *complaint)
+static bool require_array(const PayloadItem *item, PackValue value, const char *complaint)
 {
     if (value.type == PACK_ARRAY)
         return true;
@@ -102,7 +102,7 @@ typedef struct {
     uint8_t ids[CHUNK_CELLS];
 } WireChunk;
 
-static void read_cell(const Item *item, WireChunk *chunk, unsigned cell)
+static void read_cell(const PayloadItem *item, WireChunk *chunk, unsigned cell)
 {
     int64_t id;
     chunk->ids[cell] = AIR;
@@ -117,7 +117,7 @@ static void read_cell(const Item *item, WireChunk *chunk, unsigned cell)
     }
 }
 
-static void read_cells(const Item *item, PackValue array, WireChunk *chunk)
+static void read_cells(const PayloadItem *item, PackValue array, WireChunk *chunk)
 {
     if (array.count != CHUNK_CELLS) {
         unpack_skip(item->unpacker, array, item->depth);
@@ -140,7 +140,7 @@ static void read_cells(const Item *item, PackValue array, WireChunk *chunk)
     chunk->has_cells = true;
 }
 
-static void read_rotations(const Item *item, PackValue array, WireChunk *chunk)
+static void read_rotations(const PayloadItem *item, PackValue array, WireChunk *chunk)
 {
     chunk->rotations.count = 0;
     if (array.count % 2 || array.count > 2 * CHUNK_CELLS) {
@@ -162,7 +162,7 @@ static void read_rotations(const Item *item, PackValue array, WireChunk *chunk)
     }
 }
 
-static void read_chunk_members(Item *item, WireChunk *chunk)
+static void read_chunk_members(PayloadItem *item, WireChunk *chunk)
 {
     chunk->has_origin = chunk->has_cells = chunk->has_stray_id = false;
     chunk->rotations.count = 0;
@@ -182,7 +182,7 @@ static void read_chunk_members(Item *item, WireChunk *chunk)
     }
 }
 
-static void place_chunk(const Item *item, const WireChunk *wire)
+static void place_chunk(const PayloadItem *item, const WireChunk *wire)
 {
     Chunk *chunk = build_listed_chunk(item->map, wire->origin);
     if (!chunk)
@@ -203,7 +203,7 @@ bool wire_read_chunks(Unpacker *unpacker, PackValue payload, unsigned depth, Map
     WireChunk chunk;
     memset(&chunk, 0, offsetof(WireChunk, ids));
     bool any_cells = false;
-    for (Item item = open_items(unpacker, &payload, depth, map, "chunks");
+    for (PayloadItem item = open_items(unpacker, &payload, depth, map, "chunks");
          next_item(&item, payload);) {
         read_chunk_members(&item, &chunk);
         if (!chunk.has_origin)
@@ -224,7 +224,7 @@ typedef struct {
     bool has_position, has_id, has_bad_rotation, has_name;
 } SmallItem;
 
-static SmallItem read_small_item(Item *item)
+static SmallItem read_small_item(PayloadItem *item)
 {
     SmallItem small = {.name = NO_BYTES};
     Bytes key;
@@ -248,7 +248,7 @@ static SmallItem read_small_item(Item *item)
 
 void wire_read_blocks(Unpacker *unpacker, PackValue payload, unsigned depth, Map *map)
 {
-    for (Item item = open_items(unpacker, &payload, depth, map, "blocks");
+    for (PayloadItem item = open_items(unpacker, &payload, depth, map, "blocks");
          next_item(&item, payload);) {
         SmallItem block = read_small_item(&item);
         if (!block.has_position || !block.has_id || block.has_bad_rotation) {
@@ -264,7 +264,7 @@ void wire_read_blocks(Unpacker *unpacker, PackValue payload, unsigned depth, Map
 void wire_read_block_types(Unpacker *unpacker, PackValue payload, unsigned depth, Map *map,
                            BlockNames **names)
 {
-    for (Item item = open_items(unpacker, &payload, depth, map, "block-types");
+    for (PayloadItem item = open_items(unpacker, &payload, depth, map, "block-types");
          next_item(&item, payload);) {
         SmallItem type = read_small_item(&item);
         if (!type.has_id) {
@@ -293,9 +293,9 @@ static const struct {
     const char *keys;
 } signatures[] = {
     {32, false, "rspn"},
-    {ENGINE_BLOCKS, true, "ci"},
-    {ENGINE_BLOCK_TYPES, true, "in"},
-    {ENGINE_CHUNKS, true, "c"},
+    {HYTOPIA_BLOCKS, true, "ci"},
+    {HYTOPIA_BLOCK_TYPES, true, "in"},
+    {HYTOPIA_CHUNKS, true, "c"},
     {38, true, "ip"},
     {39, false, "in"},
     {116, false, "i"},
@@ -348,27 +348,27 @@ static bool starts_with_cells(Unpacker *unpacker, PackValue payload)
 /* A file that holds a whole packet is left to the protocol, which also gives its other messages. */
 static bool wire_starts(Bytes head, const MapOptions *options)
 {
-    EngineReader reader;
+    HytopiaReader reader;
     PackValue payload;
     if (is_bare_payload(head)) {
         unpack_open(&reader.unpacker, head);
         return starts_with_cells(&reader.unpacker, unpack_value(&reader.unpacker));
     }
-    engine_open(&reader, head);
-    return !options->is_file && engine_begin(&reader, &payload) &&
-           reader.message.type->code == ENGINE_CHUNKS &&
+    hytopia_open(&reader, head);
+    return !options->is_file && hytopia_begin(&reader, &payload) &&
+           reader.message.type->code == HYTOPIA_CHUNKS &&
            starts_with_cells(&reader.unpacker, payload);
 }
 
-static void read_packet(EngineReader *reader, Map *map)
+static void read_packet(HytopiaReader *reader, Map *map)
 {
     bool has_chunks = false;
-    for (PackValue payload; engine_begin(reader, &payload); engine_end(reader)) {
+    for (PackValue payload; hytopia_begin(reader, &payload); hytopia_end(reader)) {
         uint32_t id = reader->message.type->code;
-        has_chunks |= id == ENGINE_CHUNKS;
-        if (id == ENGINE_CHUNKS)
+        has_chunks |= id == HYTOPIA_CHUNKS;
+        if (id == HYTOPIA_CHUNKS)
             wire_read_chunks(&reader->unpacker, payload, reader->depth, map);
-        else if (id == ENGINE_BLOCK_TYPES)
+        else if (id == HYTOPIA_BLOCK_TYPES)
             wire_read_block_types(&reader->unpacker, payload, reader->depth, map, &map->names);
         else
             unpack_skip(&reader->unpacker, payload, reader->depth);
@@ -379,7 +379,7 @@ static void read_packet(EngineReader *reader, Map *map)
 
 static void read_map(Reading *reading, Bytes bytes, bool whole)
 {
-    EngineReader reader;
+    HytopiaReader reader;
     Unpacker *unpacker = &reader.unpacker;
     if (is_bare_payload(bytes)) {
         unpack_open(unpacker, bytes);
@@ -388,7 +388,7 @@ static void read_map(Reading *reading, Bytes bytes, bool whole)
         if (unpacker->cursor.left)
             unpack_fail(unpacker, "bytes follow the value");
     } else {
-        engine_open(&reader, bytes);
+        hytopia_open(&reader, bytes);
         unpacker->allowance = reading->options.allowance;
         read_packet(&reader, reading->map);
     }
@@ -402,4 +402,7 @@ static Stage wire_stage(Reading *reading)
     return gather_stage(reading, "MessagePack", LIMIT_PAYLOAD_BYTES, read_map);
 }
 
-const MapFormat format_wire = {"hytopia-wire", MAP_VOXELS, wire_starts, wire_stage};
+const MapFormat format_wire = {
+    "hytopia-wire",           MAP_VOXELS, wire_starts, wire_stage, .codecs = 1U << CODEC_GZIP,
+    .comes_in_packets = true,
+};

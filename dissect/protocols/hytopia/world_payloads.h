@@ -15,5 +15,5 @@ void wire_read_block_types(Unpacker *unpacker, PackValue payload, unsigned depth
 /* Adds why the reading failed. */
 void wire_fault_syntax(const Unpacker *unpacker, Map *map);
 
-/* Whether a message starts as only this engine's do. It may be cut or damaged further on. */
+/* Whether a message starts as only Hytopia's do. It may be cut or damaged further on. */
 bool wire_is_distinctive(Unpacker *unpacker, uint32_t id, PackValue payload);

@@ -6,14 +6,30 @@
 #include "dissect/protocols/sprite/state.h"
 #include "dissect/session/shared.h"
 
+static void free_checker(void *state)
+{
+    pixel_checker_free(*(PixelChecker **)state);
+}
+
+/* One serves the whole run, since every viewer is sent the same sprites. */
+static PixelChecker *checker_of(Session *session)
+{
+    static const SlotType type = {sizeof(PixelChecker *), free_checker};
+    PixelChecker **checker = slots_obtain(&session->dissector->states, &type, &type);
+    if (!*checker)
+        *checker = pixel_checker_new(session_allowance(session));
+    return *checker;
+}
+
 typedef struct {
     PlaneState state;
     uint8_t highest_index;
-} Plane;
+} PlaneFacts;
 
-static const Plane unknown_plane = {PLANE_UNKNOWN, 0};
+static const PlaneFacts unknown_plane = {PLANE_UNKNOWN, 0};
 
-COLD static Plane report(const Check *check, Message *message, FindingCode code, Phrase why)
+COLD static PlaneFacts report(const PacketCheck *check, Message *message, FindingCode code,
+                              Phrase why)
 {
     const SpriteDefinition *sprite = &message->sprite;
     message->faulty |= finding_kinds[code].severity == SEVERITY_ERROR;
@@ -28,8 +44,8 @@ static Phrase name_of(uint16_t id, const KnownSprite *known)
     return phrase("%u %s", id, text_quote(bytes_of(known->label, known->label_size)).text);
 }
 
-static Plane check_source(const Check *check, Message *message, const PalettePayload *parts,
-                          const KnownSprite *source)
+static PlaneFacts check_source(const PacketCheck *check, Message *message,
+                               const PalettePayload *parts, const KnownSprite *source)
 {
     const SpriteDefinition *sprite = &message->sprite;
     if (source->plane == PLANE_ABSENT)
@@ -49,10 +65,10 @@ static Plane check_source(const Check *check, Message *message, const PalettePay
         report(check, message, FINDING_SPRITE_SWAP_SHAPE,
                phrase("source %s is %ux%u, so its rows will wrap",
                       name_of(parts->source, source).text, source->width, source->height));
-    return (Plane){PLANE_PRESENT, source->highest_index};
+    return (PlaneFacts){PLANE_PRESENT, source->highest_index};
 }
 
-static Plane check_swap(const Check *check, Message *message)
+static PlaneFacts check_swap(const PacketCheck *check, Message *message)
 {
     PalettePayload parts;
     if (!sprite_read_palette(&message->sprite, &parts))
@@ -62,7 +78,7 @@ static Plane check_swap(const Check *check, Message *message)
                    3 + parts.colors * 4, parts.colors, message->sprite.payload.size));
     const SpriteTables *tables = check->tables;
     const KnownSprite *source = id_table_find(&tables->sprites, parts.source, sizeof *source);
-    Plane plane = unknown_plane;
+    PlaneFacts plane = unknown_plane;
     bool in_doubt = is_perhaps_defined(tables, parts.source);
     if (!source) {
         if (!tables->uncertain && !in_doubt)
@@ -78,7 +94,7 @@ static Plane check_swap(const Check *check, Message *message)
     return plane;
 }
 
-static Plane check_pixels(const Check *check, Message *message, Digest digest)
+static PlaneFacts check_pixels(const PacketCheck *check, Message *message, Digest digest)
 {
     const SpriteDefinition *sprite = &message->sprite;
     if (sprite_pixel_count(sprite) == 0)
@@ -89,19 +105,19 @@ static Plane check_pixels(const Check *check, Message *message, Digest digest)
                       phrase("expected at most %d pixels, found %" PRIu64, LIMIT_SPRITE_PIXELS,
                              sprite_pixel_count(sprite)));
     if (sprite->encoding == ENCODING_PIXEL_FREE || sprite->encoding == ENCODING_PICO8)
-        return (Plane){PLANE_ABSENT, 0};
+        return (PlaneFacts){PLANE_ABSENT, 0};
     if (sprite->encoding == ENCODING_SWAP)
         return check_swap(check, message);
-    Verdict verdict;
-    pixel_checker_check(check->session->dissector->pixel_checker, sprite, digest, &verdict);
+    PayloadVerdict verdict;
+    pixel_checker_check(checker_of(check->session), sprite, digest, &verdict);
     if (verdict.fault != FINDING_NONE)
         return report(check, message, verdict.fault, verdict.why);
-    return (Plane){sprite->encoding == ENCODING_INDEXED ? PLANE_PRESENT : PLANE_ABSENT,
-                   verdict.highest_index};
+    return (PlaneFacts){sprite->encoding == ENCODING_INDEXED ? PLANE_PRESENT : PLANE_ABSENT,
+                        verdict.highest_index};
 }
 
 /* Whether that is a fault is known only at the end: the client may yet send Sprites Off. */
-static void note_pixel_free(const Check *check, const Message *message)
+static void note_pixel_free(const PacketCheck *check, const Message *message)
 {
     SpriteState *state = check->session->state;
     if (check->tables->debug || state->pixel_free_count++ > 0)
@@ -110,8 +126,8 @@ static void note_pixel_free(const Check *check, const Message *message)
     state->first_pixel_free.label.data = memory_copy(message->sprite.label);
 }
 
-static void compare_with_previous(const Check *check, Message *message, const KnownSprite *old,
-                                  KnownSprite *new)
+static void compare_with_previous(const PacketCheck *check, Message *message,
+                                  const KnownSprite *old, KnownSprite *new)
 {
     if (old->plane == PLANE_UNDEFINED)
         return;
@@ -136,11 +152,11 @@ static Bytes label_start(Bytes label, size_t most)
     return bytes_head(label, size);
 }
 
-void check_definition(const Check *check, Message *message)
+void check_definition(const PacketCheck *check, Message *message)
 {
     const SpriteDefinition *sprite = &message->sprite;
-    Digest digest = pixel_checker_digest(check->session->dissector->pixel_checker, sprite);
-    Plane plane = check_pixels(check, message, digest);
+    Digest digest = pixel_checker_digest(checker_of(check->session), sprite);
+    PlaneFacts plane = check_pixels(check, message, digest);
     message->undecodable = plane.state == PLANE_UNKNOWN;
     if (!utf8_is_valid(sprite->label))
         report(check, message, FINDING_SPRITE_LABEL_NOT_UTF8, phrase("expected a label in UTF-8"));

@@ -6,9 +6,9 @@ typedef struct {
     Cursor cursor;
     Fields *fields;
     Shortfall *shortfall;
-} Parser;
+} MessageParser;
 
-ALWAYS_INLINE Bytes take(Parser *parser, const char *name, FieldKind kind, size_t size)
+ALWAYS_INLINE Bytes take(MessageParser *parser, const char *name, FieldKind kind, size_t size)
 {
     if (parser->shortfall && !parser->cursor.overrun && size > parser->cursor.left)
         *parser->shortfall = (Shortfall){name, size, parser->cursor.left};
@@ -20,14 +20,14 @@ ALWAYS_INLINE Bytes take(Parser *parser, const char *name, FieldKind kind, size_
     return bytes;
 }
 
-ALWAYS_INLINE Field *last_field(const Parser *parser)
+ALWAYS_INLINE Field *last_field(const MessageParser *parser)
 {
     bool traced =
         parser->fields && !parser->cursor.overrun && parser->fields->list.count < MOST_FIELDS;
     return traced ? &LAST(parser->fields->list) : NULL;
 }
 
-ALWAYS_INLINE uint32_t number(Parser *parser, const char *name, FieldKind kind, size_t size)
+ALWAYS_INLINE uint32_t number(MessageParser *parser, const char *name, FieldKind kind, size_t size)
 {
     Bytes bytes = take(parser, name, kind, size);
     uint32_t value = 0;
@@ -43,34 +43,34 @@ ALWAYS_INLINE uint32_t number(Parser *parser, const char *name, FieldKind kind, 
     return value;
 }
 
-ALWAYS_INLINE uint8_t u8(Parser *parser, const char *name)
+ALWAYS_INLINE uint8_t u8(MessageParser *parser, const char *name)
 {
     return (uint8_t)number(parser, name, FIELD_UNSIGNED, 1);
 }
 
-ALWAYS_INLINE uint16_t u16(Parser *parser, const char *name)
+ALWAYS_INLINE uint16_t u16(MessageParser *parser, const char *name)
 {
     return (uint16_t)number(parser, name, FIELD_UNSIGNED, 2);
 }
 
-ALWAYS_INLINE int16_t i16(Parser *parser, const char *name)
+ALWAYS_INLINE int16_t i16(MessageParser *parser, const char *name)
 {
     return (int16_t)number(parser, name, FIELD_SIGNED, 2);
 }
 
-ALWAYS_INLINE uint32_t u32(Parser *parser, const char *name)
+ALWAYS_INLINE uint32_t u32(MessageParser *parser, const char *name)
 {
     return number(parser, name, FIELD_UNSIGNED, 4);
 }
 
 /* Says what the number just read means. */
-ALWAYS_INLINE void explain(Parser *parser, const char *word)
+ALWAYS_INLINE void explain(MessageParser *parser, const char *word)
 {
     if (last_field(parser))
         last_field(parser)->word = word;
 }
 
-ALWAYS_INLINE bool read_palette(Parser *parser, Encoding encoding, PalettePayload *parts)
+ALWAYS_INLINE bool read_palette(MessageParser *parser, Encoding encoding, PalettePayload *parts)
 {
     parts->source = encoding == ENCODING_SWAP ? u16(parser, "source") : 0;
     parts->colors = (size_t)u8(parser, "colours - 1") + 1;
@@ -84,7 +84,8 @@ ALWAYS_INLINE bool read_palette(Parser *parser, Encoding encoding, PalettePayloa
 
 bool sprite_read_palette(const SpriteDefinition *sprite, PalettePayload *parts)
 {
-    return read_palette(&(Parser){.cursor = cursor_of(sprite->payload)}, sprite->encoding, parts);
+    return read_palette(&(MessageParser){.cursor = cursor_of(sprite->payload)}, sprite->encoding,
+                        parts);
 }
 
 static void list_payload_fields(Fields *fields, const SpriteDefinition *sprite)
@@ -92,12 +93,12 @@ static void list_payload_fields(Fields *fields, const SpriteDefinition *sprite)
     if (sprite->encoding != ENCODING_INDEXED && sprite->encoding != ENCODING_SWAP)
         return;
     fields->depth++;
-    read_palette(&(Parser){cursor_of(sprite->payload), fields, NULL}, sprite->encoding,
+    read_palette(&(MessageParser){cursor_of(sprite->payload), fields, NULL}, sprite->encoding,
                  &(PalettePayload){0});
     fields->depth--;
 }
 
-ALWAYS_INLINE FindingCode read_sprite(Parser *parser, SpriteDefinition *sprite, bool encoded,
+ALWAYS_INLINE FindingCode read_sprite(MessageParser *parser, SpriteDefinition *sprite, bool encoded,
                                       bool old)
 {
     *sprite = (SpriteDefinition){.payload = NO_BYTES, .label = NO_BYTES};
@@ -125,7 +126,7 @@ ALWAYS_INLINE FindingCode read_sprite(Parser *parser, SpriteDefinition *sprite, 
     return FINDING_NONE;
 }
 
-ALWAYS_INLINE void read_object(Parser *parser, Object *object)
+ALWAYS_INLINE void read_object(MessageParser *parser, Object *object)
 {
     object->id = u16(parser, "id");
     object->x = i16(parser, "x");
@@ -135,7 +136,7 @@ ALWAYS_INLINE void read_object(Parser *parser, Object *object)
     object->sprite = u16(parser, "sprite");
 }
 
-ALWAYS_INLINE void read_layer(Parser *parser, Layer *layer, bool viewport)
+ALWAYS_INLINE void read_layer(MessageParser *parser, Layer *layer, bool viewport)
 {
     *layer = (Layer){.id = u8(parser, "layer")};
     if (viewport) {
@@ -148,7 +149,7 @@ ALWAYS_INLINE void read_layer(Parser *parser, Layer *layer, bool viewport)
     layer->flags = u8(parser, "flags");
 }
 
-ALWAYS_INLINE void read_mouse_position(Parser *parser, int64_t *numbers)
+ALWAYS_INLINE void read_mouse_position(MessageParser *parser, int64_t *numbers)
 {
     numbers[MOUSE_X] = i16(parser, "x");
     numbers[MOUSE_Y] = i16(parser, "y");
@@ -157,7 +158,8 @@ ALWAYS_INLINE void read_mouse_position(Parser *parser, int64_t *numbers)
         numbers[MOUSE_LAYER] = u8(parser, "layer");
 }
 
-ALWAYS_INLINE FindingCode read_body(Parser *parser, uint8_t code, Dialect dialect, Message *message)
+ALWAYS_INLINE FindingCode read_body(MessageParser *parser, uint8_t code, Dialect dialect,
+                                    Message *message)
 {
     switch (code) {
     case SPRITE_DEFINE_SPRITE:
@@ -197,7 +199,7 @@ ALWAYS_INLINE FindingCode read_body(Parser *parser, uint8_t code, Dialect dialec
     return FINDING_NONE;
 }
 
-ALWAYS_INLINE FindingCode read_message(Parser *parser, size_t packet_size, Dialect dialect,
+ALWAYS_INLINE FindingCode read_message(MessageParser *parser, size_t packet_size, Dialect dialect,
                                        Message *message)
 {
     size_t left = parser->cursor.left;
@@ -215,9 +217,10 @@ ALWAYS_INLINE FindingCode read_message(Parser *parser, size_t packet_size, Diale
     return parser->cursor.overrun ? FINDING_SPRITE_TRUNCATED : fault;
 }
 
-ALWAYS_INLINE FindingCode read_object_message(Parser *parser, size_t packet_size, Message *message)
+ALWAYS_INLINE FindingCode read_object_message(MessageParser *parser, size_t packet_size,
+                                              Message *message)
 {
-    Parser whole = {{parser->cursor.at, SPRITE_OBJECT_BYTES, false}, parser->fields, NULL};
+    MessageParser whole = {{parser->cursor.at, SPRITE_OBJECT_BYTES, false}, parser->fields, NULL};
     read_message(&whole, packet_size - parser->cursor.left + SPRITE_OBJECT_BYTES, DIALECT_V1,
                  message);
     cursor_skip(&parser->cursor, SPRITE_OBJECT_BYTES);
@@ -227,7 +230,8 @@ ALWAYS_INLINE FindingCode read_object_message(Parser *parser, size_t packet_size
 ALWAYS_INLINE size_t read_messages(SpriteReader *reader, Message *messages, size_t most,
                                    Fields *fields, Shortfall *shortfall)
 {
-    Parser parser = {cursor_of(bytes_skip(reader->packet, reader->offset)), fields, shortfall};
+    MessageParser parser = {cursor_of(bytes_skip(reader->packet, reader->offset)), fields,
+                            shortfall};
     size_t size = reader->packet.size, count = 0;
     Dialect dialect = reader->dialect;
     for (; count < most && parser.cursor.left; count++) {

@@ -47,13 +47,13 @@ Digest pixel_checker_digest(PixelChecker *checker, const SpriteDefinition *sprit
     return digest;
 }
 
-static void condemn(Verdict *verdict, FindingCode fault, Phrase why)
+static void condemn(PayloadVerdict *verdict, FindingCode fault, Phrase why)
 {
     verdict->fault = fault;
     verdict->why = why;
 }
 
-static void check_snappy(Bytes block, size_t expected, Verdict *verdict)
+static void check_snappy(Bytes block, size_t expected, PayloadVerdict *verdict)
 {
     size_t declared;
     if (snappy_uncompressed_length((const char *)block.data, block.size, &declared) != SNAPPY_OK)
@@ -88,7 +88,7 @@ static Phrase zlib_complaint(const Decoder *zlib, Bytes stream)
 
 /* Inflates through a small buffer, and stops one byte past `expected`. */
 static void check_zlib(PixelChecker *checker, Bytes stream, size_t expected, bool is_plane,
-                       Verdict *verdict)
+                       PayloadVerdict *verdict)
 {
     if (!checker->zlib)
         checker->zlib = decoder_new(CODEC_ZLIB, checker->allowance);
@@ -125,7 +125,8 @@ static void check_zlib(PixelChecker *checker, Bytes stream, size_t expected, boo
                    rest.size, plural(rest.size)));
 }
 
-static void check_indexed(PixelChecker *checker, const SpriteDefinition *sprite, Verdict *verdict)
+static void check_indexed(PixelChecker *checker, const SpriteDefinition *sprite,
+                          PayloadVerdict *verdict)
 {
     PalettePayload parts;
     if (!sprite_read_palette(sprite, &parts)) {
@@ -152,7 +153,7 @@ static Remembered *slot_for(const PixelChecker *checker, Digest digest)
 }
 
 void pixel_checker_check(PixelChecker *checker, const SpriteDefinition *sprite, Digest digest,
-                         Verdict *verdict)
+                         PayloadVerdict *verdict)
 {
     if (!checker->remembered)
         checker->remembered = memory_zeroed(REMEMBERED_PAYLOADS, sizeof(Remembered));
@@ -179,7 +180,7 @@ static bool inflate_exactly(Bytes stream, size_t size, Buffer *out)
            out->size == size;
 }
 
-/* Transparent, then the 16 colours of PICO-8 in the engine's order, which is not PICO-8's own. */
+/* Transparent, then the 16 colours of PICO-8 in Bitworld's order, which is not PICO-8's own. */
 static const uint8_t pico8[17][4] = {
     {0, 0, 0, 0},         {0, 0, 0, 255},       {194, 195, 199, 255}, {255, 241, 232, 255},
     {255, 0, 77, 255},    {255, 119, 168, 255}, {95, 87, 79, 255},    {171, 82, 54, 255},
@@ -191,7 +192,7 @@ static const uint8_t pico8[17][4] = {
 static bool decode_snappy(Bytes block, size_t size, Buffer *rgba)
 {
     /* Checked first, so that a declared size alone takes no memory. */
-    Verdict verdict = {.fault = FINDING_NONE};
+    PayloadVerdict verdict = {.fault = FINDING_NONE};
     check_snappy(block, size, &verdict);
     rgba->size = 0;
     if (verdict.fault != FINDING_NONE ||

@@ -10,7 +10,7 @@ typedef struct {
     FindingCode fault; /* an error, FINDING_LIMIT_INFLATION, or FINDING_NONE */
     uint8_t highest_index;
     Phrase why; /* set with `fault` */
-} Verdict;
+} PayloadVerdict;
 
 /* Remembers sound payloads, since every viewer of a game is sent the same ones. */
 typedef struct PixelChecker PixelChecker;
@@ -23,7 +23,7 @@ Digest pixel_checker_digest(PixelChecker *checker, const SpriteDefinition *sprit
 
 /* Checks a payload that needs no other sprite: Snappy, deflate or indexed. */
 void pixel_checker_check(PixelChecker *checker, const SpriteDefinition *sprite, Digest digest,
-                         Verdict *verdict);
+                         PayloadVerdict *verdict);
 
 /* These replace the content of their output, and return false for a payload that is not sound.
  * The first is for Snappy, deflate and PICO-8, and the second for indexed. */

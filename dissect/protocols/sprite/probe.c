@@ -48,11 +48,11 @@ static bool cut_sprite_is_convincing(Bytes rest)
 typedef struct {
     bool frames, sprite, layer, viewport;
     size_t weighty; /* messages with several fields */
-} Shape;
+} PacketTraits;
 
-static Shape shape_of(Bytes packet)
+static PacketTraits shape_of(Bytes packet)
 {
-    Shape shape = {0};
+    PacketTraits shape = {0};
     SpriteReader reader = sprite_reader(packet, DIALECT_V1);
     Message message;
     for (size_t read = 0; read < SPRITE_TELLING_MESSAGES && sprite_read(&reader, &message, 1);
@@ -83,7 +83,7 @@ static bool probe_raw_v1(const Packet *packet)
         Message first[2];
         return sprite_read(&reader, first, 2) == 2 || reader.fault == FINDING_NONE;
     }
-    Shape shape = shape_of(packet->bytes);
+    PacketTraits shape = shape_of(packet->bytes);
     return shape.frames || shape.sprite || (shape.layer && shape.viewport) || shape.weighty >= 3;
 }
 
@@ -102,7 +102,7 @@ bool probe_sprite_v1(const Evidence *evidence)
             framing[FROM_CLIENT] += sprite_frames(packet->bytes, DIALECT_CLIENT);
             continue;
         }
-        Shape shape = shape_of(packet->bytes);
+        PacketTraits shape = shape_of(packet->bytes);
         if (shape.sprite && shape.frames)
             return true;
         opens_well |=

@@ -3,7 +3,7 @@
 
 #include "dissect/records/protocol.h"
 
-/* Whether the engine's servers send sprites on this path. It is a hint and no more. */
+/* Whether Bitworld's servers send sprites on this path. It is a hint and no more. */
 bool sprite_path_is_known(Bytes path);
 
 bool probe_sprite_v1(const Evidence *evidence);

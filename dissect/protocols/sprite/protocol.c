@@ -131,7 +131,7 @@ static void dissect(Session *session, const Packet *packet)
         session_report(session, FINDING_SPRITE_PACKET_OVER_1MIB, place_in(packet, 0),
                        "a packet of %zu bytes; hosted proxies close with code 1009 above %d",
                        packet->bytes.size, PROXY_PACKET_BYTES);
-    Check check = {session, packet, &state_of(session)->tables};
+    PacketCheck check = {session, packet, &state_of(session)->tables};
     Message batch[BATCH];
     size_t count;
     do {

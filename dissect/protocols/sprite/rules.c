@@ -2,13 +2,13 @@
 #include "dissect/base/text.h"
 #include "dissect/protocols/sprite/state.h"
 
-COLD static void report(const Check *check, Message *message, FindingCode code, Phrase why)
+COLD static void report(const PacketCheck *check, Message *message, FindingCode code, Phrase why)
 {
     message->faulty = true;
     session_report(check->session, code, place_in(check->packet, message->offset), "%s", why.text);
 }
 
-COLD static void report_unknown_layer(const Check *check, Message *message)
+COLD static void report_unknown_layer(const PacketCheck *check, Message *message)
 {
     const Object *object = &message->object;
     const KnownSprite *sprite =
@@ -23,7 +23,7 @@ COLD static void report_unknown_layer(const Check *check, Message *message)
 }
 
 /* Checks the objects that come next, and returns the message after them. */
-static Message *place_objects(const Check *check, Message *message, const Message *end)
+static Message *place_objects(const PacketCheck *check, Message *message, const Message *end)
 {
     SpriteTables *tables = check->tables;
     uint32_t era = tables->era;
@@ -62,7 +62,7 @@ static void delete_object(SpriteTables *tables, Message *message)
     message->object.sprite = (uint16_t)(known->place >> 48);
 }
 
-static void check_layer(const Check *check, Message *message)
+static void check_layer(const PacketCheck *check, Message *message)
 {
     const Layer *layer = &message->layer;
     check->tables->layers[layer->id] = true;
@@ -71,7 +71,7 @@ static void check_layer(const Check *check, Message *message)
                phrase("layer %u: expected a type from 0 to 9, found %u", layer->id, layer->type));
 }
 
-static void check_viewport(const Check *check, Message *message)
+static void check_viewport(const PacketCheck *check, Message *message)
 {
     const Layer *layer = &message->layer;
     if (layer->width == 0 || layer->height == 0)
@@ -80,7 +80,7 @@ static void check_viewport(const Check *check, Message *message)
                       layer->width, layer->height));
 }
 
-static void check_debug_sprites(const Check *outer, Message *message)
+static void check_debug_sprites(const PacketCheck *outer, Message *message)
 {
     SpriteState *state = outer->session->state;
     if (!state->debug_tables) {
@@ -91,7 +91,7 @@ static void check_debug_sprites(const Check *outer, Message *message)
                            .uncertain = !outer->session->from_start &&
                                         outer->session->connection->origin != ORIGIN_FILE};
     }
-    Check check = {outer->session, outer->packet, state->debug_tables};
+    PacketCheck check = {outer->session, outer->packet, state->debug_tables};
     SpriteReader reader = sprite_nested_reader(outer->packet->bytes, message);
     for (Message nested; sprite_read(&reader, &nested, 1);) {
         check_messages(&check, &nested, 1);
@@ -103,7 +103,7 @@ static void check_debug_sprites(const Check *outer, Message *message)
     }
 }
 
-static void check_other(const Check *check, Message *message)
+static void check_other(const PacketCheck *check, Message *message)
 {
     switch (message->type->code) {
     case SPRITE_DEFINE_SPRITE:
@@ -140,7 +140,7 @@ static void check_other(const Check *check, Message *message)
     }
 }
 
-void check_messages(const Check *check, Message *messages, size_t count)
+void check_messages(const PacketCheck *check, Message *messages, size_t count)
 {
     for (Message *message = messages; message < messages + count;) {
         if (message->type == sprite_type(SPRITE_DEFINE_OBJECT))
@@ -154,7 +154,6 @@ void check_messages(const Check *check, Message *messages, size_t count)
  * later. Anything else still is. */
 static void allow_for_unread(SpriteTables *tables, Bytes unread)
 {
-
     for (size_t at = 0; at + 1 < unread.size; at++) {
         bool is_damaged_type = at == 0 && !sprite_is_server_code(unread.data[0]);
         if (unread.data[at] == SPRITE_DEFINE_LAYER || is_damaged_type)
@@ -169,7 +168,7 @@ static void allow_for_unread(SpriteTables *tables, Bytes unread)
     }
 }
 
-void report_framing_fault(const Check *check, SpriteReader reader)
+void report_framing_fault(const PacketCheck *check, SpriteReader reader)
 {
     Bytes rest = bytes_skip(reader.packet, reader.offset);
     Message message;

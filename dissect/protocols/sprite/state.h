@@ -59,9 +59,9 @@ typedef struct {
     Session *session;
     const Packet *packet;
     SpriteTables *tables;
-} Check;
+} PacketCheck;
 
-static inline Place place_of_sprite(const Check *check, const Message *message)
+static inline Place place_of_sprite(const PacketCheck *check, const Message *message)
 {
     Place place = place_in(check->packet, message->offset);
     place.sprite = message->sprite.id;
@@ -75,10 +75,10 @@ static inline bool is_perhaps_defined(const SpriteTables *tables, uint16_t id)
 }
 
 /* Validates a sprite definition and records it. */
-void check_definition(const Check *check, Message *message);
+void check_definition(const PacketCheck *check, Message *message);
 
 /* Validates and records a run of messages. */
-void check_messages(const Check *check, Message *messages, size_t count);
+void check_messages(const PacketCheck *check, Message *messages, size_t count);
 
 /* Reports why the reader stopped. */
-void report_framing_fault(const Check *check, SpriteReader reader);
+void report_framing_fault(const PacketCheck *check, SpriteReader reader);

@@ -1,8 +1,10 @@
 /* The view's store: what comes back out of it, with and without a limit. */
 #include "analyzer/store/estimates.h"
+#include "analyzer/store/intake.h"
 #include "analyzer/store/listing.h"
 #include "analyzer/store/replay.h"
 #include "dissect/protocols/sprite/protocol.h"
+#include "dissect/session/detection.h"
 #include "dissect/session/session.h"
 #include "tests/support/suite.h"
 

@@ -1,4 +1,5 @@
 #include "dissect/base/limits.h"
+#include "dissect/capture/frames.h"
 #include "tests/support/suite.h"
 
 /* Segments 0 to 2 are TCP's handshake, 3 and 4 the upgrade, 5 the init, and then one each tick. */
@@ -110,7 +111,7 @@ TEST(a_reset_closes_unless_it_is_far_out_of_the_window)
         PUSH(talk->segments, reset);
         Trace *trace = trace_new(NULL);
         trace_add(trace, talk);
-        dissector_tick(trace->dissector, talk->now + 2 * SECOND);
+        capture_tick(trace->dissector, talk->now + 2 * SECOND);
         assert_int_equal(trace->connections.count, !far);
     }
 }
@@ -122,7 +123,7 @@ TEST(an_acknowledged_hole_becomes_a_gap_after_a_second)
     Trace *trace = trace_new(NULL);
     trace_add(trace, talk_without(talk, 7, 1));
     assert_codes(trace, "");
-    dissector_tick(trace->dissector, talk->now + SECOND);
+    capture_tick(trace->dissector, talk->now + SECOND);
     assert_codes(trace, "capture.gap");
     assert_true(trace_says(trace, "14 bytes from the server"));
     assert_int_equal(trace->packets.count, 10);

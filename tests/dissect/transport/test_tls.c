@@ -1,3 +1,4 @@
+#include "dissect/capture/frames.h"
 #include "dissect/codec/keylog.h"
 #include "tests/support/suite.h"
 #include "tests/support/tls_talk.h"
@@ -179,10 +180,10 @@ TEST(waits_a_while_for_a_key_log_that_is_still_written)
         Talk *talk = upgraded_and_played(secured(peers, NO_BYTES));
         Trace *trace = trace_new(&(DissectOptions){.keys_may_arrive = true});
         trace_add(trace, talk);
-        dissector_tick(trace->dissector, talk->now + delay);
+        capture_tick(trace->dissector, talk->now + delay);
         assert_int_equal(trace->packets.count, 0);
         trace_add_keys(trace, buffer_bytes(peers->keylog));
-        dissector_tick(trace->dissector, talk->now + delay);
+        capture_tick(trace->dissector, talk->now + delay);
         assert_int_equal(trace->packets.count > 0, delay < 5 * SECOND);
         if (delay < 5 * SECOND)
             assert_as_plain(trace_finish(trace));

@@ -2,24 +2,23 @@
 #pragma once
 
 #include "analyzer/gates/inits.h"
-#include "tui/print/verdict.h"
+#include "analyzer/gates/verdict.h"
+#include "analyzer/input/run.h"
 
 typedef struct {
-    Inits inits; /* first, so that its sink's context is also this */
+    Inits inits;
     InputOptions options;
     Run *run;
     FindingGroups findings;
+    Sink sinks[2];
 } InitInput;
 
-/* Says why on failure. It must be freed either way. */
-bool init_input_read(InitInput *input, const InputOptions *options);
+/* The caller then opens `run` on `options` and this sink. `input` must stay where it is. */
+Sink init_input_begin(InitInput *input, const InputOptions *options);
 void init_input_free(InitInput *input);
 
 /* Adds its failing findings, and what of its inits was not seen. */
-void init_input_judge(InitInput *input, const Options *options, Verdict *verdict);
-
-/* For a URL that is left once its init is whole: says that no play was seen. */
-void say_if_no_play(const InputOptions *input);
+void init_input_judge(InitInput *input, const GateRules *rules, Verdict *verdict);
 
 /* Whether what was not read may hold another endpoint, or the first init of one. */
 bool may_lack_inits(const Inits *inits, const Outcome *outcome);

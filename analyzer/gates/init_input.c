@@ -1,30 +1,13 @@
-#include "tui/commands/init_input.h"
+#include "analyzer/gates/init_input.h"
 
-#include "tui/print/console.h"
-
-static void on_finding(void *context, const Finding *finding)
-{
-    if (!finding->foreign)
-        finding_groups_add(&((InitInput *)context)->findings, finding);
-}
-
-void say_if_no_play(const InputOptions *input)
-{
-    if (input_is_url(input) && input->stop_after_init && !input->duration)
-        say("stayed for the init alone, and saw no play; --duration SECONDS stays longer");
-}
-
-bool init_input_read(InitInput *input, const InputOptions *options)
+Sink init_input_begin(InitInput *input, const InputOptions *options)
 {
     *input = (InitInput){.options = *options, .findings = finding_groups_new(false)};
     input->options.stop_after_init = true;
     inits_init(&input->inits);
-    Sink sink = inits_sink(&input->inits);
-    sink.finding = on_finding;
-    bool read = read_whole_input(&input->options, sink, &input->run, EXIT_INCOMPLETE);
-    if (read)
-        say_if_no_play(&input->options);
-    return read;
+    input->sinks[0] = inits_sink(&input->inits);
+    input->sinks[1] = finding_groups_sink(&input->findings);
+    return sink_chain(input->sinks, COUNT_OF(input->sinks));
 }
 
 void init_input_free(InitInput *input)
@@ -34,13 +17,13 @@ void init_input_free(InitInput *input)
     finding_groups_free(&input->findings);
 }
 
-void init_input_judge(InitInput *input, const Options *options, Verdict *verdict)
+void init_input_judge(InitInput *input, const GateRules *rules, Verdict *verdict)
 {
     const char *name = run_name(input->run);
     const Outcome *outcome = run_outcome(input->run);
     Buffer text = {0};
     buffer_printf(&text, "%s: ", name);
-    verdict_add_findings(verdict, options, &input->findings, buffer_text(&text));
+    verdict_add_findings(verdict, rules, &input->findings, buffer_text(&text));
     verdict_add_missing(verdict, outcome, buffer_text(&text));
     FOR_EACH (endpoint, input->inits.endpoints)
         if (!endpoint->connection)
@@ -51,7 +34,7 @@ void init_input_judge(InitInput *input, const Options *options, Verdict *verdict
     if (input->inits.endpoints.count == 0 && !input->inits.world.first)
         verdict_unseen(verdict, "%s has no init and no map: %s", name,
                        outcome->saw_game ? "its game traffic has neither, or not whole"
-                                         : why_no_game(options));
+                                         : why_no_game(&input->options));
     buffer_free(&text);
 }
 

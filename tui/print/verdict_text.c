@@ -1,0 +1,46 @@
+#include "tui/print/verdict_text.h"
+
+#include "analyzer/words/units.h"
+#include "tui/print/console.h"
+#include "tui/print/grid.h"
+
+enum {
+    SHOWN_SENTENCES = 20,
+};
+
+static void print_list(const char *title, const Sentences *sentences, uint64_t count, Format format)
+{
+    if (count == 0)
+        return;
+    buffer_printf(console_out(), format == FORMAT_MARKDOWN ? "\n**%s**\n\n" : "\n%s\n", title);
+    for (size_t i = 0; i < LESSER(sentences->count, (size_t)SHOWN_SENTENCES); i++)
+        add_sentence(console_out(), format, true, "%s", sentences->items[i]);
+    if (count > SHOWN_SENTENCES)
+        add_sentence(console_out(), format, true, "and %s more",
+                     format_count(count - SHOWN_SENTENCES).text);
+}
+
+void verdict_print(const Verdict *verdict, Format format)
+{
+    print_list("FAILED", &verdict->faults, verdict->fault_count, format);
+    print_list("NOT SEEN, so not passed", &verdict->unseen, verdict->unseen_count, format);
+    if (verdict_ruling(verdict) == RULING_PASS)
+        buffer_add_text(console_out(), format == FORMAT_MARKDOWN ? "\n**PASSED**\n" : "\nPASSED\n");
+}
+
+static void put_list(JsonWriter *json, const char *key, const Sentences *sentences)
+{
+    json_open(json, key, '[');
+    FOR_EACH (sentence, *sentences)
+        json_put_text(json, NULL, *sentence);
+    json_close(json, ']');
+}
+
+void verdict_put_json(const Verdict *verdict, JsonWriter *json)
+{
+    static const char *const results[] = {
+        [RULING_PASS] = "pass", [RULING_FAIL] = "fail", [RULING_INCOMPLETE] = "incomplete"};
+    json_put_text(json, "result", results[verdict_ruling(verdict)]);
+    put_list(json, "faults", &verdict->faults);
+    put_list(json, "unseen", &verdict->unseen);
+}
