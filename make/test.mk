@@ -33,3 +33,15 @@ test-e2e-sanitized: test-e2e
 
 test-sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' HARDENING= test-unit test-e2e-sanitized
+
+# The program with one more row in its table of protocols, for test_new_protocol.py.
+$(BUILD)/toy/table.c: dissect/protocols/table.c
+	@mkdir -p $(@D)
+	@sed 's/^#define PROTOCOLS(X)/& X(protocol_toy)/' $< >$@
+
+$(BUILD)/spritecap-toy: $(call objects,$(BUILD)/toy/table.c tests/e2e/toy_protocol.c) $(TUI_OBJECTS) \
+		$(filter-out %/protocols/table.o,$(ANALYZER_OBJECTS))
+	@echo "LD $@"
+	@$(LINK)
+
+test-programs: $(BUILD)/spritecap-toy

@@ -14,6 +14,8 @@ SAMPLES = ROOT / "samples"
 
 
 class Case(unittest.TestCase):
+    program = PROGRAM
+
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
@@ -26,7 +28,7 @@ class Case(unittest.TestCase):
 
     def spritecap(self, *args, exit=0, stdin=b"", **popen):
         """Runs the program, checks its exit code, and returns standard output and error as text."""
-        done = subprocess.run([PROGRAM, *map(str, args)], input=stdin, capture_output=True, timeout=120, **popen)
+        done = subprocess.run([self.program, *map(str, args)], input=stdin, capture_output=True, timeout=120, **popen)
         out, err = done.stdout.decode(), done.stderr.decode()
         self.assertEqual(done.returncode, exit, f"{args}\n{out[-2000:]}\n{err[-2000:]}")
         return out, err

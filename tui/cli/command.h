@@ -10,12 +10,19 @@ typedef enum {
     EXIT_INCOMPLETE = 3, /* nothing wrong was seen, but not all was seen */
 } Exit;
 
+typedef enum {
+    TAKES_NO_INPUT = 1,
+    TAKES_TWO_INPUTS = 2,
+    WRITES_FILES = 4, /* whatever its options */
+} CommandTrait;
+
 struct Command {
     const char *name;
     const char *operands;
     const char *summary;
     unsigned formats; /* a bit for each Format */
     Exit (*run)(const Options *options);
+    unsigned traits; /* of CommandTrait */
 };
 
 /* Ends with one that has no name. */

@@ -7,7 +7,6 @@
 #include "dissect/base/text.h"
 #include "dissect/base/url.h"
 #include "tui/cli/option_table.h"
-#include "tui/commands/commands.h"
 
 enum {
     OPERAND = 1,
@@ -117,7 +116,7 @@ static bool check_input(const Options *options, Error *error)
 {
     const InputOptions *input = &options->input;
     const Command *command = options->command;
-    bool compares = command->run == command_diff;
+    bool compares = command->traits & TAKES_TWO_INPUTS;
     if (!compares && input->interface && input->name_count)
         return fail(error, "give either -i or a file, not both");
     if (compares ? input->name_count + (input->interface != NULL) != 2
@@ -188,13 +187,13 @@ bool options_parse(Options *options, int argc, char **argv, Error *error)
             (finding_kinds[code].severity == SEVERITY_ERROR || options->fail_on[code]) &&
             !options->allowed[code];
     bool reads = sound && !options->help && !options->version && !options->list_interfaces &&
-                 options->command->run != command_help;
+                 !(options->command->traits & TAKES_NO_INPUT);
     if (reads) {
         sound = check_fit(options, &given, error) && check_input(options, error) &&
                 check_use(options, error);
         guard_inputs(options);
         options->input.writes_files = options->output || options->out_folder || options->exec ||
-                                      options->command->run == command_export;
+                                      options->command->traits & WRITES_FILES;
     }
     free(given.items);
     return sound;

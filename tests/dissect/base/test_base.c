@@ -4,6 +4,7 @@
 #include "dissect/base/cursor.h"
 #include "dissect/base/id_table.h"
 #include "dissect/base/limits.h"
+#include "dissect/base/ranking.h"
 #include "dissect/base/table.h"
 #include "dissect/base/url.h"
 #include "dissect/codec/decoder.h"
@@ -260,9 +261,45 @@ TEST(no_two_findings_share_a_code)
             assert_string_not_equal(finding_kinds[code].code, finding_kinds[other].code);
 }
 
+static int by_value_then_key(const void *left, const void *right, void *released)
+{
+    (void)released;
+    const Pair *a = left, *b = right;
+    return a->value != b->value ? ORDER(a->value, b->value) : ORDER(a->key, b->key);
+}
+
+static void count_release(void *item, void *released)
+{
+    (void)item;
+    ++*(size_t *)released;
+}
+
+TEST(a_ranking_agrees_with_a_full_sort_and_releases_all_that_it_took)
+{
+    static const RankingRules rules = {sizeof(Pair), by_value_then_key, count_release};
+    Pair all[500];
+    size_t added = 0, released = 0;
+    Ranking ranking = {&rules, &released, 7};
+    for (uint32_t i = 0; i < COUNT_OF(all); i++) {
+        all[i] = (Pair){i, dice_below(50)};
+        if (ranking_admits(&ranking, &all[i])) {
+            ranking_add(&ranking, &all[i]);
+            added++;
+        }
+        assert_true(ranking.count < 14);
+    }
+    ranking_settle(&ranking);
+    qsort_r(all, COUNT_OF(all), sizeof *all, by_value_then_key, NULL);
+    assert_true(ranking.cut && ranking.count == 7);
+    assert_memory_equal(ranking_at(&ranking, 0), all, 7 * sizeof *all);
+    ranking_free(&ranking);
+    assert_int_equal(released, added);
+}
+
 SUITE(CASE(a_cursor_yields_zeros_past_the_end), CASE(records_survive_any_cuts),
-      CASE(a_table_agrees_with_an_array), CASE(an_id_table_copies_and_lists_its_records),
-      CASE(an_id_table_grows_with_the_ids_in_use),
+      CASE(a_table_agrees_with_an_array),
+      CASE(a_ranking_agrees_with_a_full_sort_and_releases_all_that_it_took),
+      CASE(an_id_table_copies_and_lists_its_records), CASE(an_id_table_grows_with_the_ids_in_use),
       CASE(each_codec_streams_stops_at_a_limit_and_refuses_junk), CASE(reads_utf16_by_its_mark),
       CASE(text_from_the_wire_cannot_drive_a_terminal), CASE(hides_secrets_in_urls),
       CASE(reads_numbers_and_base64), CASE(json_errors_give_their_place_and_nesting_stops_at_64),
