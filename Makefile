@@ -24,6 +24,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(LINK_HARDENING) $(LDFLAGS) -Wl,--as-needed -o 
 sources = $(sort $(shell find $1 -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
+QUIC_WRITER_SOURCES := samples/quic_writer.c samples/webtransport_writer.c
 DISSECT_OBJECTS := $(call objects,$(call sources,dissect)) $(LLHTTP_OBJECTS)
 ANALYZER_OBJECTS := $(call objects,$(call sources,analyzer)) $(DISSECT_OBJECTS)
 TUI_OBJECTS := $(call objects,$(call sources,tui))

@@ -3,8 +3,8 @@
 set -eu
 
 packages="build-essential pkg-config libbrotli-dev libdeflate-dev libncurses-dev libpcap-dev libpng-dev
-    libsnappy-dev libssl-dev libxxhash-dev libyajl-dev libzstd-dev zlib1g-dev"
-testing="libcmocka-dev python3 tmux ncurses-term openssl parallel sqlite3 zstd zsh groff-base time"
+    libnghttp2-dev libnghttp3-dev libsnappy-dev libssl-dev libxxhash-dev libyajl-dev libzstd-dev zlib1g-dev"
+testing="libcmocka-dev python3 tmux ncurses-term openssl parallel sqlite3 zstd zsh groff-base time tshark"
 case ${1:-build} in
 build) ;;
 test) packages="$packages $testing" ;;

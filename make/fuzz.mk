@@ -5,7 +5,7 @@ FUZZ_QUICK_RUNS ?= 3000
 FUZZ_BUILD := $(BUILD)/fuzz
 COVERAGE_BUILD := $(BUILD)/coverage
 
-FUZZ_SUPPORT := $(patsubst %,tests/support/%.c,arena game pcapng talk tls_talk trace)
+FUZZ_SUPPORT := $(patsubst %,tests/support/%.c,arena game pcapng quic_talk talk tls_talk trace) $(QUIC_WRITER_SOURCES)
 
 $(BUILD)/fuzzer: $(call objects,$(wildcard tests/fuzz/*.c) $(FUZZ_SUPPORT)) $(ANALYZER_OBJECTS)
 	@echo "LD $@"

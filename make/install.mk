@@ -10,7 +10,7 @@ OBJCOPY ?= objcopy
 
 DOCDIR = $(DATADIR)/doc/spritecap
 MANUAL := README.md CHANGELOG.md $(wildcard docs/*.md docs/*.png)
-SAMPLE_FILES := $(wildcard samples/*.pcap samples/maps/*) samples/README.md samples/library_example.c
+SAMPLE_FILES := $(wildcard samples/*.pcap samples/*.keys samples/maps/*) samples/README.md samples/library_example.c
 GENERATED := $(addprefix $(BUILD)/help/,man bash zsh)
 
 all: $(BUILD)/libspritecap.a $(GENERATED)

@@ -2,7 +2,7 @@
 
 SUITE_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
 SUITES := $(patsubst %.c,$(BUILD)/%,$(SUITE_SOURCES))
-SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c) $(QUIC_WRITER_SOURCES))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # Other files add the programs that the end-to-end tests need.
@@ -11,7 +11,7 @@ test: test-unit test-e2e
 
 test-packages:
 	@$(call require,$(call lacking,cmocka:libcmocka-dev) \
-		$(foreach tool,python3 tmux,$(if $(shell command -v $(tool)),,$(tool))))
+		$(foreach tool,python3 tmux tshark,$(if $(shell command -v $(tool)),,$(tool))))
 
 $(call objects,$(SUITE_SOURCES)) $(SUPPORT_OBJECTS): | test-packages
 
@@ -28,7 +28,7 @@ test-e2e: test-programs | test-packages
 	SPRITECAP_BUILD=$(abspath $(BUILD)) python3 -B tests/e2e/run.py $(E2E)
 
 # Tests that cap memory or look at terminals are left out, as the sanitizers get in their way.
-test-e2e-sanitized: E2E = $(patsubst %,test_%.py,report rows gates inputs maps repack command_line verdicts recordings privacy)
+test-e2e-sanitized: E2E = $(patsubst %,test_%.py,report rows gates inputs maps repack command_line verdicts recordings privacy http2)
 test-e2e-sanitized: test-e2e
 
 test-sanitized:

@@ -1,35 +1,15 @@
 /* A Hytopia packet with block types and chunks, in MessagePack. */
 #include "analyzer/encode/map_writer.h"
+#include "analyzer/encode/pack.h"
 #include "dissect/protocols/hytopia/framing.h"
 
 enum {
     TICK = 1,
 };
 
-/* Objects whose keys are single letters. */
-typedef struct {
-    const char *keys;
-    uint8_t record_id;
-    bool defined;
-} Shape;
-
-/* With records, the bytes from 0x40 are their ids and no longer integers. */
 static void add_pack_integer(MapWriter *writer, int64_t value)
 {
-    Buffer *out = &writer->layer;
-    if (value >= -32 && value < (writer->style.records ? FIRST_RECORD_ID : 0x80)) {
-        buffer_add_byte(out, (uint8_t)value);
-    } else if (value >= 0 && value <= UINT8_MAX) {
-        buffer_add_be(out, 0xcc00 | (uint64_t)value, 2);
-    } else {
-        unsigned power = 3;
-        if (value == (int16_t)value)
-            power = 1;
-        else if (value == (int32_t)value)
-            power = 2;
-        buffer_add_byte(out, (uint8_t)(0xd0 + power));
-        buffer_add_be(out, (uint64_t)value, 1U << power);
-    }
+    pack_add_integer(&writer->layer, value, writer->style.records);
 }
 
 static void write_integer(MapWriter *writer, SiteKind kind, const char *name, int64_t value)
@@ -43,59 +23,29 @@ static void write_integer(MapWriter *writer, SiteKind kind, const char *name, in
     }
 }
 
-static void add_array(Buffer *out, uint64_t count)
-{
-    size_t size = 4;
-    if (count < 16)
-        size = 0;
-    else if (count <= UINT16_MAX)
-        size = 2;
-    buffer_add_byte(out, size ? (uint8_t)(0xdb + size / 2) : (uint8_t)(0x90 + count));
-    buffer_add_be(out, count, size);
-}
-
 static void write_array(MapWriter *writer, const char *name, uint64_t count)
 {
-    add_array(&writer->layer, (uint32_t)writer_field(writer, SITE_COUNT, name, (int64_t)count));
+    pack_add_array(&writer->layer,
+                   (uint32_t)writer_field(writer, SITE_COUNT, name, (int64_t)count));
 }
 
-static void add_text(Buffer *out, Bytes text)
+static void begin_object(MapWriter *writer, PackShape *shape)
 {
-    text = bytes_head(text, UINT8_MAX);
-    if (text.size < 32)
-        buffer_add_byte(out, (uint8_t)(0xa0 + text.size));
+    if (writer->style.records)
+        pack_add_record(&writer->layer, shape);
     else
-        buffer_add_be(out, 0xd900 | text.size, 2);
-    buffer_add(out, text);
-}
-
-static void begin_object(MapWriter *writer, Shape *shape)
-{
-    Buffer *out = &writer->layer;
-    size_t count = strlen(shape->keys);
-    if (!writer->style.records) {
-        buffer_add_byte(out, (uint8_t)(0x80 + count));
-        return;
-    }
-    if (!shape->defined)
-        buffer_add(out, LITERAL("\xd4\x72"));
-    buffer_add_byte(out, shape->record_id);
-    if (!shape->defined)
-        add_array(out, count);
-    for (size_t i = 0; !shape->defined && i < count; i++)
-        add_text(out, bytes_of(shape->keys + i, 1));
-    shape->defined = true;
+        buffer_add_byte(&writer->layer, (uint8_t)(0x80 + pack_shape_size(shape)));
 }
 
 static void begin_member(MapWriter *writer, const char *key)
 {
     if (!writer->style.records)
-        add_text(&writer->layer, bytes_of(key, 1));
+        pack_add_text(&writer->layer, bytes_of(key, 1));
 }
 
 static void write_types(MapWriter *writer)
 {
-    Shape shape = {"int", FIRST_RECORD_ID};
+    PackShape shape = {"i n t", FIRST_RECORD_ID};
     uint64_t count = 0;
     for (unsigned id = 0; id < BLOCK_IDS; id++)
         count += writer_has_type(writer, id);
@@ -107,9 +57,9 @@ static void write_types(MapWriter *writer)
         begin_member(writer, "i");
         write_integer(writer, SITE_ID, "block type id", id);
         begin_member(writer, "n");
-        add_text(&writer->layer, bytes_of_text(map_block_name(writer->map, (uint8_t)id)));
+        pack_add_text(&writer->layer, bytes_of_text(map_block_name(writer->map, (uint8_t)id)));
         begin_member(writer, "t");
-        add_text(&writer->layer, bytes_of_text(phrase("blocks/%u.png", id).text));
+        pack_add_text(&writer->layer, bytes_of_text(phrase("blocks/%u.png", id).text));
     }
 }
 
@@ -124,7 +74,7 @@ static void write_origin(MapWriter *writer, const Chunk *chunk)
 static void write_cells(MapWriter *writer, const Chunk *chunk)
 {
     unsigned count = writer_cell_count(writer);
-    add_array(&writer->layer, count);
+    pack_add_array(&writer->layer, count);
     for (unsigned cell = 0; cell < count; cell++)
         add_pack_integer(writer, writer_cell(writer, chunk, cell));
 }
@@ -144,14 +94,15 @@ static void write_rotations(MapWriter *writer, const Chunk *chunk)
 static void write_chunks(MapWriter *writer)
 {
     bool reversed = writer->style.reversed_keys;
-    Shape plain = {reversed ? "bc" : "cb", FIRST_RECORD_ID + 1};
-    Shape rotated = {reversed ? "rbc" : "cbr", FIRST_RECORD_ID + 2};
+    PackShape plain = {reversed ? "b c" : "c b", FIRST_RECORD_ID + 1};
+    PackShape rotated = {reversed ? "r b c" : "c b r", FIRST_RECORD_ID + 2};
     write_array(writer, "count of chunks", writer_chunk_count(writer));
     const Chunk *chunk;
     for (size_t place = 0; (chunk = writer_next_chunk(writer, &place));) {
-        Shape *shape = chunk_rotated_blocks(chunk) ? &rotated : &plain;
+        PackShape *shape = chunk_rotated_blocks(chunk) ? &rotated : &plain;
         begin_object(writer, shape);
-        for (const char *key = shape->keys; *key; key++) {
+        for (Bytes keys = bytes_of_text(shape->keys); keys.size;) {
+            const char *key = (const char *)bytes_split(&keys, ' ').data;
             begin_member(writer, key);
             if (*key == 'c')
                 write_origin(writer, chunk);

@@ -5,6 +5,7 @@
 
 enum {
     TCP_HEADER_BYTES = 20,
+    UDP_HEADER_BYTES = 8,
     IPV4_HEADER_BYTES = 20,
     HOP_LIMIT = 64,
     SNAP_LENGTH = 262144,
@@ -79,30 +80,31 @@ static void store_checksum(uint8_t *at, uint64_t sum)
     at[1] = (uint8_t)~sum;
 }
 
-/* Returns the sum of the addresses, which TCP's checksum covers too. */
-static uint64_t add_ip_header(Buffer *out, const Segment *segment, size_t payload_size)
+/* Returns the sum of what the checksums of TCP and UDP cover of it. */
+static uint64_t add_ip_header(Buffer *out, const Socket *source, const Socket *destination,
+                              uint8_t protocol, size_t payload_size)
 {
     size_t start = out->size;
-    bool ipv4 = socket_is_ipv4(&segment->source);
+    bool ipv4 = socket_is_ipv4(source);
     if (ipv4) {
         buffer_add_be(out, 0x45000000U | (IPV4_HEADER_BYTES + payload_size), 4);
-        buffer_add(out, bytes_of((uint8_t[]){0, 0, 0x40, 0, HOP_LIMIT, IP_TCP, 0, 0}, 8));
+        buffer_add(out, bytes_of((uint8_t[]){0, 0, 0x40, 0, HOP_LIMIT, protocol, 0, 0}, 8));
     } else {
         buffer_add_be(out, 0x60000000U, 4);
-        buffer_add_be(out, payload_size << 16 | IP_TCP << 8 | HOP_LIMIT, 4);
+        buffer_add_be(out, payload_size << 16 | (uint32_t)protocol << 8 | HOP_LIMIT, 4);
     }
     size_t addresses = out->size, skipped = ipv4 ? 12 : 0;
-    buffer_add(out, bytes_skip(bytes_of(segment->source.address, 16), skipped));
-    buffer_add(out, bytes_skip(bytes_of(segment->destination.address, 16), skipped));
+    buffer_add(out, bytes_skip(bytes_of(source->address, 16), skipped));
+    buffer_add(out, bytes_skip(bytes_of(destination->address, 16), skipped));
     if (ipv4)
         store_checksum(out->data + start + 10, sum_words(bytes_skip(buffer_bytes(out), start), 0));
-    return sum_words(bytes_skip(buffer_bytes(out), addresses), 0);
+    return sum_words(bytes_skip(buffer_bytes(out), addresses), protocol + payload_size);
 }
 
 void encode_segment(Buffer *out, const Segment *segment)
 {
     size_t size = TCP_HEADER_BYTES + segment->payload.size;
-    uint64_t sum = add_ip_header(out, segment, size) + IP_TCP + size;
+    uint64_t sum = add_ip_header(out, &segment->source, &segment->destination, IP_TCP, size);
     size_t start = out->size;
     buffer_add_be(out, segment->source.port, 2);
     buffer_add_be(out, segment->destination.port, 2);
@@ -115,13 +117,37 @@ void encode_segment(Buffer *out, const Segment *segment)
     store_checksum(out->data + start + 16, sum_words(bytes_skip(buffer_bytes(out), start), sum));
 }
 
+void encode_udp(Buffer *out, const UdpDatagram *udp)
+{
+    size_t size = UDP_HEADER_BYTES + udp->payload.size;
+    uint64_t sum = add_ip_header(out, &udp->source, &udp->destination, IP_UDP, size);
+    size_t start = out->size;
+    buffer_add_be(out, udp->source.port, 2);
+    buffer_add_be(out, udp->destination.port, 2);
+    buffer_add_be(out, size << 16, 4);
+    buffer_add(out, udp->payload);
+    store_checksum(out->data + start + 6, sum_words(bytes_skip(buffer_bytes(out), start), sum));
+}
+
+/* Frees the frame. */
+static void add_raw_record(Buffer *pcap, Buffer *frame, Stamp stamp)
+{
+    encode_pcap_record(pcap, &(Frame){stamp, LINK_RAW, buffer_bytes(frame), (uint32_t)frame->size});
+    buffer_free(frame);
+}
+
 void emit_pcap_record(void *pcap, const Segment *segment)
 {
     Buffer frame = {0};
     encode_segment(&frame, segment);
-    encode_pcap_record(
-        pcap, &(Frame){segment->stamp, LINK_RAW, buffer_bytes(&frame), (uint32_t)frame.size});
-    buffer_free(&frame);
+    add_raw_record(pcap, &frame, segment->stamp);
+}
+
+void emit_udp_pcap_record(void *pcap, const UdpDatagram *udp)
+{
+    Buffer frame = {0};
+    encode_udp(&frame, udp);
+    add_raw_record(pcap, &frame, udp->stamp);
 }
 
 static void send_segment(TcpWriter *writer, Direction from, uint8_t flags, Bytes payload,

@@ -1,4 +1,4 @@
-/* Writers of WebSocket, TCP and pcap, for baselines, samples and recordings of a URL. */
+/* Writers of WebSocket, TCP, UDP and pcap, for baselines, samples and recordings of a URL. */
 #pragma once
 
 #include "dissect/base/buffer.h"
@@ -17,6 +17,7 @@ void encode_pcap_record(Buffer *out, const Frame *frame);
 
 /* A raw IP frame, with right checksums. The payload must be under 65,000 bytes. */
 void encode_segment(Buffer *out, const Segment *segment);
+void encode_udp(Buffer *out, const UdpDatagram *udp);
 
 /* Writes both sides of a TCP connection as segments. Set the first four members. */
 typedef struct {
@@ -34,3 +35,4 @@ void tcp_writer_close(TcpWriter *writer, Direction first, Nanos time);
 
 /* An `emit` that adds to the Buffer `pcap`, which starts with a header for LINK_RAW. */
 void emit_pcap_record(void *pcap, const Segment *segment);
+void emit_udp_pcap_record(void *pcap, const UdpDatagram *udp);

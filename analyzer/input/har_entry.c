@@ -69,7 +69,7 @@ static bool open_session(HarEntry *entry, const JsonNode *kept, bool is_websocke
     Bytes text = url_of(kept);
     Url url = url_parse(text);
     session->from_start = true;
-    session->connection->transport = TRANSPORT_HTTP;
+    session->connection->transport = is_websocket ? TRANSPORT_WEBSOCKET : TRANSPORT_HTTP;
     session->connection->server_owner = owner_of(&url);
     if (url.authority.size)
         session->connection->server = memory_copy(url.authority);

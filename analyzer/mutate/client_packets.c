@@ -36,7 +36,7 @@ static void vary_messages(Forge *forge)
     }
 }
 
-static void emit_content(Forge *forge, SpriteCode code, Bytes content, const char *mutation)
+static void emit_content(Forge *forge, uint8_t code, Bytes content, const char *mutation)
 {
     forge_add(forge, (Message){.type = sprite_type(code), .content = content});
     forge_emit(forge, "%s", mutation);

@@ -41,7 +41,7 @@ static void vary_scene(Forge *forge)
     vary_message(forge, viewport_message(seed));
     forge_add_plain(forge, forge->sprite.id, ENCODING_SNAPPY);
     vary_message(forge, object);
-    const SpriteCode after_object[] = {SPRITE_DELETE_OBJECT, SPRITE_IDENTITY, SPRITE_CLEAR_OBJECTS};
+    const uint8_t after_object[] = {SPRITE_DELETE_OBJECT, SPRITE_IDENTITY, SPRITE_CLEAR_OBJECTS};
     for (size_t i = 0; i < COUNT_OF(after_object); i++) {
         forge_add(forge, object);
         vary_message(forge,

@@ -78,6 +78,7 @@ void json_put_connection(JsonWriter *json, const Connection *connection)
         json_put_text(json, "server_name", connection->server_name);
     json_put_text(json, "path", connection->path);
     json_put_text(json, "protocol", connection_protocol_name(connection));
+    json_put_text(json, "transport", connection_transport_name(connection));
     json_put_flag(json, "sprites_off", connection->sprites_off);
     json_put_flag(json, "guessed", connection->guessed);
     json_put_count(json, "http_responses", connection->http_responses);

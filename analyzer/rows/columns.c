@@ -94,3 +94,13 @@ const char *direction_choice(size_t index)
 {
     return index <= FROM_CLIENT ? direction_name((Direction)index) : NULL;
 }
+
+Value column_init(const Row *row)
+{
+    return integer_value(row->packet->init);
+}
+
+Value column_datagram(const Row *row)
+{
+    return integer_value(packet_is_datagram(row->packet));
+}

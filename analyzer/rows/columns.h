@@ -48,6 +48,7 @@ static inline Value column_value(const Column *column, const Row *row)
         return column->get(row);
     if (!column->parts)
         return ((const Value *)row->item)[column->index];
+    assert(row->message);
     for (const ColumnPart *part = column->parts; part->set; part++)
         if (part->set == row->message->type->set)
             return part->get(row->message);
@@ -96,4 +97,6 @@ Value column_time(const Row *row);
 Value column_frame(const Row *row);
 Value column_packet(const Row *row);
 Value column_from(const Row *row);
+Value column_init(const Row *row);
+Value column_datagram(const Row *row);
 const char *direction_choice(size_t index);

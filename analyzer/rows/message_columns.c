@@ -20,11 +20,6 @@ static Value wire_bytes(const Row *row)
     return integer_value(row->message->size);
 }
 
-static Value init(const Row *row)
-{
-    return integer_value(row->packet->init);
-}
-
 static Value colors(const Row *row)
 {
     PixelFacts facts;
@@ -65,11 +60,12 @@ static const Column leading_columns[] = {
     {"offset", KIND_NUMBER, offset},
     {"type", KIND_TEXT, type, 21, .choice = message_type_choice},
     {"wire_bytes", KIND_SIZE, wire_bytes, 10},
-    {"init", KIND_FLAG, init},
+    {"init", KIND_FLAG, column_init},
 };
 
 static const Column trailing_columns[] = {
     {"sprite_label", KIND_TEXT, sprite_label},
+    {"datagram", KIND_FLAG, column_datagram},
     {"path", KIND_TEXT, column_path, .text_only = true},
     {"summary", KIND_TEXT, summary, 20, .text_only = true},
 };
@@ -80,7 +76,7 @@ static Column sprite_columns[] = {
     {"time", KIND_TIME, column_time},
     {"packet", KIND_NUMBER, column_packet, 6},
     {"offset", KIND_NUMBER, offset},
-    {"init", KIND_FLAG, init},
+    {"init", KIND_FLAG, column_init},
     {"id", .width = 5},
     {"width", .width = 5},
     {"height", .width = 6},

@@ -14,6 +14,7 @@ CONNECTION_COLUMN(client, text_value(connection->client))
 CONNECTION_COLUMN(server, text_value(connection->server))
 CONNECTION_COLUMN(path, text_value(connection->path))
 CONNECTION_COLUMN(protocol, text_value(connection_protocol_name(connection)))
+CONNECTION_COLUMN(transport, text_value(connection_transport_name(connection)))
 CONNECTION_COLUMN(start, integer_value(connection->first_time - row->start_time))
 CONNECTION_COLUMN(duration, integer_value(connection->last_time - connection->first_time))
 CONNECTION_COLUMN(packets, count_value(traffic[FROM_SERVER].count + traffic[FROM_CLIENT].count))
@@ -45,6 +46,7 @@ static const Column columns[] = {
     {"init_bytes", KIND_SIZE, init_bytes}, {"rate", KIND_SIZE, rate},
     {"findings", KIND_COUNT, findings},    {"errors", KIND_COUNT, errors},
     {"warnings", KIND_COUNT, warnings},    {"open", KIND_FLAG, is_open},
+    {"transport", KIND_TEXT, transport},
 };
 
 const RowType connection_rows = {"connections", columns, COUNT_OF(columns)};

@@ -145,6 +145,7 @@ static void on_packet(void *context, Connection *connection, const Packet *packe
     SpooledPacket header = {.stamp = packet->stamp,
                             .number = packet->number,
                             .wire_bytes = packet->wire_bytes,
+                            .stream = packet->stream,
                             .gap = measure(store, stored, packet),
                             .protocol = connection->protocol,
                             .size = (uint32_t)packet->bytes.size,

@@ -58,7 +58,8 @@ const Packet *packet_reader_load(PacketReader *reader, uint64_t key)
                               .from = header->from_client ? FROM_CLIENT : FROM_SERVER,
                               .text = header->text,
                               .raw = header->raw,
-                              .init = header->init};
+                              .init = header->init,
+                              .stream = header->stream};
     return &reader->packet;
 }
 

@@ -30,9 +30,15 @@ static Value messages(const Row *row)
                        store_first_message(reader->store, reader->key));
 }
 
-static Value init(const Row *row)
+static Value via(const Row *row)
 {
-    return integer_value(row->packet->init);
+    if (row->connection->transport != TRANSPORT_WEBTRANSPORT)
+        return NO_VALUE;
+    if (packet_is_datagram(row->packet))
+        return text_value("datagram");
+    row->scratch->size = 0;
+    add_named_number(row->scratch, "stream ", (int64_t)row->packet->stream);
+    return bytes_value(buffer_bytes(row->scratch));
 }
 
 static Value fault(const Row *row)
@@ -77,13 +83,21 @@ static Value content(const Row *row)
 }
 
 static const Column columns[] = {
-    {"conn", KIND_NUMBER, column_conn},   {"packet", KIND_NUMBER, column_packet},
-    {"time", KIND_TIME, column_time},     {"gap", KIND_TIME, gap},
-    {"frame", KIND_NUMBER, column_frame}, {"from", KIND_TEXT, column_from},
-    {"bytes", KIND_SIZE, size},           {"wire_bytes", KIND_SIZE, wire_bytes},
-    {"messages", KIND_COUNT, messages},   {"init", KIND_FLAG, init},
-    {"fault", KIND_TEXT, fault},          {"path", KIND_TEXT, column_path},
+    {"conn", KIND_NUMBER, column_conn},
+    {"packet", KIND_NUMBER, column_packet},
+    {"time", KIND_TIME, column_time},
+    {"gap", KIND_TIME, gap},
+    {"frame", KIND_NUMBER, column_frame},
+    {"from", KIND_TEXT, column_from},
+    {"bytes", KIND_SIZE, size},
+    {"wire_bytes", KIND_SIZE, wire_bytes},
+    {"messages", KIND_COUNT, messages},
+    {"init", KIND_FLAG, column_init},
+    {"fault", KIND_TEXT, fault},
+    {"path", KIND_TEXT, column_path},
     {"content", KIND_TEXT, content},
+    {"datagram", KIND_FLAG, column_datagram},
+    {"via", KIND_TEXT, via},
 };
 
 const RowType packet_rows = {"packets", columns, COUNT_OF(columns)};

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     Stamp stamp;
     uint64_t number, wire_bytes;
+    StreamId stream;
     Nanos gap; /* since the last packet in that direction; below 0 for the first */
     const Protocol *protocol;
     uint32_t size;

@@ -104,3 +104,13 @@ ALWAYS_INLINE int64_t unzigzag(uint64_t value)
 {
     return (int64_t)(value >> 1) ^ -(int64_t)(value & 1);
 }
+
+/* QUIC's variable-length integer (RFC 9000, section 16), which HTTP/3 uses too. */
+ALWAYS_INLINE uint64_t cursor_quic_integer(Cursor *cursor)
+{
+    uint8_t first = cursor_u8(cursor);
+    uint64_t value = first & 0x3fU;
+    for (unsigned more = (1U << (first >> 6)) - 1; more > 0; more--)
+        value = value << 8 | cursor_u8(cursor);
+    return value;
+}

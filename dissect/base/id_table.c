@@ -38,8 +38,9 @@ void *id_table_add(IdTable *table, uint16_t id, size_t record_size)
     if (is_crowded(table)) {
         IdTable larger =
             copy_with_slots(table, GREATER(2 * table->slot_count, FIRST_SLOTS), record_size);
-        id_table_clear(table);
+        IdTable smaller = *table;
         *table = larger;
+        id_table_clear(&smaller);
     }
     return insert(table, id, record_size);
 }

@@ -10,7 +10,11 @@ enum {
     LIMIT_SPRITE_PIXELS = 1 << 26,
     LIMIT_INFLATED_BYTES = 512 * MIB, /* by one run, in all layers together */
     LIMIT_INFLATION = 1024,           /* and this much more for each byte of its input */
-    LIMIT_HELD_BYTES = 32 * MIB,      /* out of order, per direction */
+    LIMIT_HELD_BYTES = 32 * MIB,   /* out of order, per direction of TCP or per QUIC connection */
+    LIMIT_WAITING_BYTES = 8 * MIB, /* for their secrets, per connection */
+    LIMIT_STREAMS = 4096,          /* open at once in one HTTP/2 or QUIC connection */
+    LIMIT_HEADER_BLOCK_BYTES = 256 * KIB, /* compressed, in HTTP/2 or HTTP/3 */
+    LIMIT_HEADER_TABLE_BYTES = MIB,       /* of HPACK or QPACK */
     LIMIT_NESTING = 64,
     LIMIT_OPEN_CONNECTIONS = 100000,
     LIMIT_UNREAD_SERVERS = 262144, /* strangers whose unread traffic is remembered */

@@ -32,7 +32,7 @@ typedef struct {
     SocketPair key;
     Flow *flow;                 /* NULL once closed */
     uint32_t first[2], size[2]; /* then, the sequence numbers that it used */
-} Entry;
+} FlowEntry;
 
 struct Flows {
     Dissector *dissector;
@@ -43,14 +43,13 @@ struct Flows {
     ARRAY(SocketPair) closed; /* a ring */
     size_t oldest_closed;
     Flow *recent[RECENT];
-    bool told_of_limit;
 };
 
 Flows *flows_new(Dissector *dissector)
 {
     Flows *flows = NEW(Flows);
     flows->dissector = dissector;
-    flows->entries = TABLE_OF(Entry);
+    flows->entries = TABLE_OF(FlowEntry);
     flows->nat = nat_new();
     TAILQ_INIT(&flows->by_use);
     TAILQ_INIT(&flows->by_deadline);
@@ -64,7 +63,7 @@ static void remember_closed(Flows *flows, const SocketPair *key)
         return;
     }
     SocketPair *oldest = &flows->closed.items[flows->oldest_closed++ % REMEMBERED];
-    const Entry *entry = table_find(&flows->entries, oldest);
+    const FlowEntry *entry = table_find(&flows->entries, oldest);
     if (entry && !entry->flow && memcmp(oldest, key, sizeof *key) != 0)
         table_remove(&flows->entries, oldest);
     *oldest = *key;
@@ -86,7 +85,7 @@ static void close_flow(Flows *flows, Flow *flow)
 {
     *recent_slot(flows, &flow->key.sockets[0], &flow->key.sockets[1]) = NULL;
     tcp_close(&flow->tcp, dissector_now(flows->dissector));
-    Entry *entry = table_obtain(&flows->entries, &flow->key, NULL);
+    FlowEntry *entry = table_obtain(&flows->entries, &flow->key, NULL);
     entry->flow = NULL;
     for (Side side = 0; side < 2; side++) {
         const TcpHalf *half = &flow->tcp.halves[side];
@@ -104,12 +103,8 @@ static void close_flow(Flows *flows, Flow *flow)
 static void make_room(Flows *flows)
 {
     Flow *idlest = TAILQ_FIRST(&flows->by_use);
-    if (!flows->told_of_limit)
-        dissector_note(flows->dissector, FINDING_LIMIT_CONNECTIONS,
-                       "more than %d connections are open; the longest idle are let go",
-                       LIMIT_OPEN_CONNECTIONS);
-    flows->told_of_limit = true;
-    session_miss(idlest->tcp.payload.session, CAUSE_LIMIT);
+    dissector_note_crowding(flows->dissector);
+    session_miss(idlest->tcp.duplex.session, CAUSE_LIMIT);
     close_flow(flows, idlest);
 }
 
@@ -119,8 +114,8 @@ static Flow *open_flow(Flows *flows, const SocketPair *key, Stamp stamp)
         make_room(flows);
     Flow *flow = NEW(Flow);
     flow->key = *key;
-    tcp_payload_open(&flow->tcp.payload, flows->dissector, key->sockets, stamp);
-    ((Entry *)table_obtain(&flows->entries, key, NULL))->flow = flow;
+    duplex_open(&flow->tcp.duplex, flows->dissector, key->sockets, stamp);
+    ((FlowEntry *)table_obtain(&flows->entries, key, NULL))->flow = flow;
     TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
     flows->open++;
     return flow;
@@ -154,7 +149,7 @@ static void expire(Flows *flows, Nanos now)
 }
 
 /* Whether a segment for a closed connection is a late one of its own. */
-static bool is_leftover(const Entry *entry, Side side, const Segment *segment)
+static bool is_leftover(const FlowEntry *entry, Side side, const Segment *segment)
 {
     if (segment_is_first_syn(segment))
         return false;
@@ -177,7 +172,7 @@ static Flow *find_flow(Flows *flows, const Segment *segment)
         !socket_equal(&flow->key.sockets[!side], &segment->destination)) {
         SocketPair key;
         socket_pair_of(segment, &key);
-        const Entry *entry = table_find(&flows->entries, &key);
+        const FlowEntry *entry = table_find(&flows->entries, &key);
         if (!entry || !entry->flow)
             return NULL;
         flow = *recent = entry->flow;
@@ -193,7 +188,7 @@ static Flow *find_or_open(Flows *flows, const Segment *segment)
         return flow;
     SocketPair key;
     Side side = socket_pair_of(segment, &key);
-    const Entry *entry = table_find(&flows->entries, &key);
+    const FlowEntry *entry = table_find(&flows->entries, &key);
     if (entry && !entry->flow && is_leftover(entry, side, segment))
         return NULL;
     if (entry && entry->flow)
@@ -204,7 +199,7 @@ static Flow *find_or_open(Flows *flows, const Segment *segment)
 
 COLD static void report_two_sights(Flow *flow, Stamp stamp)
 {
-    Session *session = flow->tcp.payload.session;
+    Session *session = flow->tcp.duplex.session;
     session_report(
         session, FINDING_CAPTURE_GAP, place_at(stamp),
         "a segment was seen twice across a NAT with different bytes, and only the first is read");
@@ -260,14 +255,14 @@ void flows_tick(Flows *flows, Nanos now)
     expire(flows, now);
     Flow *flow;
     TAILQ_FOREACH (flow, &flows->by_use, by_use)
-        tcp_payload_tick(&flow->tcp.payload, now);
+        duplex_tick(&flow->tcp.duplex, now);
 }
 
 static int by_connection_id(const void *a, const void *b)
 {
     const Flow *const *left = a, *const *right = b;
-    return ORDER((*left)->tcp.payload.session->connection->id,
-                 (*right)->tcp.payload.session->connection->id);
+    return ORDER((*left)->tcp.duplex.session->connection->id,
+                 (*right)->tcp.duplex.session->connection->id);
 }
 
 void flows_close_all(Flows *flows)

@@ -4,19 +4,22 @@
 #include "dissect/capture/flows.h"
 #include "dissect/capture/fragments.h"
 #include "dissect/capture/link.h"
+#include "dissect/capture/quic_flows.h"
 #include "dissect/capture/tunnel.h"
 #include "dissect/session/shared.h"
 
 typedef struct {
     Flows *flows;
+    QuicFlows *quic_flows;
     Fragments *fragments;
-    bool told_of_link, told_of_quic, told_of_snap;
+    bool told_of_link, told_of_snap;
 } Capture;
 
 static void clear_capture(void *state)
 {
     Capture *capture = state;
     flows_free(capture->flows);
+    quic_flows_free(capture->quic_flows);
     fragments_free(capture->fragments);
 }
 
@@ -25,7 +28,7 @@ static Capture *capture_of(Dissector *dissector)
     static const SlotType type = {sizeof(Capture), clear_capture};
     Capture *capture = slots_obtain(&dissector->states, &type, &type);
     if (!capture->flows)
-        *capture = (Capture){flows_new(dissector), fragments_new()};
+        *capture = (Capture){flows_new(dissector), quic_flows_new(dissector), fragments_new()};
     return capture;
 }
 
@@ -34,27 +37,16 @@ void capture_segment(Dissector *dissector, const Segment *segment)
     flows_add(capture_of(dissector)->flows, segment);
 }
 
+void capture_udp(Dissector *dissector, const UdpDatagram *udp)
+{
+    quic_flows_add(capture_of(dissector)->quic_flows, udp);
+}
+
 static bool first_time(bool *told)
 {
     bool first = !*told;
     *told = true;
     return first;
-}
-
-static void skip_udp(Dissector *dissector, const UdpDatagram *udp, size_t snapped)
-{
-    bool is_handshake = udp_is_quic_handshake(udp);
-    Skipped skipped = {CAUSE_UDP, udp->payload.size + snapped,
-                       .next_connection = dissector->connections + 1};
-    if (skipped.bytes && !is_handshake && !dissector->options.connection) {
-        skipped.ends[0] = socket_owner(&udp->source);
-        skipped.ends[1] = socket_owner(&udp->destination);
-    }
-    account_skip(dissector->account, skipped);
-    if (is_handshake && first_time(&capture_of(dissector)->told_of_quic))
-        dissector_note(dissector, FINDING_CAPTURE_UNREAD,
-                       "QUIC (HTTP/3 or WebTransport) is not read; close the server's UDP port, so "
-                       "that clients fall back to WebSocket");
 }
 
 static void skip_frame(Dissector *dissector, const Frame *frame, Found found)
@@ -73,11 +65,11 @@ static void skip_frame(Dissector *dissector, const Frame *frame, Found found)
                        frame->link_type);
 }
 
-static void skip_datagram(Dissector *dissector, const Frame *frame, const Datagram *datagram)
+static void read_other_than_tcp(Dissector *dissector, const Frame *frame, const Datagram *datagram)
 {
     UdpDatagram udp;
-    if (udp_decode(datagram, &udp))
-        skip_udp(dissector, &udp, datagram->missing);
+    if (udp_decode(datagram, frame->stamp, &udp))
+        capture_udp(dissector, &udp);
     else if (datagram->missing && (datagram->protocol == IP_TCP || datagram->protocol == IP_UDP))
         skip_frame(dissector, frame, FOUND_CUT);
     else
@@ -97,7 +89,7 @@ static void read_datagram(Dissector *dissector, const Frame *frame, Datagram *da
         }
         Found found;
         if (!tunnel_open(datagram, &found)) {
-            skip_datagram(dissector, frame, datagram);
+            read_other_than_tcp(dissector, frame, datagram);
             return;
         }
         if (found != FOUND_DATAGRAM) {
@@ -130,11 +122,13 @@ void capture_tick(Dissector *dissector, Nanos now)
         return;
     dissector->now.time = GREATER(now, dissector->now.time);
     flows_tick(capture_of(dissector)->flows, dissector->now.time);
+    quic_flows_tick(capture_of(dissector)->quic_flows, dissector->now);
 }
 
 void capture_finish(Dissector *dissector)
 {
     flows_close_all(capture_of(dissector)->flows);
+    quic_flows_close_all(capture_of(dissector)->quic_flows);
     /* TCP shows by its own numbers whether it lacks them. */
     uint64_t unjoined = fragments_unjoined_bytes(capture_of(dissector)->fragments);
     if (unjoined)

@@ -14,8 +14,6 @@ enum {
     UDP_HEADER_BYTES = 8,
 };
 
-#define QUIC_VERSION_2 0x6b3343cfU
-
 /* Drops link padding, and works out what the snap length took. A declared length of 0 is left
  * for the network card to fill in. */
 static void set_payload(Datagram *datagram, Bytes rest, size_t declared, bool has_length,
@@ -98,27 +96,16 @@ Found datagram_read(Bytes bytes, size_t snapped, Datagram *datagram)
     return snapped ? FOUND_CUT : FOUND_NO_IP;
 }
 
-bool udp_decode(const Datagram *datagram, UdpDatagram *udp)
+bool udp_decode(const Datagram *datagram, Stamp stamp, UdpDatagram *udp)
 {
     Bytes bytes = datagram->payload;
     if (datagram->protocol != IP_UDP || bytes.size < UDP_HEADER_BYTES)
         return false;
-    *udp =
-        (UdpDatagram){datagram->source, datagram->destination, bytes_skip(bytes, UDP_HEADER_BYTES)};
+    *udp = (UdpDatagram){datagram->source, datagram->destination,
+                         bytes_skip(bytes, UDP_HEADER_BYTES), datagram->missing, stamp};
     udp->source.port = load_u16be(bytes.data);
     udp->destination.port = load_u16be(bytes.data + 2);
     return true;
-}
-
-/* RFC 9000, section 17.2, and for version 2, RFC 9369, section 3.2. */
-bool udp_is_quic_handshake(const UdpDatagram *udp)
-{
-    Cursor cursor = cursor_of(udp->payload);
-    uint8_t first = cursor_u8(&cursor);
-    uint32_t version = cursor_u32be(&cursor);
-    unsigned early_data = version == QUIC_VERSION_2 ? 2 : 1;
-    return first >= 0x80 && (version == 1 || version == QUIC_VERSION_2) &&
-           (first >> 4 & 3) != early_data;
 }
 
 bool segment_decode(const Datagram *datagram, Stamp stamp, Segment *segment)

@@ -38,9 +38,8 @@ bool segment_decode(const Datagram *datagram, Stamp stamp, Segment *segment);
 typedef struct {
     Socket source, destination;
     Bytes payload;
+    size_t missing;
+    Stamp stamp;
 } UdpDatagram;
 
-bool udp_decode(const Datagram *datagram, UdpDatagram *udp);
-
-/* Whether it starts with a packet of QUIC's handshake, which holds no data. */
-bool udp_is_quic_handshake(const UdpDatagram *udp);
+bool udp_decode(const Datagram *datagram, Stamp stamp, UdpDatagram *udp);

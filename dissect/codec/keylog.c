@@ -3,6 +3,11 @@
 #include "dissect/base/table.h"
 #include "dissect/base/text.h"
 
+enum {
+    SHARED_TRIALS_AN_ENTRY = 16,
+    OWN_TRIALS = 16,
+};
+
 typedef struct {
     uint8_t kind;
     uint8_t client_random[TLS_RANDOM_BYTES];
@@ -16,6 +21,8 @@ typedef struct {
 
 struct Keylog {
     Table secrets;
+    size_t last_found; /* logs are in order of time, so the next is likely to be near */
+    uint64_t trials;
 };
 
 Keylog *keylog_new(void)
@@ -90,4 +97,27 @@ Bytes keylog_find(const Keylog *keylog, SecretKind kind,
     SecretKey key = key_of(kind, client_random);
     const Secret *entry = table_find(&keylog->secrets, &key);
     return entry ? bytes_of(entry->secret, entry->size) : NO_BYTES;
+}
+
+bool keylog_search(Keylog *keylog, SecretKind kind, size_t *tried, SecretTrial *fits, void *context,
+                   uint8_t client_random[TLS_RANDOM_BYTES])
+{
+    size_t first = *tried, count = keylog->secrets.count - first;
+    size_t start = GREATER(keylog->last_found, first) - first;
+    uint64_t most = GREATER(keylog->trials + OWN_TRIALS,
+                            (uint64_t)keylog->secrets.count * SHARED_TRIALS_AN_ENTRY);
+    *tried = keylog->secrets.count;
+    for (size_t i = 0; i < count && keylog->trials < most; i++) {
+        size_t at = first + (start + i) % count;
+        const Secret *entry = table_at(&keylog->secrets, at);
+        if (entry->key.kind != kind)
+            continue;
+        keylog->trials++;
+        if (fits(context, bytes_of(entry->secret, entry->size))) {
+            memcpy(client_random, entry->key.client_random, TLS_RANDOM_BYTES);
+            keylog->last_found = at;
+            return true;
+        }
+    }
+    return false;
 }

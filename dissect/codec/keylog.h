@@ -31,3 +31,12 @@ size_t keylog_count(const Keylog *keylog);
 /* No bytes if there is none. Valid until the next line is added. */
 Bytes keylog_find(const Keylog *keylog, SecretKind kind,
                   const uint8_t client_random[TLS_RANDOM_BYTES]);
+
+/* Whether a secret is the one that is sought. */
+typedef bool SecretTrial(void *context, Bytes secret);
+
+/* Finds a connection's secrets where its random cannot be seen, by trying those of one kind. Only
+ * entries from `*tried` on are tried, which starts at 0 and is moved past them. All searches share
+ * a budget in proportion to the key log, and past it each tries only a few. */
+bool keylog_search(Keylog *keylog, SecretKind kind, size_t *tried, SecretTrial *fits, void *context,
+                   uint8_t client_random[TLS_RANDOM_BYTES]);

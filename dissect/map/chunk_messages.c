@@ -50,13 +50,13 @@ static Value distinct_ids(const Message *message)
 }
 
 static const MessageColumn columns[] = {
-    {"raw_bytes", KIND_SIZE, raw_bytes},
-    {"ratio", KIND_RATIO, ratio},
-    {"x", KIND_NUMBER, x},
-    {"y", KIND_NUMBER, y},
-    {"z", KIND_NUMBER, z},
-    {"blocks", KIND_COUNT, blocks},
-    {"distinct_ids", KIND_COUNT, distinct_ids, .unsummed = true},
+    {"raw_bytes", KIND_SIZE, .get = raw_bytes},
+    {"ratio", KIND_RATIO, .get = ratio},
+    {"x", KIND_NUMBER, .get = x},
+    {"y", KIND_NUMBER, .get = y},
+    {"z", KIND_NUMBER, .get = z},
+    {"blocks", KIND_COUNT, .get = blocks},
+    {"distinct_ids", KIND_COUNT, .get = distinct_ids, .unsummed = true},
 };
 
 static void summarize(Buffer *out, const Message *message, Bytes label)

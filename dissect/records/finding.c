@@ -31,6 +31,10 @@ Cause finding_cause(FindingCode code)
         return CAUSE_DAMAGED;
     case FINDING_CAPTURE_ENCRYPTED:
         return CAUSE_ENCRYPTED;
+    case FINDING_CAPTURE_UNDECRYPTED:
+        return CAUSE_UNDECRYPTED;
+    case FINDING_CAPTURE_UNREAD:
+        return CAUSE_UNFOLLOWED;
     case FINDING_CAPTURE_DROPPED:
         return CAUSE_DROPPED;
     default:

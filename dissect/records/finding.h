@@ -70,13 +70,15 @@ typedef enum {
     X(CAPTURE_MID_STREAM, "capture.mid-stream", NOTE, "A WebSocket connection's upgrade was not captured") \
     X(CAPTURE_CUT_OFF, "capture.cut-off", NOTE, "The file or the stream ends inside a record or a packet") \
     X(CAPTURE_DAMAGED, "capture.damaged", NOTE, "The capture file cannot be read past some point") \
-    X(CAPTURE_ENCRYPTED, "capture.encrypted", NOTE, "TLS without usable keys") \
-    X(CAPTURE_UNREAD, "capture.unread", NOTE, "HTTP/2, QUIC or a link type that is recognised but not read") \
+    X(CAPTURE_ENCRYPTED, "capture.encrypted", NOTE, "TLS or QUIC without usable keys") \
+    X(CAPTURE_UNDECRYPTED, "capture.undecrypted", NOTE, "Some packets of a QUIC connection do not decrypt, and were skipped") \
+    X(CAPTURE_UNREAD, "capture.unread", NOTE, "A link type, a QUIC version or a kind of stream that is not read") \
     X(CAPTURE_DROPPED, "capture.dropped", NOTE, "The kernel dropped frames during a live capture") \
     X(LIMIT_PAYLOAD, "limit.payload", NOTE, "A packet, body or inflated map is over 1 GiB") \
     X(LIMIT_INFLATION, "limit.inflation", NOTE, "The input inflates to more than its size allows, or was interrupted") \
     X(LIMIT_DEPTH, "limit.nesting", NOTE, "Values, debug messages or compression are nested too deep") \
     X(LIMIT_CONNECTIONS, "limit.connections", NOTE, "Over 100,000 connections were open, and the longest idle was let go") \
+    X(LIMIT_STREAMS, "limit.streams", NOTE, "An HTTP/2 or QUIC connection has over 4,096 streams open") \
     X(LIMIT_MAP, "limit.map", NOTE, "A map has too many chunks, tiles, codes or JSON values")
 /* clang-format on */
 

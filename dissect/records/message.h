@@ -47,9 +47,9 @@ typedef struct {
 typedef struct {
     const char *name;
     ValueKind kind;
+    bool unsummed; /* a count that means nothing when added up */
     /* Is given only messages of its own set. Returns NO_VALUE for one that lacks it. */
     Value (*get)(const Message *message);
-    bool unsummed;                       /* a count that means nothing when added up */
     const char *(*choice)(size_t index); /* the values that a text can have, then NULL */
 } MessageColumn;
 

@@ -27,10 +27,30 @@ Bytes connection_bare_path(const Connection *connection)
     return connection->bare_path ? bytes_of_text(connection->bare_path) : NO_BYTES;
 }
 
+static const struct {
+    const char *name;
+    bool has_packets;
+} transports[] = {
+    [TRANSPORT_TCP] = {"tcp"},
+    [TRANSPORT_TLS] = {"tls"},
+    [TRANSPORT_QUIC] = {"quic"},
+    [TRANSPORT_HTTP] = {"http"},
+    [TRANSPORT_MULTIPLEXED_HTTP] = {"http"},
+    [TRANSPORT_WEBSOCKET] = {"websocket", true},
+    [TRANSPORT_WEBSOCKET_H2] = {"websocket-h2", true},
+    [TRANSPORT_WEBSOCKET_H3] = {"websocket-h3", true},
+    [TRANSPORT_WEBTRANSPORT] = {"webtransport", true},
+};
+
 const char *transport_name(Transport transport)
 {
-    static const char *const names[] = {"tcp", "tls", "http"};
-    return names[transport];
+    return transports[transport].name;
+}
+
+const char *connection_transport_name(const Connection *connection)
+{
+    return transports[connection->transport].has_packets ? transport_name(connection->transport)
+                                                         : NULL;
 }
 
 const char *connection_protocol_name(const Connection *connection)

@@ -65,8 +65,14 @@ typedef struct {
     bool text;
     bool raw; /* it is a file, and never crossed a connection */
     bool init;
+    bool may_overtake; /* it is off the main stream, so what it rests on may come after it */
     StreamId stream;
 } Packet;
+
+static inline bool packet_is_datagram(const Packet *packet)
+{
+    return packet->stream == DATAGRAMS;
+}
 
 typedef struct {
     uint64_t count, bytes, wire_bytes;
@@ -111,7 +117,13 @@ typedef enum {
 typedef enum {
     TRANSPORT_TCP,
     TRANSPORT_TLS,
+    TRANSPORT_QUIC,
     TRANSPORT_HTTP,
+    TRANSPORT_MULTIPLEXED_HTTP, /* HTTP/2 or HTTP/3, which may carry other connections */
+    TRANSPORT_WEBSOCKET,
+    TRANSPORT_WEBSOCKET_H2,
+    TRANSPORT_WEBSOCKET_H3,
+    TRANSPORT_WEBTRANSPORT,
 } Transport;
 
 const char *transport_name(Transport transport);
@@ -136,7 +148,7 @@ typedef struct {
     const Protocol *protocol; /* never NULL: protocol_none until it carries packets */
     Nanos first_time, upgrade_time, last_time;
     uint64_t http_responses, maps;
-    uint64_t stream_bytes; /* TCP payload, both ways */
+    uint64_t stream_bytes; /* TCP or UDP payload, both ways, less that of connections inside it */
     Traffic traffic[2];    /* by Direction */
     TypeTallies messages;
     Slots sink_states; /* each sink's own; freed once `closed` has been called */
@@ -161,7 +173,7 @@ typedef struct {
 Connection *connection_retain(Connection *connection);
 void connection_release(Connection *connection);
 
-/* Those of its packets, or without any its TCP payload. */
+/* Those of its packets, or without any its `stream_bytes`. */
 static inline uint64_t connection_bytes(const Connection *connection)
 {
     uint64_t packets =
@@ -178,6 +190,9 @@ static inline bool connection_left_init(const Connection *connection)
 
 /* That of its protocol, or without one that of its transport. */
 const char *connection_protocol_name(const Connection *connection);
+
+/* That of a transport that carries packets. NULL for any other. */
+const char *connection_transport_name(const Connection *connection);
 
 /* The path without any parameters. No bytes where it is unknown. */
 Bytes connection_bare_path(const Connection *connection);

@@ -9,9 +9,10 @@
     X(GAP, "gap", "gaps in the recording") \
     X(LATE_START, "late-start", "connections whose start was not recorded") \
     X(CUT_OFF, "cut-off", "packets that stop short") \
-    X(ENCRYPTED, "encrypted", "TLS without usable secrets") \
-    X(HTTP2, "http2", "HTTP/2") \
-    X(UDP, "udp", "UDP, such as QUIC") \
+    X(ENCRYPTED, "encrypted", "TLS or QUIC without usable secrets") \
+    X(UNDECRYPTED, "undecrypted", "QUIC packets that do not decrypt") \
+    X(UNFOLLOWED, "unfollowed", "streams of HTTP/2 or QUIC that could not be followed") \
+    X(UDP, "udp", "UDP, or QUIC whose start was not recorded") \
     X(NOT_TCP, "not-tcp", "frames that hold neither TCP nor UDP") \
     X(FRAGMENTS, "fragments", "IP fragments that were never joined") \
     X(UNKNOWN_FRAME, "unknown-frame", "frames of an unknown link type, or cut inside their headers") \

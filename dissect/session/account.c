@@ -144,7 +144,7 @@ static bool may_hide_init(const Connection *connection)
         return true;
     if (connection->protocol->game)
         return connection->init.state == INIT_INCOMPLETE;
-    return cause == CAUSE_HTTP2 || cause == CAUSE_NO_MESSAGES;
+    return connection->transport == TRANSPORT_MULTIPLEXED_HTTP || cause == CAUSE_NO_MESSAGES;
 }
 
 static void enter_unread(Account *account, const Connection *connection)

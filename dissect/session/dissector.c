@@ -1,6 +1,7 @@
 #include "dissect/session/dissector.h"
 
 #include "dissect/base/buffer.h"
+#include "dissect/base/limits.h"
 #include "dissect/codec/keylog.h"
 #include "dissect/session/shared.h"
 
@@ -57,6 +58,15 @@ void dissector_note(Dissector *dissector, FindingCode code, const char *format, 
     if (code == FINDING_CAPTURE_DAMAGED || code == FINDING_CAPTURE_DROPPED ||
         code == FINDING_LIMIT_INFLATION)
         dissector_miss(dissector, finding_cause(code), 0);
+}
+
+void dissector_note_crowding(Dissector *dissector)
+{
+    if (!dissector->told_of_crowding)
+        dissector_note(dissector, FINDING_LIMIT_CONNECTIONS,
+                       "more than %d connections are open; the longest idle are let go",
+                       LIMIT_OPEN_CONNECTIONS);
+    dissector->told_of_crowding = true;
 }
 
 void dissector_advance(Dissector *dissector, Stamp stamp)

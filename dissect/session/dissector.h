@@ -46,6 +46,9 @@ void dissector_advance(Dissector *dissector, Stamp stamp);
 void dissector_note(Dissector *dissector, FindingCode code, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+/* Says once that connections are let go at LIMIT_OPEN_CONNECTIONS. */
+void dissector_note_crowding(Dissector *dissector);
+
 /* Something was not read that may be anyone's, and so the game's. */
 void dissector_miss(Dissector *dissector, Cause cause, uint64_t bytes);
 

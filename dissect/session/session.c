@@ -1,5 +1,8 @@
 #include "dissect/session/session.h"
 
+#include <inttypes.h>
+
+#include "dissect/base/limits.h"
 #include "dissect/base/text.h"
 #include "dissect/base/url.h"
 #include "dissect/session/init.h"
@@ -23,6 +26,7 @@ Session *session_open(Dissector *dissector, Origin origin, Stamp stamp)
 {
     Session *session = NEW(Session);
     session->dissector = dissector;
+    session->main_streams[FROM_SERVER] = session->main_streams[FROM_CLIENT] = DATAGRAMS;
     session->sink = dissector->options.audience == AUDIENCE_ALL ? &dissector->sink : NULL;
     session->connection = NEW(Connection);
     *session->connection = (Connection){.id = ++dissector->connections,
@@ -77,6 +81,14 @@ void session_close(Session *session)
     connection_release(connection);
     secrets_free(&session->secrets);
     free(session);
+}
+
+void session_hand_over(Session *carrier, Session *inner, uint64_t bytes)
+{
+    session_credit(carrier, bytes);
+    session_receive(inner, bytes);
+    carrier->connection->stream_bytes -= LESSER(bytes, carrier->connection->stream_bytes);
+    inner->connection->stream_bytes += bytes;
 }
 
 void session_end(Session *session, Direction from, bool badly)
@@ -212,8 +224,12 @@ void session_pass_packet(Session *session, Packet *packet)
     session_credit(session, packet->wire_bytes);
     packet->number = ++session->packets;
     count_packet(connection, packet);
+    if (session->main_streams[packet->from] == DATAGRAMS)
+        session->main_streams[packet->from] = packet->stream;
+    packet->may_overtake =
+        packet_is_datagram(packet) || packet->stream != session->main_streams[packet->from];
     bool watched = connection->init.state == INIT_OPEN && packet->from == FROM_SERVER &&
-                   packet->stream != DATAGRAMS;
+                   !packet_is_datagram(packet);
     if (watched)
         init_before_packet(session, packet);
     sink_packet(session->sink, connection, packet);
@@ -316,6 +332,23 @@ void session_report_refusal(Session *session, Place place, const char *what)
 {
     session_report(session, FINDING_LIMIT_INFLATION, place, "%s is not checked: %s", what,
                    allowance_refusal(session_allowance(session)));
+}
+
+void session_report_gap(Session *session, Direction from, uint64_t size, Stamp stamp)
+{
+    session_report(session, FINDING_CAPTURE_GAP, place_at(stamp),
+                   "%" PRIu64 " byte%s from the %s never reached the capture", size, plural(size),
+                   direction_name(from));
+}
+
+void session_refuse_stream(Session *session, Stamp stamp)
+{
+    session_miss(session, CAUSE_LIMIT);
+    if (!session->told_of_streams)
+        session_report(session, FINDING_LIMIT_STREAMS, place_at(stamp),
+                       "more than %d streams are open, and further ones are not read",
+                       LIMIT_STREAMS);
+    session->told_of_streams = true;
 }
 
 void session_messages(Session *session, const Packet *packet, const Message *messages, size_t count)

@@ -27,9 +27,12 @@ static inline Place place_in(const Packet *packet, int64_t offset)
 Session *session_open(Dissector *dissector, Origin origin, Stamp stamp);
 
 /* For a connection inside another, such as one of the many in HTTP/2 or QUIC. It has the carrier's
- * ends, and all else of its own. The carrier credits the bytes that this one receives. */
+ * ends, and all else of its own. */
 Session *session_open_within(const Session *carrier, Stamp stamp);
 void session_close(Session *session);
+
+/* Bytes that the carrier has received are those of a connection inside it. */
+void session_hand_over(Session *carrier, Session *inner, uint64_t bytes);
 
 /* Takes a URL or a request target. Returns whether --path lets it through. */
 bool session_set_path(Session *session, Bytes url);
@@ -71,6 +74,10 @@ Allowance *session_allowance(const Session *session);
 
 /* Reports that the allowance did not cover `what`, such as "a packet". */
 void session_report_refusal(Session *session, Place place, const char *what);
+void session_report_gap(Session *session, Direction from, uint64_t size, Stamp stamp);
+
+/* A stream past LIMIT_STREAMS is not read. That is reported once. */
+void session_refuse_stream(Session *session, Stamp stamp);
 
 void session_messages(Session *session, const Packet *packet, const Message *messages,
                       size_t count);

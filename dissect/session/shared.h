@@ -11,7 +11,7 @@ struct Dissector {
     Slots states; /* what the layers and the protocols keep for the whole run */
     Keylog *keylog;
     uint32_t connections;
-    bool started;
+    bool started, told_of_crowding;
     Nanos start_time;
     Stamp now;
     bool untimed; /* the time of `now` is only a guess */

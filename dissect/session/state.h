@@ -33,9 +33,10 @@ struct Session {
     InitTracker init;
     MapTrials map_trials;
     uint64_t packets;
+    StreamId main_streams[2]; /* by Direction: the first that had a packet, or DATAGRAMS */
     uint8_t doubts[2]; /* by Direction: packets in a row that were not believed after a search */
     bool selected;     /* it is read */
     bool ruled_out;  /* it is known not to be what the options choose, so nothing of it is missed */
     bool from_start; /* nothing that the client sent is missing */
-    bool saw_close_frame;
+    bool saw_close_frame, told_of_streams;
 };

@@ -81,12 +81,25 @@ static Bytes first_not_offered(const Buffer *chosen, const Buffer *offered)
     return NO_BYTES;
 }
 
+bool handshake_choices_are_sound(const Handshake *request, const Handshake *response, Phrase *why)
+{
+    Bytes extension = first_not_offered(&response->extensions, &request->extensions);
+    if (extension.size)
+        *why = phrase("it turns on the extension %.56s, which the client did not offer",
+                      text_quote(extension).text);
+    else if (first_not_offered(&response->protocols, &request->protocols).size)
+        *why = phrase("it chooses a Sec-WebSocket-Protocol that the client did not offer");
+    else
+        return true;
+    return false;
+}
+
 bool handshake_is_sound(const Handshake *request, const Handshake *response, Phrase *why)
 {
     if (request->key.size == 0)
         return true;
     Phrase accept = handshake_accept(buffer_bytes(&request->key));
-    Bytes extension = first_not_offered(&response->extensions, &request->extensions);
+
     if (!response->upgrades_to_websocket)
         *why = phrase("it lacks 'Upgrade: websocket'");
     else if (!response->connection_upgrades)
@@ -95,12 +108,7 @@ bool handshake_is_sound(const Handshake *request, const Handshake *response, Phr
         *why = phrase("expected the Sec-WebSocket-Accept %.28s, found %.56s", accept.text,
                       response->accept.size ? text_quote(buffer_bytes(&response->accept)).text
                                             : "none");
-    else if (extension.size)
-        *why = phrase("it turns on the extension %.56s, which the client did not offer",
-                      text_quote(extension).text);
-    else if (first_not_offered(&response->protocols, &request->protocols).size)
-        *why = phrase("it chooses a Sec-WebSocket-Protocol that the client did not offer");
     else
-        return true;
+        return handshake_choices_are_sound(request, response, why);
     return false;
 }

@@ -17,5 +17,8 @@ void handshake_free(Handshake *handshake);
  */
 bool handshake_is_sound(const Handshake *request, const Handshake *response, Phrase *why);
 
+/* The part of that which holds in HTTP/2 and HTTP/3 too: extensions and subprotocols. */
+bool handshake_choices_are_sound(const Handshake *request, const Handshake *response, Phrase *why);
+
 /* The Sec-WebSocket-Accept for a key. */
 Phrase handshake_accept(Bytes key);

@@ -125,13 +125,10 @@ static void adopt_request(Session *session, Request *request)
 /* `request` is NULL if it was not captured. */
 static void read_upgrade(Http *http, Request *request, const HttpHead *response)
 {
-    Bytes extensions = buffer_bytes(&response->handshake.extensions);
+
     Bytes mark = buffer_bytes(&response->baseline);
     Upgrade *upgrade = &http->upgrade;
-    *upgrade = (Upgrade){
-        .deflate = {bytes_contain(extensions, "permessage-deflate"),
-                    {[FROM_SERVER] = bytes_contain(extensions, "server_no_context_takeover"),
-                     [FROM_CLIENT] = bytes_contain(extensions, "client_no_context_takeover")}}};
+    *upgrade = (Upgrade){deflate_of_response(response)};
     if (bytes_is(bytes_split(&mark, ';'), BASELINE_VERSION)) {
         http->session->connection->baseline = true;
         upgrade->protocol = protocol_by_name(text_trim(mark));

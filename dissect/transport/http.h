@@ -1,18 +1,9 @@
 /* HTTP/1.1 in both directions, up to an upgrade. This is the only user of llhttp. */
 #pragma once
 
-#include "dissect/transport/http_head.h"
-#include "dissect/transport/websocket.h"
+#include "dissect/transport/websocket_channel.h"
 
 typedef struct Http Http;
-
-typedef struct {
-    Deflate deflate;
-    const Protocol *protocol; /* where a baseline names it */
-    bool in_step[2];          /* by Direction: the next byte starts a frame */
-    Bytes early_client_bytes; /* sent without waiting for the 101 */
-    Phrase fault;             /* of the handshake, or "" */
-} Upgrade;
 
 typedef enum {
     HTTP_MORE,

@@ -15,6 +15,7 @@ static Buffer *kept_value(HttpHead *head, Bytes name)
 
 void http_head_add(HttpHead *head, Bytes name, Bytes value)
 {
+    assert(head);
     value = text_trim(value);
     Buffer *kept = kept_value(head, name);
     if (kept) {

@@ -32,3 +32,14 @@ Phrase socket_text(const Socket *socket)
     return phrase("[%s]:%u", inet_ntop(AF_INET6, socket->address, address, sizeof address),
                   socket->port);
 }
+
+Session *session_open_between(Dissector *dissector, const Socket *server, const Socket *client,
+                              Stamp stamp)
+{
+    Session *session = session_open(dissector, ORIGIN_CAPTURE, stamp);
+    Connection *connection = session->connection;
+    connection->server_owner = socket_owner(server);
+    connection->server = memory_copy(bytes_of_text(socket_text(server).text));
+    connection->client = memory_copy(bytes_of_text(socket_text(client).text));
+    return session;
+}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dissect/base/text.h"
-#include "dissect/records/records.h"
+#include "dissect/session/session.h"
 
 enum {
     TCP_FIN = 0x01,
@@ -81,3 +81,7 @@ Socket socket_of_ipv4(const uint8_t address[4], uint16_t port);
 
 /* "127.0.0.1:80" or "[::1]:80". */
 Phrase socket_text(const Socket *socket);
+
+/* As session_open(), for a connection of a capture. */
+Session *session_open_between(Dissector *dissector, const Socket *server, const Socket *client,
+                              Stamp stamp);

@@ -2,58 +2,14 @@
 
 #include "dissect/base/limits.h"
 
-struct Held {
-    uint64_t start;
-    uint64_t needs; /* how far the other direction must have come first */
-    Stamp stamp;
-    uint32_t acknowledged;
-    uint8_t flags;
-    size_t size, missing;
-    uint8_t data[];
-};
-
 static uint64_t widen(const TcpHalf *half, uint32_t sequence)
 {
     return half->next + (uint64_t)(int64_t)(int32_t)(sequence - (uint32_t)half->next);
 }
 
-static bool precedes(const Held *a, const Held *b)
+static const HeldPiece *first_held(const TcpHalf *half)
 {
-    return a->start != b->start ? a->start < b->start : a->needs < b->needs;
-}
-
-static void heap_push(TcpHalf *half, Held *held)
-{
-    PUSH(half->heap, held);
-    Held **heap = half->heap.items;
-    size_t at = half->heap.count - 1;
-    for (; at > 0 && precedes(held, heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = held;
-    half->held_bytes += sizeof *held + held->size;
-}
-
-static Held *heap_pop(TcpHalf *half)
-{
-    assert(half->heap.count > 0);
-    Held **heap = half->heap.items;
-    Held *first = heap[0], *moved = heap[--half->heap.count];
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < half->heap.count; at = child) {
-        if (child + 1 < half->heap.count && precedes(heap[child + 1], heap[child]))
-            child++;
-        if (!precedes(heap[child], moved))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = moved;
-    half->held_bytes -= sizeof *first + first->size;
-    return first;
-}
-
-static const Held *first_held(const TcpHalf *half)
-{
-    return half->heap.count ? half->heap.items[0] : NULL;
+    return reassembly_first(&half->held);
 }
 
 static bool has_reached(const TcpHalf *half, uint64_t sequence)
@@ -66,7 +22,7 @@ static void end_at_fin(Tcp *tcp, Side side, Stamp stamp)
     TcpHalf *half = &tcp->halves[side];
     if (half->fin && half->next >= half->fin && !half->ended) {
         half->ended = true;
-        tcp_payload_end(&tcp->payload, side, stamp);
+        duplex_end(&tcp->duplex, side, stamp);
     }
 }
 
@@ -82,15 +38,15 @@ static void deliver(Tcp *tcp, Side side, uint64_t start, Bytes bytes, size_t mis
     uint64_t cut = end - half->next - bytes.size;
     half->next = end;
     if (bytes.size)
-        tcp_payload_data(&tcp->payload, side, bytes, stamp);
+        duplex_data(&tcp->duplex, side, bytes, stamp);
     if (cut)
-        tcp_payload_gap(&tcp->payload, side, cut, FINDING_CAPTURE_SNAP_LENGTH, stamp);
+        duplex_gap(&tcp->duplex, side, cut, FINDING_CAPTURE_SNAP_LENGTH, stamp);
     end_at_fin(tcp, side, stamp);
 }
 
 static void deliver_first_held(Tcp *tcp, Side side)
 {
-    Held *held = heap_pop(&tcp->halves[side]);
+    HeldPiece *held = reassembly_take(&tcp->halves[side].held);
     deliver(tcp, side, held->start, bytes_of(held->data, held->size), held->missing, held->stamp);
     free(held);
 }
@@ -98,7 +54,7 @@ static void deliver_first_held(Tcp *tcp, Side side)
 static bool is_ready(const Tcp *tcp, Side side)
 {
     const TcpHalf *half = &tcp->halves[side];
-    const Held *held = first_held(half);
+    const HeldPiece *held = first_held(half);
     return held && held->start <= half->next &&
            (held->start + held->size + held->missing <= half->next ||
             has_reached(&tcp->halves[!side], held->needs));
@@ -106,7 +62,7 @@ static bool is_ready(const Tcp *tcp, Side side)
 
 static Side side_captured_first(const Tcp *tcp)
 {
-    const Held *zero = first_held(&tcp->halves[0]), *one = first_held(&tcp->halves[1]);
+    const HeldPiece *zero = first_held(&tcp->halves[0]), *one = first_held(&tcp->halves[1]);
     return zero && (!one || zero->stamp.frame < one->stamp.frame) ? 0 : 1;
 }
 
@@ -124,7 +80,7 @@ static void drain(Tcp *tcp)
 static bool skip_hole(Tcp *tcp, Side side, uint64_t until, Stamp now)
 {
     TcpHalf *half = &tcp->halves[side];
-    const Held *held = first_held(half);
+    const HeldPiece *held = first_held(half);
     uint64_t end = until;
     if (held)
         end = LESSER(until, held->start);
@@ -140,7 +96,7 @@ static bool skip_hole(Tcp *tcp, Side side, uint64_t until, Stamp now)
     Stamp stamp = held ? held->stamp : now;
     uint64_t size = end - half->next;
     half->next = end;
-    tcp_payload_gap(&tcp->payload, side, size, FINDING_CAPTURE_GAP, stamp);
+    duplex_gap(&tcp->duplex, side, size, FINDING_CAPTURE_GAP, stamp);
     end_at_fin(tcp, side, stamp);
     return true;
 }
@@ -148,7 +104,7 @@ static bool skip_hole(Tcp *tcp, Side side, uint64_t until, Stamp now)
 /* Lets a segment through that waits for bytes before `until` which no hole accounts for. */
 static bool stop_waiting(Tcp *tcp, Side side, uint64_t until)
 {
-    const Held *held = first_held(&tcp->halves[side]);
+    const HeldPiece *held = first_held(&tcp->halves[side]);
     if (!held || held->start > tcp->halves[side].next || held->needs > until)
         return false;
     deliver_first_held(tcp, side);
@@ -172,7 +128,7 @@ static void give_up_until(Tcp *tcp, const uint64_t until[2], Stamp now)
     for (bool moved = true; moved;) {
         drain(tcp);
         Side side = side_captured_first(tcp);
-        const Held *held = first_held(&tcp->halves[side]);
+        const HeldPiece *held = first_held(&tcp->halves[side]);
         if (held && !has_reached(&tcp->halves[!side], held->needs))
             side = !side; /* the hole that it waits for came first */
         moved = skip_hole(tcp, side, until[side], now) ||
@@ -218,7 +174,7 @@ static void place(Tcp *tcp, Side side, uint32_t sequence)
     half->first = half->next = half->sent_end = (uint64_t)1 << 32 | sequence;
     half->placed = true;
     /* Only now do the acknowledgements of replies that were captured first mean something. */
-    FOR_EACH (held, tcp->halves[!side].heap)
+    FOR_EACH (held, tcp->halves[!side].held.heap)
         (*held)->needs = read_acknowledgement(half, (*held)->flags, (*held)->acknowledged);
 }
 
@@ -230,13 +186,13 @@ static void anchor(Tcp *tcp, Side side, uint32_t sequence)
     place(tcp, side, sequence);
     half->first = half->next = widen(half, sequence);
     half->from_syn = true;
-    tcp_payload_from_start(&tcp->payload, side);
+    duplex_from_start(&tcp->duplex, side);
 }
 
 static void read_syn(Tcp *tcp, Side side, const Segment *segment)
 {
     anchor(tcp, side, segment->sequence + 1);
-    tcp_payload_set_server(&tcp->payload, segment->flags & TCP_ACK ? side : !side);
+    duplex_set_server(&tcp->duplex, segment->flags & TCP_ACK ? side : !side);
     if (segment->flags & TCP_ACK) {
         anchor(tcp, !side, segment->acknowledged);
         tcp->settled = true;
@@ -245,14 +201,14 @@ static void read_syn(Tcp *tcp, Side side, const Segment *segment)
 
 static void hold(Tcp *tcp, Side side, uint64_t start, uint64_t needs, const Segment *segment)
 {
-    Held *held = memory_resize(NULL, 1, sizeof *held + segment->payload.size);
-    *held = (Held){start,           needs,
-                   segment->stamp,  segment->acknowledged,
-                   segment->flags,  segment->payload.size,
-                   segment->missing};
-    memcpy(held->data, segment->payload.data, held->size);
-    heap_push(&tcp->halves[side], held);
-    if (tcp->halves[side].held_bytes > LIMIT_HELD_BYTES)
+    HeldPiece piece = {start,
+                       segment->stamp,
+                       .missing = segment->missing,
+                       .needs = needs,
+                       .acknowledged = segment->acknowledged,
+                       .flags = segment->flags};
+    reassembly_hold(&tcp->halves[side].held, &piece, segment->payload);
+    if (tcp->halves[side].held.bytes > LIMIT_HELD_BYTES)
         give_up_all(tcp, segment->stamp);
 }
 
@@ -265,7 +221,7 @@ static void read_reset(Tcp *tcp, Side side, const Segment *segment)
         (at + LIMIT_HELD_BYTES < half->next || at > half->sent_end + LIMIT_HELD_BYTES))
         return;
     tcp->reset = true;
-    tcp_payload_reset(&tcp->payload, side);
+    duplex_reset(&tcp->duplex, side);
 }
 
 void tcp_add(Tcp *tcp, Side side, const Segment *segment)
@@ -292,7 +248,7 @@ void tcp_add(Tcp *tcp, Side side, const Segment *segment)
         deliver(tcp, side, start, segment->payload, segment->missing, segment->stamp);
     else if (size && (!tcp->settled || start + size > half->next))
         hold(tcp, side, start, needs, segment);
-    if (tcp->settled && (half->heap.count || other->heap.count || half->fin)) {
+    if (tcp->settled && (first_held(half) || first_held(other) || half->fin)) {
         drain(tcp);
         end_at_fin(tcp, side, segment->stamp);
     }
@@ -336,7 +292,7 @@ static void report_blind_half(Tcp *tcp, Side side, Stamp now)
     const TcpHalf *half = &tcp->halves[side];
     int32_t unseen = (int32_t)(half->blind_to - half->blind_from);
     if (!half->placed && unseen > 1) /* one may be a FIN */
-        tcp_payload_gap(&tcp->payload, side, (uint64_t)unseen, FINDING_CAPTURE_GAP, now);
+        duplex_gap(&tcp->duplex, side, (uint64_t)unseen, FINDING_CAPTURE_GAP, now);
 }
 
 void tcp_close(Tcp *tcp, Stamp now)
@@ -344,9 +300,7 @@ void tcp_close(Tcp *tcp, Stamp now)
     give_up_all(tcp, now);
     for (Side side = 0; side < 2; side++) {
         report_blind_half(tcp, side, now);
-        FOR_EACH (held, tcp->halves[side].heap)
-            free(*held);
-        free(tcp->halves[side].heap.items);
+        reassembly_free(&tcp->halves[side].held);
     }
-    tcp_payload_close(&tcp->payload, now);
+    duplex_close(&tcp->duplex, now);
 }

@@ -6,10 +6,9 @@
  */
 #pragma once
 
+#include "dissect/transport/duplex.h"
+#include "dissect/transport/reassembly.h"
 #include "dissect/transport/segment.h"
-#include "dissect/transport/tcp_payload.h"
-
-typedef struct Held Held;
 
 /* Sequence numbers are widened to 64 bits, so they never wrap. */
 typedef struct {
@@ -21,8 +20,7 @@ typedef struct {
     /* What the receiver has acknowledged, first and last, before any of it was `placed`. */
     uint32_t blind_from, blind_to;
     bool blind;
-    ARRAY(Held *) heap;
-    size_t held_bytes;
+    Reassembly held;
     bool placed;     /* `next` is set */
     bool from_syn;   /* and is certain */
     bool fin_unseen; /* one byte too many is acknowledged, as for a FIN that was not captured */
@@ -33,7 +31,7 @@ typedef struct {
     TcpHalf halves[2];
     bool settled; /* where each direction starts is no longer open to earlier segments */
     bool reset;
-    TcpPayload payload;
+    Duplex duplex;
 } Tcp;
 
 void tcp_add(Tcp *tcp, Side side, const Segment *segment);

@@ -3,9 +3,7 @@
 #include "dissect/base/cursor.h"
 #include "dissect/base/limits.h"
 #include "dissect/base/text.h"
-#include "dissect/session/shared.h"
-#include "dissect/transport/tls_cipher.h"
-#include "dissect/transport/tls_hello.h"
+#include "dissect/transport/tls_handshake.h"
 
 enum {
     RECORD_CHANGE_CIPHER = 20,
@@ -15,8 +13,6 @@ enum {
     LONGEST_RECORD = 16384 + 2048,
     SHORTEST_SEALED_RECORD = TLS_HEADER_BYTES + TLS_TAG_BYTES + 1,
 
-    HANDSHAKE_CLIENT_HELLO = 1,
-    HANDSHAKE_SERVER_HELLO = 2,
     HANDSHAKE_HEADER_BYTES = 4,
 
     /* In TLS 1.3: an alert, and the client's Finished under SHA-256 and SHA-384. */
@@ -24,32 +20,23 @@ enum {
     SEALED_FINISHED_BYTES = SHORTEST_SEALED_RECORD + HANDSHAKE_HEADER_BYTES + 32,
     SEALED_LONG_FINISHED_BYTES = SEALED_FINISHED_BYTES + 16,
 
-    MOST_WAITING_BYTES = 8 * MIB,
     MOST_LOST_RECORDS = 1024, /* sequence numbers tried after a gap */
     MOST_FAILURES = 8,        /* records in a row that do not decrypt */
 };
 
-#define LONGEST_WAIT (5 * SECOND)
-
-/* TLS 1.3 changes keys as it goes. A record is tried under the present keys and then under the
- * later ones, which needs no reading of the encrypted handshake and survives the loss of it. */
-typedef enum {
-    EPOCH_EARLY,
-    EPOCH_HANDSHAKE,
-    EPOCH_TRAFFIC,
-} Epoch;
-
 typedef struct {
     Tls *tls;
     Direction from;
-    Buffer carry, handshake;
+    Buffer carry;
     TlsCipher *cipher;
     Epoch epoch;
     uint64_t sequence;
     uint64_t lost_records; /* at most, since the last one that decrypted */
     unsigned failures;
     uint64_t unopened_bytes; /* before its traffic keys, and so of the handshake if those follow */
-    bool said_hello, sealed, out_of_step;
+    bool sealed, out_of_step;
+    bool renegotiating; /* from a further hello of TLS 1.2 until its keys take over */
+    bool in_hello;
 } TlsHalf;
 
 /* A record, or with no bytes a gap, that came before its secrets. */
@@ -58,16 +45,17 @@ typedef struct {
     Stamp stamp;
     Buffer record;
     uint64_t gap;
-} Waiting;
+} WaitingRecord;
 
 struct Tls {
     Session *session;
     TlsSink sink;
     TlsHalf halves[2];
-    TlsHello hellos[2]; /* by Direction */
+    TlsHandshake handshake;
     Stamp now;
     Buffer plain;
-    ARRAY(Waiting) waiting;
+    Buffer first_sealed; /* the server's, by which secrets are told where the random is hidden */
+    ARRAY(WaitingRecord) waiting;
     size_t waiting_bytes;
     Buffer
         early_data; /* held until the server takes it; if it refuses, the client sends it again */
@@ -90,8 +78,9 @@ TlsStart tls_probe(Bytes bytes)
     if (size <= TLS_HEADER_BYTES || bytes.size < 7)
         return TLS_NOT;
     if (bytes.data[0] == RECORD_HANDSHAKE && bytes.data[6] == 0 &&
-        (bytes.data[5] == HANDSHAKE_CLIENT_HELLO || bytes.data[5] == HANDSHAKE_SERVER_HELLO))
-        return bytes.data[5] == HANDSHAKE_CLIENT_HELLO ? TLS_CLIENT_HELLO : TLS_SERVER_HELLO;
+        (bytes.data[5] == tls_hello_type(FROM_CLIENT) ||
+         bytes.data[5] == tls_hello_type(FROM_SERVER)))
+        return bytes.data[5] == tls_hello_type(FROM_CLIENT) ? TLS_CLIENT_HELLO : TLS_SERVER_HELLO;
     bool ends_well = size == bytes.size || record_size(bytes_skip(bytes, size));
     return bytes.data[0] == RECORD_DATA && bytes.data[2] == 3 && ends_well ? TLS_MID_STREAM
                                                                            : TLS_NOT;
@@ -102,6 +91,7 @@ Tls *tls_new(Session *session, TlsSink sink)
     Tls *tls = NEW(Tls);
     tls->session = session;
     tls->sink = sink;
+    tls->handshake.session = session;
     tls->halves[FROM_SERVER] = (TlsHalf){.tls = tls, .from = FROM_SERVER};
     tls->halves[FROM_CLIENT] = (TlsHalf){.tls = tls, .from = FROM_CLIENT};
     session->connection->transport = TRANSPORT_TLS;
@@ -114,53 +104,10 @@ static void credit(Tls *tls, uint64_t bytes)
     tls->uncredited -= bytes;
 }
 
-static bool has_hellos(const Tls *tls)
-{
-    return tls->halves[FROM_CLIENT].said_hello && tls->halves[FROM_SERVER].said_hello;
-}
-
-static Bytes secret_of(const Tls *tls, Direction from, Epoch epoch)
-{
-    static const SecretKind kinds[2][3] = {
-        [FROM_SERVER] = {SECRET_KIND_COUNT, SECRET_SERVER_HANDSHAKE, SECRET_SERVER_TRAFFIC},
-        [FROM_CLIENT] = {SECRET_CLIENT_EARLY, SECRET_CLIENT_HANDSHAKE, SECRET_CLIENT_TRAFFIC},
-    };
-    SecretKind kind = tls->hellos[FROM_SERVER].is_13 ? kinds[from][epoch] : SECRET_MASTER;
-    return keylog_find(tls->session->dissector->keylog, kind, tls->hellos[FROM_CLIENT].random);
-}
-
-static bool has_secrets(const Tls *tls)
-{
-    return has_hellos(tls) && secret_of(tls, FROM_SERVER, EPOCH_TRAFFIC).size &&
-           secret_of(tls, FROM_CLIENT, EPOCH_TRAFFIC).size;
-}
-
-static Phrase reason_for_failing(const Tls *tls)
-{
-    if (!has_hellos(tls))
-        return phrase("its handshake was not captured");
-    if (!tls_suite(tls->hellos[FROM_SERVER].suite))
-        return phrase("its cipher suite 0x%04x is neither AES-GCM nor ChaCha20-Poly1305",
-                      tls->hellos[FROM_SERVER].suite);
-    if (has_secrets(tls))
-        return phrase("the key log's secrets do not decrypt it");
-    return phrase("%s", keylog_count(tls->session->dissector->keylog)
-                            ? "the key log has no secrets for it"
-                            : "there is no key log");
-}
-
 static void give_up(Tls *tls, Stamp stamp)
 {
-    const Connection *connection = tls->session->connection;
     if (!tls->given_up)
-        session_report(tls->session, FINDING_CAPTURE_ENCRYPTED, place_at(stamp),
-                       "TLS to %s is not decrypted: %s. Before connecting, start Chrome or Firefox "
-                       "with SSLKEYLOGFILE=keys.log, "
-                       "or Node with --tls-keylog=keys.log, and then give --keylog keys.log",
-                       text_quote(bytes_of_text(connection->server_name ? connection->server_name
-                                                                        : connection->server))
-                           .text,
-                       reason_for_failing(tls).text);
+        tls_handshake_report(&tls->handshake, "TLS", stamp);
     tls->given_up = true;
     tls->sink.gap(tls->sink.context, FROM_SERVER, stamp);
     tls->sink.gap(tls->sink.context, FROM_CLIENT, stamp);
@@ -168,15 +115,15 @@ static void give_up(Tls *tls, Stamp stamp)
 
 static TlsCipher *cipher_for(const TlsHalf *half, Epoch epoch)
 {
-    const Tls *tls = half->tls;
-    const TlsHello *hellos = tls->hellos;
-    const TlsSuite *suite = tls_suite(hellos[FROM_SERVER].suite);
-    Bytes secret = secret_of(tls, half->from, epoch);
+    const TlsHandshake *handshake = &half->tls->handshake;
+    const TlsSuite *suite = tls_handshake_suite(handshake);
+    Bytes secret = tls_handshake_secret(handshake, half->from, epoch);
     if (!suite || secret.size == 0)
         return NULL;
-    return hellos[FROM_SERVER].is_13 ? tls13_cipher(suite, secret)
-                                     : tls12_cipher(suite, secret, hellos[FROM_CLIENT].random,
-                                                    hellos[FROM_SERVER].random, half->from);
+    if (tls_handshake_is_13(handshake))
+        return tls13_cipher(suite, secret, LABELS_OF_TLS);
+    return tls12_cipher(suite, secret, handshake->hellos[FROM_CLIENT].random,
+                        handshake->hellos[FROM_SERVER].random, half->from);
 }
 
 static bool open_from(TlsHalf *half, TlsCipher *cipher, uint64_t first, Bytes record)
@@ -202,11 +149,13 @@ static bool try_new_cipher(TlsHalf *half, TlsCipher *cipher, Epoch epoch, Bytes 
     return opened;
 }
 
+/* TLS 1.3 changes keys as it goes. A record is tried under the present keys and then under the
+ * later ones, which needs no reading of the encrypted handshake and survives the loss of it. */
 static bool open_record(TlsHalf *half, Bytes record)
 {
     if (open_from(half, half->cipher, half->sequence, record))
         return true;
-    bool is_13 = half->tls->hellos[FROM_SERVER].is_13;
+    bool is_13 = tls_handshake_is_13(&half->tls->handshake);
     if (half->cipher && half->epoch == EPOCH_TRAFFIC)
         return is_13 &&
                try_new_cipher(half, tls13_next_cipher(half->cipher), EPOCH_TRAFFIC, record);
@@ -228,6 +177,22 @@ static void pass_gap(TlsHalf *half, uint64_t size, Stamp stamp)
     half->tls->sink.gap(half->tls->sink.context, half->from, stamp);
 }
 
+/* TLS 1.2 may shake hands again under the old keys, each direction up to its ChangeCipherSpec. */
+static void follow_renegotiation(TlsHalf *half, uint8_t type, Bytes plain)
+{
+    if (type == RECORD_CHANGE_CIPHER) {
+        tls_cipher_free(half->cipher);
+        half->cipher = NULL;
+        half->renegotiating = half->in_hello = false;
+    }
+    if (type != RECORD_HANDSHAKE || plain.size == 0)
+        return;
+    if (!half->renegotiating && plain.data[0] == tls_hello_type(half->from))
+        half->renegotiating = half->in_hello = true;
+    if (half->in_hello)
+        half->in_hello = !tls_handshake_add(&half->tls->handshake, half->from, plain);
+}
+
 static void read_plain(TlsHalf *half, uint8_t type, Bytes plain, Stamp stamp)
 {
     Tls *tls = half->tls;
@@ -237,11 +202,13 @@ static void read_plain(TlsHalf *half, uint8_t type, Bytes plain, Stamp stamp)
         if (tls->early_data.size)
             tls->sink.data(tls->sink.context, FROM_CLIENT, buffer_bytes(&tls->early_data), stamp);
     }
+    if (!tls_handshake_is_13(&tls->handshake))
+        follow_renegotiation(half, type, plain);
     if (type != RECORD_DATA || plain.size == 0)
         return;
     if (half->epoch != EPOCH_EARLY || tls->early_data_accepted)
         tls->sink.data(tls->sink.context, half->from, plain, stamp);
-    else if (tls->early_data.size < MOST_WAITING_BYTES)
+    else if (tls->early_data.size < LIMIT_WAITING_BYTES)
         buffer_add(&tls->early_data, plain);
 }
 
@@ -267,7 +234,8 @@ static void decrypt_record(TlsHalf *half, Bytes record, Stamp stamp)
     half->lost_records = half->unopened_bytes = half->failures = 0;
     Bytes plain = buffer_bytes(&tls->plain);
     uint8_t type = record.data[0];
-    if (tls->hellos[FROM_SERVER].is_13) /* the true type is the last byte that is not padding */
+    if (tls_handshake_is_13(
+            &tls->handshake)) /* the true type is the last byte that is not padding */
         for (type = 0; plain.size && type == 0;)
             type = plain.data[--plain.size];
     read_plain(half, type, plain, stamp);
@@ -275,7 +243,7 @@ static void decrypt_record(TlsHalf *half, Bytes record, Stamp stamp)
 
 static void stop_waiting(Tls *tls)
 {
-    if (tls->waiting.count && !has_secrets(tls))
+    if (tls->waiting.count && !tls_handshake_has_secrets(&tls->handshake))
         give_up(tls, tls->waiting.items[0].stamp);
     FOR_EACH (item, tls->waiting) {
         if (item->gap && !tls->given_up)
@@ -287,37 +255,38 @@ static void stop_waiting(Tls *tls)
     tls->waiting.count = tls->waiting_bytes = 0;
 }
 
-/* Early data comes before the server's hello, and a live key log lags behind its connection. */
-static void wait_for_secrets(Tls *tls, Waiting item, Bytes record)
+static bool opens_first_record(void *context, Bytes secret)
 {
-    buffer_add(&item.record, record);
-    PUSH(tls->waiting, item);
-    tls->waiting_bytes += sizeof item + record.size;
-    bool hopeful = tls->halves[FROM_CLIENT].said_hello &&
-                   (!has_hellos(tls) || tls->session->dissector->options.keys_may_arrive);
-    if (!hopeful || tls->waiting_bytes > MOST_WAITING_BYTES || has_secrets(tls))
-        stop_waiting(tls);
+    Tls *tls = context;
+    TlsCipher *cipher = tls13_cipher(tls_handshake_suite(&tls->handshake), secret, LABELS_OF_TLS);
+    bool opens =
+        cipher && tls_cipher_open(cipher, 0, buffer_bytes(&tls->first_sealed), &tls->plain);
+    tls_cipher_free(cipher);
+    return opens;
 }
 
-static void read_hello(TlsHalf *half, Bytes fragment)
+static void search_for_secrets(Tls *tls)
 {
-    Tls *tls = half->tls;
-    buffer_add(&half->handshake, fragment);
-    Cursor cursor = cursor_of(buffer_bytes(&half->handshake));
-    uint32_t header = cursor_u32be(&cursor);
-    Bytes body = cursor_bytes(&cursor, header & 0xffffff);
-    if (cursor.overrun && half->handshake.size <= LIMIT_HEADER_BYTES)
-        return;
-    /* After a HelloRetryRequest the second hellos repeat the random, version and suite that matter.
-     */
-    bool from_client = half->from == FROM_CLIENT;
-    TlsHello *hello = &tls->hellos[half->from];
-    half->said_hello =
-        header >> 24 == (from_client ? HANDSHAKE_CLIENT_HELLO : HANDSHAKE_SERVER_HELLO) &&
-        tls_hello_read(body, from_client, hello);
-    if (half->said_hello && hello->server_name.size)
-        tls->session->connection->server_name = memory_copy(hello->server_name);
-    buffer_free(&half->handshake);
+    if (tls->first_sealed.size)
+        tls_handshake_search(&tls->handshake, FROM_SERVER, EPOCH_HANDSHAKE, opens_first_record,
+                             tls);
+}
+
+/* Early data comes before the server's hello, and a live key log lags behind its connection. */
+static void wait_for_secrets(Tls *tls, WaitingRecord item, Bytes record)
+{
+    buffer_add(&item.record, record);
+    if (item.from == FROM_SERVER && tls->first_sealed.size == 0 &&
+        tls->handshake.hellos[FROM_CLIENT].may_hide_another)
+        buffer_add(&tls->first_sealed, record);
+    PUSH(tls->waiting, item);
+    tls->waiting_bytes += sizeof item + record.size;
+    search_for_secrets(tls);
+    bool hopeful =
+        tls->handshake.said_hello[FROM_CLIENT] && tls_handshake_is_hopeful(&tls->handshake);
+    if (!hopeful || tls->waiting_bytes > LIMIT_WAITING_BYTES ||
+        tls_handshake_has_secrets(&tls->handshake))
+        stop_waiting(tls);
 }
 
 /* Without secrets, only sizes tell a connection that was opened in advance and never used. In HTTP
@@ -327,7 +296,7 @@ static void look_for_data(TlsHalf *half, Bytes record)
     Tls *tls = half->tls;
     if (record.data[0] != RECORD_DATA)
         return;
-    if (!has_hellos(tls) || !tls->hellos[FROM_SERVER].is_13) {
+    if (!tls_handshake_has_hellos(&tls->handshake) || !tls_handshake_is_13(&tls->handshake)) {
         tls->may_have_data = true;
     } else if (half->from == FROM_CLIENT && record.size != SEALED_ALERT_BYTES) {
         bool is_finished =
@@ -337,13 +306,15 @@ static void look_for_data(TlsHalf *half, Bytes record)
     }
 }
 
-static bool is_sealed(const TlsHalf *half, uint8_t type)
+static bool is_sealed(const TlsHalf *half, Bytes record)
 {
-    const Tls *tls = half->tls;
-    if (type == RECORD_CHANGE_CIPHER || (type == RECORD_HANDSHAKE && !half->said_hello))
+    const TlsHandshake *handshake = &half->tls->handshake;
+    uint8_t type = record.data[0];
+    if (type == RECORD_DATA)
+        return true;
+    if (type == RECORD_CHANGE_CIPHER && record.size < SHORTEST_SEALED_RECORD)
         return false;
-    return type == RECORD_DATA ||
-           (half->sealed && has_hellos(tls) && !tls->hellos[FROM_SERVER].is_13);
+    return half->sealed && tls_handshake_has_hellos(handshake) && !tls_handshake_is_13(handshake);
 }
 
 static void read_clear_record(TlsHalf *half, Bytes record)
@@ -351,8 +322,9 @@ static void read_clear_record(TlsHalf *half, Bytes record)
     credit(half->tls, record.size);
     if (record.data[0] == RECORD_CHANGE_CIPHER)
         half->sealed = true;
-    else if (record.data[0] == RECORD_HANDSHAKE && !half->said_hello)
-        read_hello(half, bytes_skip(record, TLS_HEADER_BYTES));
+    /* After a HelloRetryRequest the second hellos repeat all that matters. */
+    else if (record.data[0] == RECORD_HANDSHAKE && !half->tls->handshake.said_hello[half->from])
+        tls_handshake_add(&half->tls->handshake, half->from, bytes_skip(record, TLS_HEADER_BYTES));
 }
 
 static void read_record(TlsHalf *half, Bytes record)
@@ -361,12 +333,12 @@ static void read_record(TlsHalf *half, Bytes record)
     look_for_data(half, record);
     if (tls->given_up)
         return;
-    if (!is_sealed(half, record.data[0]))
+    if (!is_sealed(half, record))
         read_clear_record(half, record);
     else if (half->cipher && tls->waiting.count == 0)
         decrypt_record(half, record, tls->now);
     else
-        wait_for_secrets(tls, (Waiting){.from = half->from, .stamp = tls->now}, record);
+        wait_for_secrets(tls, (WaitingRecord){.from = half->from, .stamp = tls->now}, record);
 }
 
 static bool is_hopeless(const Tls *tls)
@@ -408,21 +380,23 @@ void tls_skip(Tls *tls, Direction from, uint64_t size, Stamp stamp)
     half->carry.size = 0;
     half->out_of_step = half->sealed = tls->may_have_data = true;
     if (tls->waiting.count)
-        wait_for_secrets(tls, (Waiting){.from = from, .stamp = stamp, .gap = size}, NO_BYTES);
+        wait_for_secrets(tls, (WaitingRecord){.from = from, .stamp = stamp, .gap = size}, NO_BYTES);
     else if (!tls->given_up)
         pass_gap(half, size, stamp);
 }
 
 void tls_tick(Tls *tls, Nanos now)
 {
-    if (tls->waiting.count &&
-        (has_secrets(tls) || now - tls->waiting.items[0].stamp.time > LONGEST_WAIT))
+    if (tls->waiting.count)
+        search_for_secrets(tls);
+    if (tls->waiting.count && (tls_handshake_has_secrets(&tls->handshake) ||
+                               now - tls->waiting.items[0].stamp.time > LONGEST_WAIT_FOR_SECRETS))
         stop_waiting(tls);
 }
 
 void tls_flush(Tls *tls)
 {
-    if (has_secrets(tls))
+    if (tls_handshake_has_secrets(&tls->handshake))
         stop_waiting(tls);
 }
 
@@ -436,7 +410,7 @@ void tls_close(Tls *tls, Stamp stamp)
     stop_waiting(tls);
     bool failing = tls->halves[FROM_SERVER].failures || tls->halves[FROM_CLIENT].failures;
     if (!tls->given_up && is_all_that_is_known(tls->session->connection) &&
-        (failing || !has_secrets(tls)))
+        (failing || !tls_handshake_has_secrets(&tls->handshake)))
         give_up(tls, stamp);
     const Buffer *cut = &tls->halves[FROM_SERVER].carry;
     if (cut->size && !tls->given_up) {
@@ -450,9 +424,11 @@ void tls_close(Tls *tls, Stamp stamp)
         if (!tls->given_up && tls->uncredited)
             session_cut_off(tls->session, half->from, half->carry.size);
         buffer_free(&half->carry);
-        buffer_free(&half->handshake);
+
         tls_cipher_free(half->cipher);
     }
+    tls_handshake_free(&tls->handshake);
+    buffer_free(&tls->first_sealed);
     buffer_free(&tls->plain);
     buffer_free(&tls->early_data);
     free(tls->waiting.items);

@@ -4,31 +4,27 @@
 #include <openssl/evp.h>
 #include <openssl/kdf.h>
 
+#include "dissect/base/cursor.h"
+
 enum {
     NONCE_BYTES = 12,
     GCM_SALT_BYTES = 4, /* TLS 1.2 sends the rest of a GCM nonce in each record */
-    LONGEST_KEY = 32,
-};
-
-struct TlsSuite {
-    const char *cipher, *digest;
-    size_t key_size;
-    bool gcm;
-    uint16_t ids[8];
 };
 
 static const TlsSuite suites[] = {
     {"AES-128-GCM",
      "SHA256",
+     "AES-128-ECB",
      16,
      true,
      {0x1301, 0x009c, 0x009e, 0x00a2, 0xc02b, 0xc02d, 0xc02f, 0xc031}},
     {"AES-256-GCM",
      "SHA384",
+     "AES-256-ECB",
      32,
      true,
      {0x1302, 0x009d, 0x009f, 0x00a3, 0xc02c, 0xc02e, 0xc030, 0xc032}},
-    {"ChaCha20-Poly1305", "SHA256", 32, false, {0x1303, 0xcca8, 0xcca9, 0xccaa}},
+    {"ChaCha20-Poly1305", "SHA256", "ChaCha20", 32, false, {0x1303, 0xcca8, 0xcca9, 0xccaa}},
 };
 
 struct TlsCipher {
@@ -37,6 +33,14 @@ struct TlsCipher {
     uint8_t iv[NONCE_BYTES];
     uint8_t secret[TLS_LONGEST_SECRET];
     size_t secret_size; /* 0 in TLS 1.2 */
+    KeyLabels labels;
+};
+
+static const struct {
+    const char *key, *iv, *update;
+} label_names[] = {
+    [LABELS_OF_TLS] = {"key", "iv", "traffic upd"},
+    [LABELS_OF_QUIC] = {"quic key", "quic iv", "quic ku"},
 };
 
 const TlsSuite *tls_suite(uint16_t id)
@@ -58,8 +62,7 @@ static bool derive(const char *algorithm, const OSSL_PARAM *parameters, uint8_t 
     return derived;
 }
 
-static bool expand_label(const TlsSuite *suite, Bytes secret, const char *label, uint8_t *out,
-                         size_t size)
+bool tls13_expand(const TlsSuite *suite, Bytes secret, const char *label, uint8_t *out, size_t size)
 {
     Buffer info = {0};
     buffer_add_be(&info, size, 2);
@@ -103,7 +106,7 @@ TlsCipher *tls12_cipher(const TlsSuite *suite, Bytes master, const uint8_t *clie
         OSSL_PARAM_construct_end(),
     };
     /* The client's key, the server's key, the client's IV, the server's IV. */
-    uint8_t block[2 * (LONGEST_KEY + NONCE_BYTES)];
+    uint8_t block[2 * (TLS_LONGEST_KEY + NONCE_BYTES)];
     bool derived = derive(OSSL_KDF_NAME_TLS1_PRF, parameters, block, sizeof block);
     buffer_free(&seed);
     size_t second = from == FROM_SERVER, iv_size = suite->gcm ? GCM_SALT_BYTES : NONCE_BYTES;
@@ -111,16 +114,17 @@ TlsCipher *tls12_cipher(const TlsSuite *suite, Bytes master, const uint8_t *clie
     return derived ? cipher_new(suite, block + second * suite->key_size, iv) : NULL;
 }
 
-TlsCipher *tls13_cipher(const TlsSuite *suite, Bytes secret)
+TlsCipher *tls13_cipher(const TlsSuite *suite, Bytes secret, KeyLabels labels)
 {
-    uint8_t key[LONGEST_KEY], iv[NONCE_BYTES];
-    if (!expand_label(suite, secret, "key", key, suite->key_size) ||
-        !expand_label(suite, secret, "iv", iv, sizeof iv))
+    uint8_t key[TLS_LONGEST_KEY], iv[NONCE_BYTES];
+    if (!tls13_expand(suite, secret, label_names[labels].key, key, suite->key_size) ||
+        !tls13_expand(suite, secret, label_names[labels].iv, iv, sizeof iv))
         return NULL;
     TlsCipher *cipher = cipher_new(suite, key, bytes_of(iv, sizeof iv));
     if (cipher) {
         memcpy(cipher->secret, secret.data, secret.size);
         cipher->secret_size = secret.size;
+        cipher->labels = labels;
     }
     return cipher;
 }
@@ -129,9 +133,9 @@ TlsCipher *tls13_next_cipher(const TlsCipher *cipher)
 {
     uint8_t next[TLS_LONGEST_SECRET];
     size_t size = cipher->secret_size;
-    bool derived =
-        expand_label(cipher->suite, bytes_of(cipher->secret, size), "traffic upd", next, size);
-    return derived ? tls13_cipher(cipher->suite, bytes_of(next, size)) : NULL;
+    bool derived = tls13_expand(cipher->suite, bytes_of(cipher->secret, size),
+                                label_names[cipher->labels].update, next, size);
+    return derived ? tls13_cipher(cipher->suite, bytes_of(next, size), cipher->labels) : NULL;
 }
 
 void tls_cipher_free(TlsCipher *cipher)
@@ -159,23 +163,42 @@ static bool decrypt(EVP_CIPHER_CTX *context, const uint8_t *nonce, Bytes associa
     return authentic;
 }
 
+static void make_nonce(const TlsCipher *cipher, uint64_t number, uint8_t nonce[NONCE_BYTES])
+{
+    memcpy(nonce, cipher->iv, NONCE_BYTES);
+    for (size_t i = 0; i < 8; i++)
+        nonce[NONCE_BYTES - 1 - i] ^= (uint8_t)(number >> 8 * i);
+}
+
+bool tls13_cipher_open(TlsCipher *cipher, uint64_t number, Bytes associated, Bytes sealed,
+                       Buffer *plain)
+{
+    uint8_t nonce[NONCE_BYTES];
+    make_nonce(cipher, number, nonce);
+    return sealed.size >= TLS_TAG_BYTES &&
+           decrypt(cipher->context, nonce, associated, sealed, plain);
+}
+
+static bool open_tls12(TlsCipher *cipher, uint64_t sequence, Bytes record, Buffer *plain)
+{
+    Cursor cursor = cursor_of(bytes_skip(record, TLS_HEADER_BYTES));
+    uint8_t nonce[NONCE_BYTES], header[13];
+    make_nonce(cipher, cipher->suite->gcm ? cursor_u64be(&cursor) : sequence, nonce);
+    if (cursor.left < TLS_TAG_BYTES)
+        return false;
+    for (size_t i = 0; i < 8; i++)
+        header[i] = (uint8_t)(sequence >> (56 - 8 * i));
+    memcpy(header + 8, record.data, 3);
+    header[11] = (uint8_t)((cursor.left - TLS_TAG_BYTES) >> 8);
+    header[12] = (uint8_t)(cursor.left - TLS_TAG_BYTES);
+    return decrypt(cipher->context, nonce, bytes_of(header, sizeof header), cursor_rest(&cursor),
+                   plain);
+}
+
 bool tls_cipher_open(TlsCipher *cipher, uint64_t sequence, Bytes record, Buffer *plain)
 {
-    bool is_13 = cipher->secret_size > 0;
-    size_t sent_nonce = !is_13 && cipher->suite->gcm ? NONCE_BYTES - GCM_SALT_BYTES : 0;
-    if (record.size < TLS_HEADER_BYTES + sent_nonce + TLS_TAG_BYTES)
-        return false;
-    Bytes sealed = bytes_skip(record, TLS_HEADER_BYTES + sent_nonce);
-    uint8_t nonce[NONCE_BYTES], header[13];
-    memcpy(nonce, cipher->iv, sizeof nonce);
-    for (size_t i = 0; i < 8; i++) {
-        header[i] = (uint8_t)(sequence >> (56 - 8 * i));
-        nonce[GCM_SALT_BYTES + i] ^= sent_nonce ? record.data[TLS_HEADER_BYTES + i] : header[i];
-    }
-    memcpy(header + 8, record.data, 3);
-    header[11] = (uint8_t)((sealed.size - TLS_TAG_BYTES) >> 8);
-    header[12] = (uint8_t)(sealed.size - TLS_TAG_BYTES);
-    return decrypt(cipher->context, nonce,
-                   is_13 ? bytes_head(record, TLS_HEADER_BYTES) : bytes_of(header, sizeof header),
-                   sealed, plain);
+    if (cipher->secret_size == 0)
+        return open_tls12(cipher, sequence, record, plain);
+    return tls13_cipher_open(cipher, sequence, bytes_head(record, TLS_HEADER_BYTES),
+                             bytes_skip(record, TLS_HEADER_BYTES), plain);
 }

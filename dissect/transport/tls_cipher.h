@@ -8,9 +8,16 @@
 enum {
     TLS_HEADER_BYTES = 5,
     TLS_TAG_BYTES = 16,
+    TLS_LONGEST_KEY = 32,
 };
 
-typedef struct TlsSuite TlsSuite;
+typedef struct {
+    const char *cipher, *digest;
+    const char *mask_cipher; /* for QUIC's headers */
+    size_t key_size;
+    bool gcm;
+    uint16_t ids[8];
+} TlsSuite;
 
 /* NULL unless it is AES-GCM or ChaCha20-Poly1305. */
 const TlsSuite *tls_suite(uint16_t id);
@@ -18,10 +25,20 @@ const TlsSuite *tls_suite(uint16_t id);
 /* The keys of one direction. */
 typedef struct TlsCipher TlsCipher;
 
+/* QUIC derives its keys as TLS 1.3 does, under other names (RFC 9001, section 5.1). */
+typedef enum {
+    LABELS_OF_TLS,
+    LABELS_OF_QUIC,
+} KeyLabels;
+
+/* HKDF-Expand-Label, without a context. */
+bool tls13_expand(const TlsSuite *suite, Bytes secret, const char *label, uint8_t *out,
+                  size_t size);
+
 /* These return NULL if OpenSSL cannot make the keys. */
 TlsCipher *tls12_cipher(const TlsSuite *suite, Bytes master, const uint8_t *client_random,
                         const uint8_t *server_random, Direction from);
-TlsCipher *tls13_cipher(const TlsSuite *suite, Bytes secret);
+TlsCipher *tls13_cipher(const TlsSuite *suite, Bytes secret, KeyLabels labels);
 
 /* The keys that follow a KeyUpdate. */
 TlsCipher *tls13_next_cipher(const TlsCipher *cipher);
@@ -30,3 +47,7 @@ void tls_cipher_free(TlsCipher *cipher);
 
 /* Decrypts a whole record into `plain`. False if it is not authentic under this sequence number. */
 bool tls_cipher_open(TlsCipher *cipher, uint64_t sequence, Bytes record, Buffer *plain);
+
+/* The same for the payload and tag of a QUIC packet, whose header is `associated`. */
+bool tls13_cipher_open(TlsCipher *cipher, uint64_t number, Bytes associated, Bytes sealed,
+                       Buffer *plain);

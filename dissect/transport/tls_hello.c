@@ -4,11 +4,22 @@
 
 enum {
     EXTENSION_SERVER_NAME = 0,
+    EXTENSION_PROTOCOLS = 16,
     EXTENSION_EARLY_DATA = 42,
     EXTENSION_SUPPORTED_VERSIONS = 43,
+    EXTENSION_ENCRYPTED_HELLO = 0xfe0d,
     HANDSHAKE_ENCRYPTED_EXTENSIONS = 8,
     VERSION_13 = 0x0304,
 };
+
+static bool lists_http3(Cursor protocols)
+{
+    cursor_skip(&protocols, 2);
+    while (protocols.left)
+        if (bytes_start_with(cursor_bytes(&protocols, cursor_u8(&protocols)), LITERAL("h3")))
+            return true;
+    return false;
+}
 
 static void read_extensions(Cursor extensions, bool from_client, TlsHello *hello)
 {
@@ -18,6 +29,10 @@ static void read_extensions(Cursor extensions, bool from_client, TlsHello *hello
         if (type == EXTENSION_SERVER_NAME && from_client) {
             cursor_skip(&value, 3); /* the list's length, and the kind of name */
             hello->server_name = cursor_bytes(&value, cursor_u16be(&value));
+        } else if (type == EXTENSION_ENCRYPTED_HELLO) {
+            hello->may_hide_another = true;
+        } else if (type == EXTENSION_PROTOCOLS) {
+            hello->lacks_http3 = !lists_http3(value);
         } else if (type == EXTENSION_SUPPORTED_VERSIONS && !from_client) {
             hello->is_13 = cursor_u16be(&value) == VERSION_13;
         }

@@ -9,7 +9,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from traffic import CLIENT, SERVER, Capture, frame, har, har_entry, indexed, layer, place, sprite, swap, upgrade
+from harness import BUILD
+from traffic import CLIENT, SERVER, Capture, frame, h2_data, h2_start, h2_websocket, har, har_entry, indexed, layer, place, sprite, swap, upgrade
 
 Piece = tuple[int, bytes]
 
@@ -94,6 +95,16 @@ def tls(path: Path, large: bool) -> None:
     path.write_bytes(Capture().tcp(under_tls(path, pieces)).bytes())
 
 
+def http2(path: Path, large: bool) -> None:
+    pieces = h2_start() + h2_websocket(1, "/global") + [(SERVER, h2_data(1, frame(packet))) for packet in game(8, 88_000 if large else 50)]
+    path.write_bytes(Capture().tcp(under_tls(path, pieces)).bytes())
+
+
+def webtransport(path: Path, large: bool) -> None:
+    subprocess.run([BUILD / "make-island-game", path, "58000" if large else "50", "12"], check=True)
+    path.with_suffix(".pcap").rename(path)
+
+
 def har_file(path: Path, large: bool) -> None:
     path.write_text(har(har_entry(game(6, 100_000 if large else 50))))
 
@@ -111,6 +122,8 @@ MAKERS: dict[str, Callable[[Path, bool], None]] = {
     "short": short_connections,
     "deflate": deflate,
     "tls": tls,
+    "http2": http2,
+    "webtransport": webtransport,
     "har": har_file,
     "packet": raw_init,
 }

@@ -27,6 +27,7 @@ MAP_JOBS = {
     "validate": ROWS, "report": DOCUMENT, "maps": ROWS, "messages": ROWS, "diff {in}": DOCUMENT,
     "export --map {out}": ("text",), "fuzz --out {out}": ("text",),
 }  # fmt: skip
+HYTOPIA_JOBS = {**MAP_JOBS, "audit --max-init 1GB": DOCUMENT, "export --init {out}": ("text",)}
 WORLD_BLOCKS = {"small": 5_000, "large": 1_000_000}
 
 
@@ -67,7 +68,8 @@ def make_inputs(scale: str) -> list[tuple[Path, dict[str, tuple[str, ...]]]]:
             make(folder / name, scale == "large")
     if not any((folder / "maps").iterdir()):
         subprocess.run([BUILD / "bench-maps", "--write", folder / "maps", str(WORLD_BLOCKS[scale])], check=True, stdout=subprocess.DEVNULL)
-    return [(folder / name, TRAFFIC_JOBS) for name in MAKERS] + [(path, MAP_JOBS) for path in sorted((folder / "maps").iterdir())]
+    traffic = [(folder / name, HYTOPIA_JOBS if name == "webtransport" else TRAFFIC_JOBS) for name in MAKERS]
+    return traffic + [(path, MAP_JOBS) for path in sorted((folder / "maps").iterdir())]
 
 
 def show(timing: Timing) -> None:
@@ -81,6 +83,15 @@ def show_row_rates(timings: list[Timing]) -> None:
     for timing in timings:
         if timing.input == "large/ticks" and timing.job.startswith("messages ("):
             print(f"{timing.job:24}{rows / timing.seconds / 1e6:5.1f} million rows a second")
+
+
+def show_against_tshark(timings: list[Timing], runs: int) -> None:
+    for timing in timings:
+        path = BUILD / "bench" / timing.input
+        if timing.input.startswith("large") and timing.job == "report (text)" and path.with_suffix(".keys").exists():
+            command = ["tshark", "-n", "-q", "-z", "io,phs", "-o", f"tls.keylog_file:{path.with_suffix('.keys')}", "-r", str(path)]
+            seconds, _ = min(time_once(command) for _ in range(runs))
+            print(f"{timing.input:24}report is {seconds / timing.seconds:.1f} times as fast as tshark's {seconds * 1000:.0f} ms")
 
 
 def main() -> None:
@@ -102,6 +113,7 @@ def main() -> None:
             show(timing)
     print()
     show_row_rates(timings)
+    show_against_tshark(timings, options.runs)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,23 @@ class Samples(Case):
         for name in "village-0x01.pcap", "village-0x08.pcap", "malformed.pcap":
             self.assertEqual(self.pictures(self.scratch / name), self.pictures(SAMPLES / name))
 
+    def test_the_island_is_sound_and_what_its_generator_makes(self):
+        subprocess.run([BUILD / "make-island-game", self.scratch / "island"], check=True)
+        made, kept = ([folder / "island.pcap", "--keylog", folder / "island.keys"] for folder in (self.scratch, SAMPLES))
+        self.assertEqual(self.rows("validate", *kept), [])
+        kinds = [[(row["type"], row["wire_bytes"], row["datagram"]) for row in self.rows("messages", *words)] for words in (made, kept)]
+        self.assertEqual(kinds[0], kinds[1])
+        self.assertEqual(Counter((kind, datagram) for kind, _, datagram in kinds[1])["entities", True], 89)
+        self.assertIn("SSLKEYLOGFILE", self.spritecap("validate", SAMPLES / "island.pcap", exit=3)[0])
+
+    def test_tshark_decrypts_the_island(self):
+        """So our writer and our reader do not merely share a mistake."""
+        command = ["tshark", "-n", "-r", SAMPLES / "island.pcap", "-o", f"tls.keylog_file:{SAMPLES / 'island.keys'}", "-Tfields", "-equic.dg"]
+        theirs = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+        ours = self.rows("messages", SAMPLES / "island.pcap", "--keylog", SAMPLES / "island.keys", "--filter", "datagram")
+        self.assertEqual(len(theirs), len(ours))
+        self.spritecap("validate", self.file("datagram", bytes.fromhex(theirs[0])[1:]))
+
     def test_both_villages_are_sound_and_alike(self):
         old, new = SAMPLES / "village-0x01.pcap", SAMPLES / "village-0x08.pcap"
         self.assertEqual(self.rows("validate", old) + self.rows("validate", new), [])

@@ -5,7 +5,7 @@ import json
 import struct
 
 from harness import Case
-from traffic import CLIENT, INIT, PLAY, SERVER, Capture, download, encoded, frame, har, har_entry, ip, layer, place, record, sprite, time_of, tls, upgrade
+from traffic import CLIENT, INIT, PLAY, SERVER, Capture, download, encoded, frame, h2_data, h2_start, har, har_entry, ip, layer, place, record, sprite, time_of, tls, upgrade
 
 BAD = b"\x09 is no message"
 HALF = layer() + sprite(1)
@@ -88,7 +88,7 @@ class Servers(Verdicts):
         unreadable = {
             "encrypted": lambda capture, port: capture.tcp(tls(300), port=port),
             "unrecognised": lambda capture, port: capture.tcp([(CLIENT, b"\x10 some other protocol")], port=port),
-            "http2": lambda capture, port: capture.tcp([(CLIENT, b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")], port=port),
+            "unfollowed": lambda capture, port: capture.tcp(h2_start() + [(SERVER, h2_data(7, b"unasked"))], port=port),
             "udp": lambda capture, port: capture.udp(b"\x40" + bytes(99), port),
         }
         for cause, add in unreadable.items():
@@ -107,7 +107,7 @@ class Servers(Verdicts):
         capture = game().udp(bytes(100), 53)
         capture.records.append(record(0, ip(1, bytes(44))))
         self.assertEqual({cause: row["bytes"] for cause, row in self.unread(capture).items()}, {"udp": 100, "not-tcp": 64})
-        self.assertRegex(self.run_on(capture, "report", exit=0), "NOT READ .* UDP, such as QUIC 100 B")
+        self.assertRegex(self.run_on(capture, "report", exit=0), "NOT READ .* UDP, or QUIC whose start was not recorded 100 B")
         self.assertEqual(self.unread(game()), {})
 
     def test_frames_of_an_unknown_link_type_may_be_the_games(self):

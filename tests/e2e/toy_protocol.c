@@ -28,7 +28,7 @@ static void summarize(Buffer *out, const Message *message, Bytes label)
     add_named_number(out, "squares ", message->numbers[0]);
 }
 
-static const MessageColumn columns[] = {{"squares", KIND_COUNT, squares}};
+static const MessageColumn columns[] = {{"squares", KIND_COUNT, .get = squares}};
 
 static const MessageSet messages = {types, COUNT_OF(types), columns, COUNT_OF(columns), summarize};
 

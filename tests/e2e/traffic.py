@@ -173,6 +173,28 @@ def download(body, path="/map", status="200 OK", headers=""):
     return [(CLIENT, f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()), (SERVER, head.encode() + body)]
 
 
+def h2_frame(kind, flags, stream, payload=b""):
+    return struct.pack(">IBI", len(payload) << 8 | kind, flags, stream) + payload
+
+
+def h2_start():
+    return [(CLIENT, b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + h2_frame(4, 0, 0)), (SERVER, h2_frame(4, 0, 0, b"\0\x08\0\0\0\1"))]
+
+
+def h2_headers(stream, headers, flags=4):
+    """Each is a literal that goes into the table."""
+    return h2_frame(1, flags, stream, b"".join(f"@{len(name):c}{name}{len(value):c}{value}".encode() for name, value in headers.items()))
+
+
+def h2_data(stream, data, flags=0, padding=0):
+    return h2_frame(0, flags | 8, stream, bytes([padding]) + data + bytes(padding)) if padding else h2_frame(0, flags, stream, data)
+
+
+def h2_websocket(stream, path, offer=(), answer=()):
+    request = {":method": "CONNECT", ":protocol": "websocket", ":path": path, **dict(offer)}
+    return [(CLIENT, h2_headers(stream, request)), (SERVER, h2_headers(stream, {":status": "200", **dict(answer)}))]
+
+
 INIT = layer() + sprite(1, "hero") + place(1, 1)
 PLAY = [place(1, 1, x) for x in range(1, 11)]
 

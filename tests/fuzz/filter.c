@@ -2,6 +2,7 @@
 #include "analyzer/rows/filter.h"
 #include "analyzer/words/glob.h"
 #include "dissect/protocols/sprite/protocol.h"
+#include "dissect/protocols/sprite/types.h"
 #include "dissect/records/protocol.h"
 #include "tests/fuzz/target.h"
 

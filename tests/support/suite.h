@@ -26,6 +26,13 @@
     assert_string_equal(connection_protocol_name(trace_connection(trace)), wanted)
 #define assert_same_records(a, b) assert_string_equal(trace_summary(a), trace_summary(b))
 
+/* How many seeds a property is tried on. ROUNDS=N in the environment changes that. */
+static inline uint64_t rounds(uint64_t usual)
+{
+    const char *wanted = getenv("ROUNDS");
+    return wanted ? strtoull(wanted, NULL, 10) : usual;
+}
+
 static inline int suite_tidy(void **state)
 {
     (void)state;

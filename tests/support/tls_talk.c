@@ -123,6 +123,17 @@ void tls_peers_connect(TlsPeers *peers, Talk *talk, Bytes early_data)
     talk->wrapper = peers;
 }
 
+void tls_peers_renegotiate(TlsPeers *peers, Talk *talk, Direction asker)
+{
+    insist(SSL_renegotiate(peers->ends[asker]));
+    SSL_do_handshake(peers->ends[asker]);
+    Direction from = asker;
+    for (int turn = 0; turn < 6; turn++, from = opposite(from)) {
+        carry(peers, talk, from);
+        read_all(peers->ends[opposite(from)]);
+    }
+}
+
 void trace_add_keys(Trace *trace, Bytes keylog)
 {
     while (keylog.size)

@@ -18,4 +18,7 @@ TlsPeers *tls_peers_new(const char *cipher);
  * the first, and sends `early_data` as 0-RTT if there is any. */
 void tls_peers_connect(TlsPeers *peers, Talk *talk, Bytes early_data);
 
+/* For TLS 1.2. */
+void tls_peers_renegotiate(TlsPeers *peers, Talk *talk, Direction asker);
+
 void trace_add_keys(Trace *trace, Bytes keylog);

@@ -14,8 +14,9 @@ static void add_word(Buffer *list, Bytes word)
 static void on_packet(void *context, Connection *connection, const Packet *packet)
 {
     (void)connection;
-    PUSH(((Trace *)context)->packets, (SeenPacket){packet->from, packet->bytes.size,
-                                                   hash_bytes(packet->bytes, 0), packet->stamp});
+    PUSH(((Trace *)context)->packets,
+         (SeenPacket){packet->from, packet->bytes.size, hash_bytes(packet->bytes, 0), packet->stamp,
+                      packet_is_datagram(packet)});
 }
 
 static void on_messages(void *context, Connection *connection, const Packet *packet,
@@ -135,6 +136,12 @@ const Connection *trace_connection(const Trace *trace)
     return trace->connections.items[0];
 }
 
+bool trace_misses_traffic(const Trace *trace)
+{
+    Balance balance = account_balance(dissector_account(trace->dissector));
+    return balance_has_missing(&balance);
+}
+
 const char *trace_summary(Trace *trace)
 {
     Buffer *out = arena_buffer();
@@ -145,15 +152,19 @@ const char *trace_summary(Trace *trace)
                       connection->path ? connection->path : "-", connection->init.state,
                       connection->init.bytes, connection->missing);
     }
-    uint64_t counts[2] = {0}, hashes[2] = {0};
+    uint64_t counts[2] = {0}, hashes[2] = {0}, datagrams = 0;
     FOR_EACH (packet, trace->packets) {
         counts[packet->from]++;
-        hashes[packet->from] = hashes[packet->from] * 31 + packet->hash;
+        if (packet->is_datagram) /* they have no order */
+            datagrams += packet->hash;
+        else
+            hashes[packet->from] = hashes[packet->from] * 31 + packet->hash;
     }
     for (Direction from = FROM_SERVER; from <= FROM_CLIENT; from++)
         buffer_printf(out, "%s %" PRIu64 " %" PRIx64 "; ", direction_name(from), counts[from],
                       hashes[from]);
-    buffer_printf(out, "%zu messages; %s", trace->messages.count, trace_codes(trace));
+    buffer_printf(out, "datagrams %" PRIx64 "; %zu messages; %s", datagrams, trace->messages.count,
+                  trace_codes(trace));
     return buffer_text(out);
 }
 

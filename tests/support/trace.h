@@ -7,6 +7,7 @@ typedef struct {
     Direction from;
     uint64_t size, hash;
     Stamp stamp;
+    bool is_datagram;
 } SeenPacket;
 
 typedef struct {
@@ -38,6 +39,9 @@ bool trace_says(Trace *trace, const char *words);
 
 /* The first connection to close, which must exist. */
 const Connection *trace_connection(const Trace *trace);
+
+/* Whether game traffic is missing, as the gates would have it. */
+bool trace_misses_traffic(const Trace *trace);
 
 /* Each direction's packets, and the connections' totals, as text. */
 const char *trace_summary(Trace *trace);

@@ -21,8 +21,8 @@ struct Command {
     const char *operands;
     const char *summary;
     unsigned formats; /* a bit for each Format */
+    unsigned traits;  /* of CommandTrait */
     Exit (*run)(const Options *options);
-    unsigned traits; /* of CommandTrait */
 };
 
 /* Ends with one that has no name. */

@@ -24,8 +24,10 @@ typedef struct {
     const Command *command;
     Strings operands;
     InputOptions input; /* its names are the operands */
-    Format format;
     const char *types_path;
+    Format format;
+    bool help, version, list_interfaces;
+    bool merge; /* for report */
 
     /* Rows */
     const char *filter, *sort, *group_by;
@@ -37,28 +39,23 @@ typedef struct {
     Budget max_init, max_packet, max_sprite, max_rate;
     Strings required, denied, ignored;
 
-    /* report */
-    bool merge;
-
     /* view */
     const char *against;
     Budget spool;
-
-    /* repack */
-    const char *output;
-    bool best, all;
 
     /* export */
     const char *init_file, *sprites_folder, *scene_file, *map_file, *packets_folder;
     uint32_t at;
 
+    /* repack */
+    bool best, all;
+    const char *output;
+
     /* fuzz */
     const char *out_folder, *exec;
-    uint32_t count, seed, jobs; /* 0 where not given */
-    Nanos timeout;              /* likewise */
+    Nanos timeout;              /* 0 where not given */
+    uint32_t count, seed, jobs; /* likewise */
     bool from_client;
-
-    bool help, version, list_interfaces;
 } Options;
 
 bool options_parse(Options *options, int argc, char **argv, Error *error);

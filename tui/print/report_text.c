@@ -22,13 +22,14 @@ static size_t rows_to_show(size_t count, size_t top, size_t otherwise)
 
 void add_headline(Buffer *out, Format format, const char *name, Phrase span, const Summary *summary)
 {
-    PathSummary total = summary_total(summary);
-    uint64_t bytes = 0;
-    FOR_EACH (path, summary->paths)
+    uint64_t bytes = 0, connections = 0;
+    FOR_EACH (path, summary->paths) {
         bytes += path_bytes(path);
+        connections += path->connections;
+    }
     add_sentence(out, format, false, "%s: %s%s on %s connection%s; %s", name,
-                 format_size(bytes).text, span.text, format_count(total.connections).text,
-                 plural(total.connections), findings_in_words(summary->findings).text);
+                 format_size(bytes).text, span.text, format_count(connections).text,
+                 plural(connections), findings_in_words(summary->findings).text);
 }
 
 static Phrase init_range(const PathSummary *path)

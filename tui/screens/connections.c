@@ -41,6 +41,8 @@ static void note(View *view, const Item *item, Buffer *out)
         buffer_printf(out, "%s to ", connection->client);
     text_escape(out, bytes_of_text(connection->server ? connection->server : "A file"));
     text_escape(out, bytes_head(bytes_of_text(connection->path ? connection->path : ""), 200));
+    if (connection_transport_name(connection))
+        buffer_printf(out, ", %s", connection_transport_name(connection));
     buffer_printf(out, ", %s%s%s\n",
                   format_duration(connection->last_time - connection->first_time).text,
                   connection->open ? ", open" : "", connection->sprites_off ? ", sprites off" : "");
@@ -79,6 +81,7 @@ Screen *connections_screen(View *view)
         {"conn"},
         {"path", .width = 20, .stretch = 2},
         {"protocol"},
+        {"transport", .optional = 5},
         {"client", .optional = 4},
         {"start", .optional = 3},
         {"packets", .optional = 2},
@@ -90,7 +93,7 @@ Screen *connections_screen(View *view)
         {0},
     };
     static const TableSpec spec = {
-        &connection_source, columns,        "The input has no TCP connection.",
+        &connection_source, columns,        "The input has no connection.",
         open_connection,    style,          spot,
         .note = note,       .note_lines = 3};
     return table_screen(view, &spec, (Scope){0}, phrase("connections"));

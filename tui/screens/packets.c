@@ -68,6 +68,7 @@ static const Shown columns[] = {
     {"gap", .optional = 2},
     {"frame", .optional = 3},
     {"from"},
+    {"via", .only_if_filled = true},
     {"bytes"},
     {"bytes", "", 6, .optional = 1, .graphic = true},
     {"content", .width = 32, .stretch = 1},
@@ -79,10 +80,9 @@ static const Key keys[] = {
     {{0}},
 };
 
-static const TableSpec spec = {&packet_source, columns, "There are no WebSocket packets.",
-                               open_packet,    style,   spot,
-                               pictures,       note,    save,
-                               .keys = keys};
+static const TableSpec spec = {
+    &packet_source, columns,     "There are no packets.", open_packet, style, spot, pictures, note,
+    save,           .keys = keys};
 
 Screen *packets_screen(View *view)
 {

@@ -5,12 +5,13 @@
 #include "tui/screens/screens.h"
 
 typedef struct {
-    const char *name;  /* of the Column that it shows, and sorts by */
-    const char *title; /* NULL for the name */
-    int width;         /* at least; it widens to fit, unless it stretches */
-    int stretch;       /* its share of the spare room */
-    int optional;      /* the highest go first where room is short; 0 stays */
-    bool graphic;      /* a bar of the Column's value, unless there is a `cell` */
+    const char *name;    /* of the Column that it shows, and sorts by */
+    const char *title;   /* NULL for the name */
+    int width;           /* at least; it widens to fit, unless it stretches */
+    int stretch;         /* its share of the spare room */
+    int optional;        /* the highest go first where room is short; 0 stays */
+    bool only_if_filled; /* it appears once a row on the screen has had a value */
+    bool graphic;        /* a bar of the Column's value, unless there is a `cell` */
     /* Makes the text in place of the Column. `width` is final only for one that stretches. */
     void (*cell)(Buffer *out, const Row *row, int width);
 } Shown;

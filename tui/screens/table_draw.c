@@ -114,7 +114,9 @@ static void measure(TableLayout *layout)
     }
     for (size_t i = 0; i < layout->count; i++) {
         PlacedColumn *lane = &layout->lanes[i];
-        widen(layout, i, title_of(layout, lane));
+        lane->hidden |= lane->shown.only_if_filled && layout->table->widths[i] == 0;
+        if (!lane->hidden)
+            widen(layout, i, title_of(layout, lane));
         lane->width = GREATER(lane->shown.width, layout->table->widths[i]);
     }
 }

@@ -74,9 +74,9 @@ static Value items(const Message *message)
 }
 
 static const MessageColumn columns[] = {
-    {"id", KIND_NUMBER, id},
-    {"tick", KIND_NUMBER, tick},
-    {"items", KIND_COUNT, items},
+    {"id", KIND_NUMBER, .get = id},
+    {"tick", KIND_NUMBER, .get = tick},
+    {"items", KIND_COUNT, .get = items},
 };
 
 static void summarize(Buffer *out, const Message *message, Bytes label)

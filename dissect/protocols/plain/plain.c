@@ -24,7 +24,7 @@ static void summarize(Buffer *out, const Message *message, Bytes label)
         add_quoted_start(out, message->content);
 }
 
-static const MessageColumn columns[] = {{"text", KIND_TEXT, text}};
+static const MessageColumn columns[] = {{"text", KIND_TEXT, .get = text}};
 
 static const MessageSet messages = {types, COUNT_OF(types), columns, COUNT_OF(columns), summarize};
 

@@ -31,7 +31,8 @@ static Value text(const Message *message)
     return message->type == chat ? bytes_value(message->content) : NO_VALUE;
 }
 
-static const MessageColumn columns[] = {{"bits", KIND_NUMBER, bits}, {"text", KIND_TEXT, text}};
+static const MessageColumn columns[] = {{"bits", KIND_NUMBER, .get = bits},
+                                        {"text", KIND_TEXT, .get = text}};
 
 static void summarize(Buffer *out, const Message *message, Bytes label)
 {

@@ -79,7 +79,7 @@ static PlaneFacts check_swap(const PacketCheck *check, Message *message)
     const SpriteTables *tables = check->tables;
     const KnownSprite *source = id_table_find(&tables->sprites, parts.source, sizeof *source);
     PlaneFacts plane = unknown_plane;
-    bool in_doubt = is_perhaps_defined(tables, parts.source);
+    bool in_doubt = is_perhaps_defined(tables, parts.source) || check->packet->may_overtake;
     if (!source) {
         if (!tables->uncertain && !in_doubt)
             report(check, message, FINDING_SPRITE_SWAP_SOURCE_MISSING,

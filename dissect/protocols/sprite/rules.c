@@ -31,7 +31,8 @@ static Message *place_objects(const PacketCheck *check, Message *message, const 
     IdTable objects = tables->objects; /* a copy stays in registers while records are written */
     for (; message < end && message->type == sprite_type(SPRITE_DEFINE_OBJECT); message++) {
         Object object = message->object;
-        if (!tables->layers[object.layer] && !tables->uncertain && !tables->debug)
+        if (!tables->layers[object.layer] && !tables->uncertain && !tables->debug &&
+            !check->packet->may_overtake)
             report_unknown_layer(check, message);
         KnownObject *known = id_table_find(&objects, object.id, sizeof *known);
         if (__builtin_expect(!known, 0)) {

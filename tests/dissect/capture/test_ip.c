@@ -151,7 +151,7 @@ TEST(fragments_are_kept_within_limits)
 TEST(names_what_it_does_not_read_once)
 {
     Bytes quic = JOIN(make_hex("4500 04cc 00000000 4011 0000 0a000002 0a000001 c350 01bb 04b8 0000"
-                               " c3 00000001"),
+                               " d3 6b3343cf"),
                       make_zeros(1195));
     Trace *trace = trace_new(NULL);
     trace_frame(trace, LINK_RAW, make_flipped(quic, 32, 8), 0, 0);
@@ -161,7 +161,7 @@ TEST(names_what_it_does_not_read_once)
         trace_frame(trace, LINK_RAW, quic, 0, 0);
         trace_frame(trace, 127, quic, 0, 0);
     }
-    assert_codes(trace, "capture.unread capture.unread");
+    assert_codes(trace_finish(trace), "capture.unread capture.unread");
     assert_true(trace_says(trace, "QUIC") && trace_says(trace, "link type 127"));
 }
 

@@ -1,14 +1,7 @@
-/* What must hold for every session, however it was recorded. ROUNDS=N in the environment tries
- * more seeds. */
+/* What must hold for every session, however it was recorded.  */
 #include "dissect/protocols/sprite/protocol.h"
 #include "tests/support/suite.h"
 #include "tests/support/tls_talk.h"
-
-static uint64_t rounds(uint64_t usual)
-{
-    const char *wanted = getenv("ROUNDS");
-    return wanted ? strtoull(wanted, NULL, 10) : usual;
-}
 
 /* A busy server fills every segment, so frames start anywhere in one. */
 static void send_full_segments(Talk *talk, Direction from, Bytes bytes)

@@ -147,14 +147,9 @@ TEST(survives_the_loss_of_either_half_of_the_upgrade)
     }
 }
 
-TEST(names_http2_and_leaves_other_protocols_alone)
+TEST(leaves_other_protocols_alone)
 {
-    Trace *trace = trace_of(exchange(talk_connected(), "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
-                                     make_hex("000000 04 00 00000000")));
-    assert_codes(trace, "capture.unread");
-    assert_true(trace_says(trace, "HTTP/2"));
-
-    trace = trace_of(exchange(talk_connected(), "SSH-2.0-x\r\n", LITERAL("SSH-2.0-y\r\n")));
+    Trace *trace = trace_of(exchange(talk_connected(), "SSH-2.0-x\r\n", LITERAL("SSH-2.0-y\r\n")));
     assert_codes(trace, "");
     assert_protocol(trace, "tcp");
     assert_protocol(trace_of(exchange(talk_connected(), "GET /\1\2\3\4\5", NO_BYTES)), "tcp");
@@ -204,6 +199,6 @@ SUITE(CASE(keeps_alive_through_every_kind_of_body), CASE(a_refused_upgrade_stays
       CASE(finds_maps_in_bodies), CASE(a_map_that_the_capture_cut_is_no_fault),
       CASE(reads_on_after_a_gap_anywhere_in_a_response),
       CASE(the_answer_to_a_lost_head_request_swallows_nothing),
-      CASE(survives_the_loss_of_either_half_of_the_upgrade),
-      CASE(names_http2_and_leaves_other_protocols_alone), CASE(a_long_target_is_cut_at_the_limit),
-      CASE(selects_by_path_and_number), CASE(all_of_a_baseline_is_init))
+      CASE(survives_the_loss_of_either_half_of_the_upgrade), CASE(leaves_other_protocols_alone),
+      CASE(a_long_target_is_cut_at_the_limit), CASE(selects_by_path_and_number),
+      CASE(all_of_a_baseline_is_init))

@@ -65,6 +65,42 @@ TEST(decrypts_each_version_and_cipher_fresh_and_resumed)
     }
 }
 
+TEST(follows_renegotiations_of_tls_12)
+{
+    TlsPeers *peers = tls_peers_new(TLS12);
+    SSL_CTX_set_options(peers->contexts[FROM_SERVER], SSL_OP_ALLOW_CLIENT_RENEGOTIATION);
+    Talk *talk = secured(peers, NO_BYTES);
+    tls_peers_renegotiate(peers, talk, FROM_CLIENT);
+    talk_upgrade(talk, "/global", NULL);
+    tls_peers_renegotiate(peers, talk, FROM_SERVER);
+    assert_int_equal(SSL_total_renegotiations(peers->ends[FROM_CLIENT]), 2);
+    assert_decrypts(played(talk), peers);
+}
+
+/* OpenSSL 3.0 cannot encrypt a hello. What an observer meets is the extension, and secrets that are
+ * logged under a random that it never saw. */
+TEST(finds_the_secrets_of_an_encrypted_hello_among_others)
+{
+    for (int has_extension = 0; has_extension < 2; has_extension++) {
+        TlsPeers *other = tls_peers_new(TLS13), *peers = tls_peers_new(TLS13);
+        if (has_extension)
+            SSL_CTX_add_custom_ext(peers->contexts[FROM_CLIENT], 0xfe0d, SSL_EXT_CLIENT_HELLO, NULL,
+                                   NULL, NULL, NULL, NULL);
+        secured(other, NO_BYTES);
+        Talk *talk = upgraded_and_played(secured(peers, NO_BYTES));
+        Buffer *keylog = other->keylog;
+        for (Bytes lines = buffer_bytes(peers->keylog); lines.size;) {
+            Bytes line = bytes_split(&lines, '\n'), label = bytes_split(&line, ' ');
+            buffer_printf(keylog, "%.*s 00000000%.*s\n", PRINT_BYTES(label),
+                          PRINT_BYTES(bytes_skip(line, 8)));
+        }
+        if (has_extension)
+            assert_as_plain(with_keys(talk, buffer_bytes(keylog)));
+        else
+            assert_codes(with_keys(talk, buffer_bytes(keylog)), "capture.encrypted");
+    }
+}
+
 TEST(reads_a_request_sent_as_early_data)
 {
     TlsPeers *peers = tls_peers_new(TLS13);
@@ -217,6 +253,8 @@ TEST(a_key_log_takes_only_sound_lines)
 }
 
 SUITE(CASE(decrypts_each_version_and_cipher_fresh_and_resumed),
+      CASE(follows_renegotiations_of_tls_12),
+      CASE(finds_the_secrets_of_an_encrypted_hello_among_others),
       CASE(reads_a_request_sent_as_early_data), CASE(early_data_that_was_refused_is_not_read_twice),
       CASE(follows_a_hello_retry_request), CASE(follows_key_updates_and_padding),
       CASE(reads_tls_through_a_proxy), CASE(a_gap_or_a_damaged_record_costs_little),
