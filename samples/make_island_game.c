@@ -123,6 +123,8 @@ static void play(Visit *visit, uint32_t ticks)
         send_sheep(visit, visit->tick == 1);
         if (visit->tick % TICKS_A_SECOND == 0)
             send_tower_block(visit);
+        if (visit->tick % 2 == 0)
+            quic_writer_frames(&visit->quic, FROM_CLIENT, NO_BYTES); /* only acknowledges */
         if (visit->tick % 5 == 0)
             send_input(visit);
     }

@@ -96,12 +96,15 @@ static QuicFlow *open_flow(QuicFlows *flows, const UdpDatagram *udp, const QuicP
     return flow;
 }
 
-/* After a Retry that was not captured, the client starts over with another destination id. */
-static bool starts_over(const Route *route, const QuicPacket *packet)
+/* A client has one destination id before a Retry and another after it. Either may be the first to
+ * be seen, and the Retry may be missed. */
+static bool is_same_attempt(const Route *route, const QuicPacket *packet, Nanos now)
 {
-    return route->owner && route->from == FROM_CLIENT &&
-           !quic_is_answered(route->owner->flow->quic) &&
-           route_owner_has_client_id(route->owner, packet->source_id);
+    if (!route->owner || !route_owner_has_client_id(route->owner, packet->source_id))
+        return false;
+    const QuicFlow *flow = route->owner->flow;
+    bool is_young = now - flow->session->connection->first_time <= STRAY_PATIENCE;
+    return !flow->is_over && (is_young || !quic_is_answered(flow->quic));
 }
 
 static Route route_of(QuicFlows *flows, const UdpDatagram *udp)
@@ -114,8 +117,9 @@ static Route route_of(QuicFlows *flows, const UdpDatagram *udp)
         return (Route){0};
     if ((route.owner && route.from == FROM_SERVER) || !quic_starts_connection(&packet))
         return route;
-    QuicFlow *flow =
-        starts_over(&route, &packet) ? route.owner->flow : open_flow(flows, udp, &packet);
+    QuicFlow *flow = is_same_attempt(&route, &packet, udp->stamp.time)
+                         ? route.owner->flow
+                         : open_flow(flows, udp, &packet);
     learn_id(flow, FROM_CLIENT, packet.destination_id);
     return (Route){&flow->routes, FROM_CLIENT, .is_by_id = true};
 }

@@ -101,7 +101,7 @@ def http2(path: Path, large: bool) -> None:
 
 
 def webtransport(path: Path, large: bool) -> None:
-    subprocess.run([BUILD / "make-island-game", path, "58000" if large else "50", "12"], check=True)
+    subprocess.run([BUILD / "make-island-game", path, "104000" if large else "50", "5"], check=True)
     path.with_suffix(".pcap").rename(path)
 
 

@@ -193,6 +193,7 @@ static bool try_packet(Quic *quic, Direction from, QuicPacket *packet, Stamp sta
         side->is_failing = false;
         side->has_opened = true;
     }
+    quic->may_have_keys |= opening == OPENED && packet->type == QUIC_INITIAL;
     if (opening == OPENED || (opening == OPENED_AGAIN && packet->type == QUIC_INITIAL))
         read_frames(quic, from, packet->type, stamp);
     return true;

@@ -141,6 +141,10 @@ Opening quic_open(QuicOpener *opener, Direction from, QuicPacket *packet)
         authentic = open_short(opener, from, packet, &number);
     else
         authentic = try_keys(opener, from, side->keys[packet->type], packet, &number);
+    /* The client's answer to a Retry, which brings the keys, may be captured after the server's. */
+    if (!authentic && packet->type == QUIC_INITIAL && from == FROM_SERVER &&
+        !opener->handshake.said_hello[from])
+        return NO_KEYS;
     if (!authentic)
         return NOT_AUTHENTIC;
     return ranges_add(numbers_of(side, packet->type), number) ? OPENED : OPENED_AGAIN;
