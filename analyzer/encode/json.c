@@ -65,12 +65,25 @@ void json_put_key(JsonWriter *json, const char *key)
     json->needs_comma = true;
 }
 
-void json_open(JsonWriter *json, const char *key, char bracket)
+static void open_value(JsonWriter *json, char bracket)
 {
-    json_put_key(json, key);
     buffer_add_byte(json->out, (uint8_t)bracket);
     json->depth++;
     json->needs_comma = false;
+}
+
+void json_open(JsonWriter *json, const char *key, char bracket)
+{
+    json_put_key(json, key);
+    open_value(json, bracket);
+}
+
+void json_open_under(JsonWriter *json, Bytes key, char bracket)
+{
+    json_put_key(json, NULL);
+    json_add_string(json->out, key);
+    buffer_add_text(json->out, json->indented_depth ? ": " : ":");
+    open_value(json, bracket);
 }
 
 void json_close(JsonWriter *json, char bracket)

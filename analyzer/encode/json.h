@@ -15,6 +15,9 @@ typedef struct {
 void json_open(JsonWriter *json, const char *key, char bracket);
 void json_close(JsonWriter *json, char bracket);
 
+/* As json_open(), under a key that is someone else's text. */
+void json_open_under(JsonWriter *json, Bytes key, char bracket);
+
 /* Writes the comma and key of a value that the caller then adds to `out`. */
 void json_put_key(JsonWriter *json, const char *key);
 

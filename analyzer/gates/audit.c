@@ -13,12 +13,12 @@
 
 /* One check on one connection. */
 typedef struct {
-    uint64_t worst, times;           /* `times` counts what was over the limit, or matched */
-    Buffer place;                    /* of the worst, in words */
-    Totals *behind;                  /* what the init, the packet or the second is made of */
-    Buffer culprits;                 /* of the worst, in words */
-    bool is_worst;                   /* `behind` is of the worst, and not yet put into words */
-    const MessageType *largest_type; /* of those messages, for a protocol without sprites */
+    uint64_t worst, times; /* `times` counts what was over the limit, or matched */
+    Buffer place;          /* of the worst, in words */
+    Totals *behind;        /* what the init, the packet or the second is made of */
+    Buffer culprits;       /* of the worst, in words */
+    bool is_worst;         /* `behind` is of the worst, and not yet put into words */
+    Bytes largest_kind;    /* the name or type of the largest of those messages, without sprites */
     uint32_t largest_size;
     bool collecting;
 } Score;
@@ -87,7 +87,7 @@ static void describe_worst(Score *score, const Connection *connection)
         name_culprits(&score->culprits, score->behind, "; it goes to ");
     else if (score->largest_size)
         buffer_printf(&score->culprits, "; the largest message is %s (%s uncompressed)",
-                      score->largest_type->name, format_size(score->largest_size).text);
+                      text_quote(score->largest_kind).text, format_size(score->largest_size).text);
 }
 
 /* Returns whether this is the worst so far and over the limit, so that its place is wanted. */
@@ -185,7 +185,8 @@ static void collect(const Check *check, Score *score, Connection *connection, co
     for (size_t i = 0; i < count && !connection->protocol->has_sprites; i++) {
         if (messages[i].size > score->largest_size) {
             score->largest_size = messages[i].size;
-            score->largest_type = messages[i].type;
+            score->largest_kind =
+                packet->name ? packet->name->text : bytes_of_text(messages[i].type->name);
         }
     }
 }
@@ -388,7 +389,7 @@ void audit_conclude(Audit *audit, const InputOptions *input, const GateRules *ru
     Verdict *verdict = &audit->verdict;
     verdict_add_findings(verdict, rules, findings, "");
     if (!outcome->saw_game)
-        verdict_unseen(verdict, "%s", why_no_game(input));
+        verdict_unseen(verdict, "%s", why_no_game(input, outcome));
     verdict_add_missing(verdict, outcome, "");
     FOR_EACH (check, audit->checks)
         if (outcome->saw_game && check->connections == 0 && !check->is_proxy_limit)

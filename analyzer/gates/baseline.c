@@ -22,6 +22,16 @@ static void send_buffer(TcpWriter *writer, Direction from, Buffer *bytes, Nanos 
     bytes->size = 0;
 }
 
+/* A baseline is checked in, so it keeps no secret even under --show-secrets. */
+static void add_packet(Buffer *out, const Protocol *protocol, const Packet *packet)
+{
+    Buffer masked = {0};
+    bool has_secret = protocol->hide_secrets && protocol->hide_secrets(packet, &masked);
+    encode_websocket_frame(out, packet->text ? OPCODE_TEXT : OPCODE_BINARY,
+                           has_secret ? buffer_bytes(&masked) : packet->bytes, NULL);
+    buffer_free(&masked);
+}
+
 static void add_endpoint(Buffer *out, const Endpoint *endpoint, uint16_t port, Nanos *time)
 {
     static const uint8_t loopback[4] = {127, 0, 0, 1}, mask[4] = {1, 2, 3, 4};
@@ -43,7 +53,7 @@ static void add_endpoint(Buffer *out, const Endpoint *endpoint, uint16_t port, N
         send_buffer(&writer, FROM_CLIENT, &bytes, time);
     }
     FOR_EACH (packet, endpoint->packets) {
-        encode_websocket_frame(&bytes, OPCODE_BINARY, packet->bytes, NULL);
+        add_packet(&bytes, endpoint->protocol, packet);
         send_buffer(&writer, FROM_SERVER, &bytes, time);
     }
     tcp_writer_close(&writer, FROM_CLIENT, *time);

@@ -50,8 +50,9 @@ static const char *list_culprits(Buffer *out, const EndpointDiff *diff,
 {
     size_t count = 0;
     out->size = 0;
-    for (size_t i = 0; diff && i < diff->items.count; i++) {
-        const DiffItem *item = &diff->items.items[i];
+    if (!diff)
+        return "";
+    FOR_EACH (item, *(diff->fields.count ? &diff->fields : &diff->items)) {
         if (item->ignored || !is_culprit(item) || count++ >= NAMED_ITEMS)
             continue;
         buffer_add_text(out, count == 1 ? ": " : "; ");

@@ -76,9 +76,10 @@ static unsigned changes_between(const DefinedSprite *old, const DefinedSprite *n
 static void add_item(Differ *differ, const DefinedSprite *old, const DefinedSprite *new,
                      bool repainted)
 {
-    DiffItem item = {.changes = old && new ? changes_between(old, new, repainted)
-                                : old      ? CHANGE_REMOVED
-                                           : CHANGE_ADDED,
+    unsigned changes = old ? CHANGE_REMOVED : CHANGE_ADDED;
+    if (old && new)
+        changes = changes_between(old, new, repainted);
+    DiffItem item = {.changes = changes,
                      .old_bytes = old ? old->bytes : 0,
                      .new_bytes = new ? new->bytes : 0,
                      .ignored = is_ignored(differ, old) && is_ignored(differ, new)};
@@ -175,8 +176,8 @@ static void compare_types(const Differ *differ)
 {
     const MessageType *type;
     for (size_t i = 0; (type = message_type_at(i)); i++) {
-        Tally old = tallies_find(&differ->old->others, type);
-        Tally new = tallies_find(&differ->new->others, type);
+        Cost old = tallies_find(&differ->old->others, type);
+        Cost new = tallies_find(&differ->new->others, type);
         if (old.bytes == new.bytes)
             continue;
         DiffItem item = {.changes = CHANGE_REPEATED,
@@ -260,6 +261,7 @@ static void compare_inits(Differ *differ, EndpointDiff *diff)
     compare_types(differ);
     compare_layers(differ);
     SORT(diff->items, by_change);
+    diff->fields = diff_fields(diff->old, diff->new);
     table_clear(&differ->old_labels);
     table_clear(&differ->new_labels);
     free(differ->old_paired);
@@ -318,6 +320,9 @@ void diff_free(Diff *diff)
         }
         FOR_EACH (sentence, endpoint->layer_changes)
             free(*sentence);
+        FOR_EACH (item, endpoint->fields)
+            free(item->field);
+        free(endpoint->fields.items);
         free(endpoint->items.items);
         free(endpoint->layer_changes.items);
     }

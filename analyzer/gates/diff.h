@@ -17,23 +17,28 @@ typedef enum {
     CHANGE_REPEATED = 1 << 7, /* defined more or fewer times */
 } Change;
 
-/* One sprite, or all messages of another type. */
+/* One sprite, all messages of another type, or one field. */
 typedef struct {
     unsigned changes;
     Sprite *old, *new; /* NULL on the side that lacks it, and both for a type */
     const MessageType *type;
+    char *field; /* its path and then any meaning, safe to print */
+    size_t path_size;
     uint64_t old_bytes, new_bytes;
-    uint64_t old_count, new_count; /* of a type's messages */
+    uint64_t old_count, new_count; /* of a type's messages, or a field's values */
     bool changes_labels;           /* relabelled, or its label is on one side only */
     bool ignored;
 } DiffItem;
+
+typedef ARRAY(DiffItem) DiffItems;
 
 typedef struct {
     const Endpoint *old, *new; /* NULL on a side that lacks it */
     bool compared;             /* both sides have a complete init */
     uint64_t old_bytes, new_bytes;
     int64_t ignored_growth;
-    ARRAY(DiffItem) items; /* those that changed, largest change first */
+    DiffItems items;  /* those that changed, largest change first */
+    DiffItems fields; /* likewise, by their own bytes, inflated */
     uint64_t added, removed, pixels_changed, relabelled; /* sprite ids, without the ignored */
     uint64_t unproven; /* pairs whose pixels were not compared, past the allowance or the brake */
     ARRAY(char *) layer_changes; /* sentences */
@@ -61,3 +66,6 @@ void diff_item_reason(Buffer *out, const DiffItem *item);
 
 /* "+4.2%", or nothing from a size of 0. */
 Phrase growth_in_percent(uint64_t old_bytes, int64_t growth);
+
+/* For diff_inits(). */
+DiffItems diff_fields(const Endpoint *old, const Endpoint *new);

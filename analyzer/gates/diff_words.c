@@ -16,7 +16,7 @@ void diff_item_name(Buffer *out, const DiffItem *item)
         buffer_printf(out, "%u %s", sprite->definition.id,
                       text_quote(sprite->definition.label).text);
     else
-        buffer_add_text(out, item->type->name);
+        buffer_add_text(out, item->field ? item->field : item->type->name);
 }
 
 static Phrase detail_of(Change change, const Sprite *old, const Sprite *new)
@@ -42,9 +42,23 @@ static Phrase detail_of(Change change, const Sprite *old, const Sprite *new)
     }
 }
 
+static Phrase field_reason(const DiffItem *item)
+{
+    if (item->changes != CHANGE_REPEATED)
+        return phrase("%s", change_name(item->changes));
+    if (item->old_count != item->new_count)
+        return phrase("%s value%s, from %s", format_count(item->new_count).text,
+                      plural(item->new_count), format_count(item->old_count).text);
+    return phrase("%s values", diff_item_growth(item) > 0 ? "longer" : "shorter");
+}
+
 void diff_item_reason(Buffer *out, const DiffItem *item)
 {
     const char *joint = "";
+    if (item->field) {
+        buffer_add_text(out, field_reason(item).text);
+        return;
+    }
     if (!item->old && !item->new && item->old_count != item->new_count)
         buffer_printf(out, "%s messages, were %s", format_count(item->new_count).text,
                       format_count(item->old_count).text);

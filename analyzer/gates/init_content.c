@@ -19,7 +19,7 @@ static void add_message(void *context, const Message *message)
         add_definition(content, message);
         return;
     }
-    tallies_add(&content->others, message->type, (Tally){1, message->size});
+    tallies_add(&content->others, message->type, cost_of_size(message->size));
     if (message->type->effect != EFFECT_DEFINE_LAYER &&
         message->type->effect != EFFECT_SET_VIEWPORT)
         return;

@@ -34,7 +34,7 @@ void init_input_judge(InitInput *input, const GateRules *rules, Verdict *verdict
     if (input->inits.endpoints.count == 0 && !input->inits.world.first)
         verdict_unseen(verdict, "%s has no init and no map: %s", name,
                        outcome->saw_game ? "its game traffic has neither, or not whole"
-                                         : why_no_game(&input->options));
+                                         : why_no_game(&input->options, outcome));
     buffer_free(&text);
 }
 

@@ -27,8 +27,11 @@ bool input_is_live(const InputOptions *options)
            !S_ISREG(found.st_mode);
 }
 
-const char *why_no_game(const InputOptions *options)
+const char *why_no_game(const InputOptions *options, const Outcome *outcome)
 {
+    if (outcome->saw_plain)
+        return "no game that spritecap knows was found; to judge its plain WebSocket traffic, give "
+               "--as websocket";
     if (options->dissect.audience != AUDIENCE_ALL)
         return "no game connection matches --sprites-off or --sprites-on, and any --path or "
                "--conn; 'spritecap report' lists those there are";

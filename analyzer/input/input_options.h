@@ -1,6 +1,7 @@
 /* What to read, and how. */
 #pragma once
 
+#include "analyzer/input/outcome.h"
 #include "analyzer/os/guard.h"
 #include "dissect/session/dissector.h"
 
@@ -34,4 +35,4 @@ bool input_is_url(const InputOptions *options);
 bool input_is_live(const InputOptions *options);
 
 /* A sentence for an input without game traffic. */
-const char *why_no_game(const InputOptions *options);
+const char *why_no_game(const InputOptions *options, const Outcome *outcome);

@@ -8,6 +8,7 @@ typedef struct {
     uint64_t by_severity[3];
     uint64_t connections;
     bool saw_game;
+    bool saw_plain;  /* packets of no known game */
     bool missing;    /* some game traffic was not captured or not read */
     Balance balance; /* which says what. These two are set at the end */
 } Outcome;

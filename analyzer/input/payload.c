@@ -84,7 +84,7 @@ static bool read_map(const Payload *payload, Map *map)
     Session *session = open_session(payload);
     session_adopt(session, &protocol_map);
     session->connection->traffic[FROM_SERVER] =
-        (Traffic){1, map->wire_bytes, map->wire_bytes, map->wire_bytes};
+        (Traffic){1, map->wire_bytes, map->wire_bytes, map->wire_bytes, map->wire_bytes};
     session_map(session,
                 &(Packet){.stamp = dissector_now(payload->dissector), .number = 1, .raw = true},
                 map);

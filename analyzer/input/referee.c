@@ -82,6 +82,7 @@ static void on_closed(void *context, Connection *connection)
     Referee *referee = context;
     look_at(referee, connection);
     referee->outcome.connections++;
+    referee->outcome.saw_plain |= !connection->game && connection->traffic[FROM_SERVER].count > 0;
 }
 
 Sink referee_sink(Referee *referee)

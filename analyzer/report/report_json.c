@@ -22,6 +22,7 @@ static void put_traffic(JsonWriter *json, const Traffic traffic[2], bool has_wir
         json_open(json, from == FROM_SERVER ? "server_packets" : "client_packets", '{');
         json_put_count(json, "count", traffic[from].count);
         json_put_count(json, "bytes", traffic[from].bytes);
+        json_put_count(json, "sent_bytes", traffic[from].sent_bytes);
         if (has_wire_bytes)
             json_put_count(json, "wire_bytes", traffic[from].wire_bytes);
         else
@@ -31,16 +32,27 @@ static void put_traffic(JsonWriter *json, const Traffic traffic[2], bool has_wir
     }
 }
 
-static void put_messages(JsonWriter *json, const TypeTallies *messages)
+static void put_cost(JsonWriter *json, Bytes name, Cost cost)
+{
+    json_open_under(json, name, '{');
+    json_put_count(json, "count", cost.count);
+    json_put_count(json, "bytes", cost.bytes);
+    json_put_count(json, "sent_bytes", cost.sent_bytes);
+    json_close(json, '}');
+}
+
+static void put_messages(JsonWriter *json, const TypeTallies *messages, const NameCosts *names)
 {
     json_open(json, "messages", '{');
-    FOR_EACH (each, *messages) {
-        json_open(json, each->type->name, '{');
-        json_put_count(json, "count", each->tally.count);
-        json_put_count(json, "bytes", each->tally.bytes);
-        json_close(json, '}');
-    }
+    FOR_EACH (each, *messages)
+        put_cost(json, bytes_of_text(each->type->name), each->cost);
     json_close(json, '}');
+    NameCostList list = name_costs_rank(names);
+    json_open(json, "names", '{');
+    FOR_EACH (each, list)
+        put_cost(json, each->name->text, each->cost);
+    json_close(json, '}');
+    free(list.items);
 }
 
 static void put_waste(JsonWriter *json, const Waste *waste)
@@ -61,6 +73,7 @@ static void put_init(JsonWriter *json, const Connection *connection)
     json_open(json, "init", '{');
     json_put_count(json, "packets", connection->init.packets);
     json_put_count(json, "bytes", connection->init.bytes);
+    json_put_count(json, "sent_bytes", connection->init.sent_bytes);
     json_put_flag(json, "complete", connection->init.state == INIT_COMPLETE);
     json_put_real(json, "seconds", (double)init_duration(connection) / SECOND);
     json_put_real(json, "seconds_at_5_mbit",
@@ -79,13 +92,15 @@ void json_put_connection(JsonWriter *json, const Connection *connection)
     json_put_text(json, "path", connection->path);
     json_put_text(json, "protocol", connection_protocol_name(connection));
     json_put_text(json, "transport", connection_transport_name(connection));
+    json_put_text(json, "content", notation_name(connection->notation));
+    json_put_text(json, "compression", compression_name(connection->compression));
     json_put_flag(json, "sprites_off", connection->sprites_off);
     json_put_flag(json, "guessed", connection->guessed);
     json_put_count(json, "http_responses", connection->http_responses);
     json_put_count(json, "tcp_bytes", connection->stream_bytes);
     put_traffic(json, connection->traffic, connection->origin != ORIGIN_HAR);
     put_init(json, connection);
-    put_messages(json, &connection->messages);
+    put_messages(json, &connection->messages, &connection->names);
     put_waste(json, &connection->waste);
     json_close(json, '}');
 }
@@ -98,6 +113,7 @@ void json_put_paths(JsonWriter *json, const Summary *summary)
         json_put_text(json, "path", path->path);
         json_put_text(json, "protocol", path->protocol);
         json_put_flag(json, "sprites_off", path->sprites_off);
+        json_put_text(json, "compression", compression_name(path->compression));
         json_put_count(json, "connections", path->connections);
         json_put_count(json, "tcp_bytes", path->stream_bytes);
         put_traffic(json, path->traffic, true);
@@ -107,7 +123,7 @@ void json_put_paths(JsonWriter *json, const Summary *summary)
         json_put_count(json, "smallest", path->smallest_init);
         json_put_count(json, "largest", path->largest_init);
         json_close(json, '}');
-        put_messages(json, &path->messages);
+        put_messages(json, &path->messages, &path->names);
         put_waste(json, &path->waste);
         json_close(json, '}');
     }

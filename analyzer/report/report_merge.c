@@ -57,15 +57,42 @@ static void read_inits(MergeFaults *reading, const JsonNode *entry, PathSummary 
     }
 }
 
+/* Reports of 0.1.0 do not say what was sent. */
+static uint64_t sent_bytes_of(MergeFaults *reading, const JsonNode *object)
+{
+    return count_of(reading, object, json_member(object, "sent_bytes") ? "sent_bytes" : "bytes");
+}
+
+static Cost cost_of(MergeFaults *reading, const JsonNode *node)
+{
+    return (Cost){count_of(reading, node, "count"), count_of(reading, node, "bytes"),
+                  sent_bytes_of(reading, node)};
+}
+
 static void read_messages(MergeFaults *reading, const JsonNode *messages, TypeTallies *tallies)
 {
     const MessageType *type;
     for (size_t i = 0; (type = message_type_at(i)); i++) {
-        const JsonNode *node = json_member(messages, type->name);
-        Tally tally = {count_of(reading, node, "count"), count_of(reading, node, "bytes")};
-        if (tally.count)
-            tallies_add(tallies, type, tally);
+        Cost cost = cost_of(reading, json_member(messages, type->name));
+        if (cost.count)
+            tallies_add(tallies, type, cost);
     }
+}
+
+static void read_names(Summary *summary, MergeFaults *reading, const JsonNode *names,
+                       NameCosts *costs)
+{
+    for (const JsonNode *member = NULL; (member = json_next(names, member)) && member->key;)
+        cost_add(name_costs_obtain(
+                     costs, names_intern(&summary->names, bytes_of(member->key, member->key_size))),
+                 cost_of(reading, member));
+}
+
+static unsigned compression_of(Bytes name)
+{
+    return (bytes_contain(name, compression_name(COMPRESSED_BY_GZIP)) ? COMPRESSED_BY_GZIP : 0U) |
+           (bytes_contain(name, compression_name(COMPRESSED_BY_DEFLATE)) ? COMPRESSED_BY_DEFLATE
+                                                                         : 0U);
 }
 
 /* A connection, or a path of an earlier merge. */
@@ -91,16 +118,20 @@ static void add_entry(Summary *summary, MergeFaults *reading, const JsonNode *en
     for (Direction from = FROM_SERVER; from <= FROM_CLIENT; from++) {
         const JsonNode *traffic =
             json_member(entry, from == FROM_SERVER ? "server_packets" : "client_packets");
-        part.traffic[from] = (Traffic){
-            count_of(reading, traffic, "count"), count_of(reading, traffic, "bytes"),
-            count_of(reading, traffic, "wire_bytes"), count_of(reading, traffic, "largest")};
+        part.traffic[from] =
+            (Traffic){count_of(reading, traffic, "count"), count_of(reading, traffic, "bytes"),
+                      count_of(reading, traffic, "wire_bytes"),
+                      count_of(reading, traffic, "largest"), sent_bytes_of(reading, traffic)};
     }
     read_messages(reading, messages, &part.messages);
+    read_names(summary, reading, json_member(entry, "names"), &part.names);
+    part.compression = compression_of(json_string(json_member(entry, "compression")));
     read_inits(reading, entry, &part);
     summary_add_path(summary, &part);
     buffer_free(&bare_path);
     free(part.protocol);
     tallies_free(&part.messages);
+    id_table_clear(&part.names);
 }
 
 static void add_totals(Summary *summary, MergeFaults *reading, const JsonNode *root)

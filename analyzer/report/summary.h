@@ -15,11 +15,14 @@ typedef struct {
     uint64_t complete_inits, incomplete_inits, smallest_init, largest_init;
     Waste waste;
     TypeTallies messages;
+    NameCosts names;
+    unsigned compression;
 } PathSummary;
 
 typedef struct {
     ARRAY(PathSummary) paths;
     Table indices;
+    MessageNames names; /* those of its paths */
     EncodingTotal encodings[ENCODING_COUNT];
     uint64_t findings[3];                             /* by Severity */
     Unread unread[CAUSE_COUNT], missing[CAUSE_COUNT]; /* as in a Balance */
@@ -32,11 +35,25 @@ void summary_free(Summary *summary);
 void summary_add_connection(Summary *summary, const Connection *connection);
 void summary_add_path(Summary *summary, const PathSummary *part);
 
-/* The sum of all paths. The caller frees its `messages`. */
+/* The sum of all paths. */
 PathSummary summary_total(const Summary *summary);
+void path_summary_free(PathSummary *path);
+
+/* Adds only its types, its names and its compression. */
+void path_summary_add_messages(PathSummary *path, const Connection *connection);
 
 /* Largest first. Nothing may be added afterwards. */
 void summary_sort(Summary *summary);
 
-/* Packets where there are any, and else TCP payload. */
+/* Packets where there are any, and else TCP or UDP payload. */
 uint64_t path_bytes(const PathSummary *path);
+uint64_t path_sent_bytes(const PathSummary *path);
+
+/* The cost of each name, and of each type without what has a name, the greatest as sent first. */
+typedef struct {
+    Bytes name;
+    Cost cost;
+} KindCost;
+
+typedef ARRAY(KindCost) KindCosts;
+KindCosts kind_costs_rank(const TypeTallies *types, const NameCosts *names);

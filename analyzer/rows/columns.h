@@ -17,8 +17,9 @@ typedef struct {
     const Map *map;
     const Sprite *sprite; /* with `facts`, for the columns that need pixels */
     FactCache *facts;
-    Bytes label;      /* of an object's sprite, where known; else zeroed */
-    Buffer *scratch;  /* each computed text replaces the last */
+    Bytes label;     /* of an object's sprite, where known; else zeroed */
+    bool is_counted; /* its bytes are part of an earlier row's, as a chunk's are of its message's */
+    Buffer *scratch; /* each computed text replaces the last */
     const void *item; /* for a table that is private to one command or screen */
 } Row;
 
@@ -61,7 +62,7 @@ typedef struct {
     size_t count;
 } RowType;
 
-extern const RowType finding_rows, map_rows;
+extern const RowType field_rows, finding_rows, map_rows;
 
 /* These take in the columns of every protocol. */
 const RowType *message_rows(void);

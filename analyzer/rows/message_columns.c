@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include "analyzer/rows/columns.h"
+#include "analyzer/rows/field_sums.h"
+#include "dissect/base/text.h"
 #include "dissect/records/protocol.h"
 
 static Value offset(const Row *row)
@@ -45,10 +47,77 @@ static Value sprite_label(const Row *row)
     return NO_VALUE;
 }
 
+static Value sent_bytes(const Row *row)
+{
+    return count_value(packet_sent_share(row->packet, row->message->size));
+}
+
+static Value compression(const Row *row)
+{
+    return text_value(compression_name(row->packet->compression));
+}
+
+static Value name(const Row *row)
+{
+    return row->packet->name && row->message->type->set->has_names
+               ? bytes_value(row->packet->name->text)
+               : NO_VALUE;
+}
+
+typedef struct {
+    FieldSums sums;
+    const Row *row;
+} OneMessage;
+
+static void add_if_own(void *context, const MessagePayload *payload)
+{
+    OneMessage *one = context;
+    if (payload->message_offset == one->row->message->offset)
+        field_sums_add(&one->sums, one->row->packet, payload);
+}
+
+static void add_path(void *out, const FieldSum *field)
+{
+    field_add_path(out, field);
+    buffer_add_byte(out, ' ');
+}
+
+/* Each has a space on both sides, so that a filter can ask for just one. */
+static Value fields(const Row *row)
+{
+    const Protocol *protocol = row->connection->protocol;
+    if (!protocol->walk_payloads || protocol->messages != row->message->type->set)
+        return NO_VALUE;
+    OneMessage one = {.row = row};
+    protocol->walk_payloads(row->packet, add_if_own, &one);
+    row->scratch->size = 0;
+    buffer_add_byte(row->scratch, ' ');
+    field_sums_visit(&one.sums, add_path, row->scratch);
+    field_sums_free(&one.sums);
+    return row->scratch->size > 1 ? bytes_value(buffer_bytes(row->scratch)) : NO_VALUE;
+}
+
 static Value summary(const Row *row)
 {
-    message_summarize(row->scratch, row->message, row->label);
-    return bytes_value(buffer_bytes(row->scratch));
+    Buffer *out = row->scratch;
+    out->size = 0;
+    if (name(row).present) {
+        buffer_add(out, row->packet->name->text);
+        buffer_add_byte(out, ' ');
+    }
+    if (row->packet->compression) {
+        add_named_number(out, "(", sent_bytes(row).integer);
+        buffer_printf(out, " B as sent, by %s) ", compression_name(row->packet->compression));
+    }
+    if (out->size == 0) {
+        message_summarize(out, row->message, row->label);
+        return bytes_value(buffer_bytes(out));
+    }
+    Buffer own = {0};
+    message_summarize(&own, row->message, row->label);
+    buffer_add(out, buffer_bytes(&own));
+    buffer_free(&own);
+    return bytes_value(text_trim(buffer_bytes(out)));
 }
 
 static const Column leading_columns[] = {
@@ -66,6 +135,10 @@ static const Column leading_columns[] = {
 static const Column trailing_columns[] = {
     {"sprite_label", KIND_TEXT, sprite_label},
     {"datagram", KIND_FLAG, column_datagram},
+    {"sent_bytes", KIND_SIZE, sent_bytes},
+    {"compression", KIND_TEXT, compression},
+    {"name", KIND_TEXT, name},
+    {"fields", KIND_TEXT, fields, .text_only = true},
     {"path", KIND_TEXT, column_path, .text_only = true},
     {"summary", KIND_TEXT, summary, 20, .text_only = true},
 };

@@ -4,8 +4,8 @@
 #include "dissect/base/text.h"
 
 enum {
-    KEY_CELLS = 30,
-    SUM_CELLS = 13,
+    KEY_CELLS = 24,
+    SUM_CELLS = 11,
     /* Where a group has them. */
     KEY = 0,
     COUNT = 1,
@@ -21,7 +21,7 @@ struct RowGroups {
     ARRAY(Column) columns;
     ARRAY(const Column *) sources; /* by column; NULL for the count and the ratio */
     bool folds_digits;
-    size_t wire_bytes, raw_bytes; /* indices of columns, or 0 */
+    size_t wire_bytes, raw_bytes, sent_bytes, ratio; /* indices of columns, or 0 */
     Table groups;
     uint64_t seed;
     Buffer folded;
@@ -34,6 +34,8 @@ static void add_column(RowGroups *groups, const char *name, ValueKind kind, unsi
         groups->wire_bytes = groups->columns.count;
     if (strcmp(name, "raw_bytes") == 0)
         groups->raw_bytes = groups->columns.count;
+    if (strcmp(name, "sent_bytes") == 0)
+        groups->sent_bytes = groups->columns.count;
     PUSH(groups->columns, (Column){.name = name,
                                    .kind = kind,
                                    .width = width,
@@ -50,13 +52,19 @@ RowGroups *row_groups_new(const RowType *type, const Column *key)
                           .seed = hash_random_seed()};
     add_column(groups, key->name, key->kind, kind_is_text(key->kind) ? KEY_CELLS : SUM_CELLS, key);
     add_column(groups, "count", KIND_COUNT, SUM_CELLS - 2, NULL);
+    const Column *sent = column_find(type, LITERAL("sent_bytes"), NULL);
     for (const Column *column = type->columns; column < type->columns + type->count; column++)
         if ((column->kind == KIND_SIZE || column->kind == KIND_COUNT) && !column->unsummed &&
-            column != key)
+            column != key && column != sent)
             add_column(groups, column->name, column->kind,
                        column->width || column->kind == KIND_SIZE ? SUM_CELLS : 0, column);
-    if (groups->wire_bytes && groups->raw_bytes && key->kind != KIND_RATIO)
+    if (groups->wire_bytes && groups->raw_bytes && key->kind != KIND_RATIO) {
+        groups->ratio = groups->columns.count;
         add_column(groups, "ratio", KIND_RATIO, 8, NULL);
+    }
+    /* It comes last, where scripts that count the columns of CSV do not meet it. */
+    if (sent && sent != key)
+        add_column(groups, sent->name, KIND_SIZE, SUM_CELLS, sent);
     groups->type = (RowType){"groups", groups->columns.items, groups->columns.count};
     return groups;
 }
@@ -107,7 +115,8 @@ void row_groups_add(RowGroups *groups, const Row *row)
     for (size_t i = COUNT + 1; i < groups->columns.count; i++) {
         Value value =
             groups->sources.items[i] ? column_value(groups->sources.items[i], row) : NO_VALUE;
-        if (value.present)
+        bool is_counted = row->is_counted && (i == groups->wire_bytes || i == groups->sent_bytes);
+        if (value.present && !is_counted)
             sums[i] = integer_value(sums[i].integer + value.integer);
     }
 }
@@ -125,9 +134,8 @@ size_t row_groups_count(const RowGroups *groups)
 const Value *row_groups_at(RowGroups *groups, size_t index)
 {
     Value *values = ((Group *)table_at(&groups->groups, index))->values;
-    size_t last = groups->columns.count - 1;
-    if (groups->columns.items[last].kind == KIND_RATIO && values[groups->raw_bytes].present)
-        values[last] = ratio_value((uint64_t)values[groups->raw_bytes].integer,
-                                   (uint64_t)values[groups->wire_bytes].integer);
+    if (groups->ratio && values[groups->raw_bytes].present)
+        values[groups->ratio] = ratio_value((uint64_t)values[groups->raw_bytes].integer,
+                                            (uint64_t)values[groups->wire_bytes].integer);
     return values;
 }

@@ -12,6 +12,8 @@ DiffRows diff_rows_of(const Diff *diff)
         for (size_t i = 0; i < endpoint->items.count; i++)
             if (!endpoint->items.items[i].ignored)
                 PUSH(rows, (DiffRow){endpoint, &endpoint->items.items[i]});
+        FOR_EACH (field, endpoint->fields)
+            PUSH(rows, (DiffRow){endpoint, field});
     }
     return rows;
 }

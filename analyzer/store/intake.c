@@ -142,17 +142,7 @@ static void on_packet(void *context, Connection *connection, const Packet *packe
 {
     Store *store = context;
     StoredConnection *stored = keep_connection(store, connection);
-    SpooledPacket header = {.stamp = packet->stamp,
-                            .number = packet->number,
-                            .wire_bytes = packet->wire_bytes,
-                            .stream = packet->stream,
-                            .gap = measure(store, stored, packet),
-                            .protocol = connection->protocol,
-                            .size = (uint32_t)packet->bytes.size,
-                            .from_client = packet->from == FROM_CLIENT,
-                            .text = packet->text,
-                            .raw = packet->raw,
-                            .init = packet->init};
+    SpooledPacket header = {*packet, measure(store, stored, packet), connection->protocol};
     uint64_t position = spool_end(&store->spool);
     if (!spool_packet(store, &header, packet->bytes)) {
         store->packets_left_out++;

@@ -46,20 +46,13 @@ const Packet *packet_reader_load(PacketReader *reader, uint64_t key)
     if (!bytes)
         return NULL;
     memcpy(header, bytes, sizeof *header);
-    bytes = fetch(reader, entry->position, sizeof *header + header->size);
+    bytes = fetch(reader, entry->position, sizeof *header + header->packet.bytes.size);
     if (!bytes)
         return NULL;
     reader->key = key;
     reader->connection = store_connection(reader->store, entry->connection)->connection;
-    reader->packet = (Packet){.bytes = bytes_of(bytes + sizeof *header, header->size),
-                              .stamp = header->stamp,
-                              .number = header->number,
-                              .wire_bytes = header->wire_bytes,
-                              .from = header->from_client ? FROM_CLIENT : FROM_SERVER,
-                              .text = header->text,
-                              .raw = header->raw,
-                              .init = header->init,
-                              .stream = header->stream};
+    reader->packet = header->packet;
+    reader->packet.bytes.data = bytes + sizeof *header;
     return &reader->packet;
 }
 

@@ -17,6 +17,17 @@ static Value wire_bytes(const Row *row)
                                                      : NO_VALUE;
 }
 
+/* Only where it differs. */
+static Value sent_bytes(const Row *row)
+{
+    return row->packet->compression ? count_value(row->packet->sent_bytes) : NO_VALUE;
+}
+
+static Value inflated_bytes(const Row *row)
+{
+    return row->packet->compression ? count_value(row->packet->inflated_bytes) : NO_VALUE;
+}
+
 static Value gap(const Row *row)
 {
     Nanos time = ((const PacketReader *)row->item)->header.gap;
@@ -50,7 +61,7 @@ static Value fault(const Row *row)
 
 static void tally(void *tallies, const Message *message)
 {
-    tallies_add(tallies, message->type, (Tally){1, message->size});
+    tallies_add(tallies, message->type, cost_of_size(message->size));
 }
 
 static void add_types(Buffer *out, TypeTallies *tallies)
@@ -59,8 +70,8 @@ static void add_types(Buffer *out, TypeTallies *tallies)
     FOR_EACH (each, *tallies) {
         if (each != tallies->items)
             buffer_add_text(out, ", ");
-        if (each->tally.count > 1) {
-            add_integer(out, (int64_t)each->tally.count);
+        if (each->cost.count > 1) {
+            add_integer(out, (int64_t)each->cost.count);
             buffer_add_byte(out, ' ');
         }
         buffer_add_text(out, each->type->name);
@@ -75,7 +86,12 @@ static Value content(const Row *row)
     packet_reader_walk(row->item, tally, &tallies);
     row->scratch->size = 0;
     buffer_add_text(row->scratch, row->packet->init ? "init: " : "");
-    add_types(row->scratch, &tallies);
+    if (row->packet->compression)
+        buffer_printf(row->scratch, "%s: ", compression_name(row->packet->compression));
+    if (row->packet->name)
+        buffer_add(row->scratch, row->packet->name->text);
+    else
+        add_types(row->scratch, &tallies);
     if (tallies.count == 0)
         buffer_add_text(row->scratch, row->packet->bytes.size ? "no whole message" : "empty");
     tallies_free(&tallies);
@@ -98,6 +114,8 @@ static const Column columns[] = {
     {"content", KIND_TEXT, content},
     {"datagram", KIND_FLAG, column_datagram},
     {"via", KIND_TEXT, via},
+    {"sent_bytes", KIND_SIZE, sent_bytes},
+    {"inflated_bytes", KIND_SIZE, inflated_bytes},
 };
 
 const RowType packet_rows = {"packets", columns, COUNT_OF(columns)};

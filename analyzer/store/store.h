@@ -32,13 +32,9 @@ typedef struct {
 
 /* In the spool, before the bytes of each packet. */
 typedef struct {
-    Stamp stamp;
-    uint64_t number, wire_bytes;
-    StreamId stream;
-    Nanos gap; /* since the last packet in that direction; below 0 for the first */
+    Packet packet; /* whose bytes have only their size */
+    Nanos gap;     /* since the last packet in that direction; below 0 for the first */
     const Protocol *protocol;
-    uint32_t size;
-    bool from_client, text, raw, init;
 } SpooledPacket;
 
 typedef struct {

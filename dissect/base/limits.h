@@ -25,6 +25,10 @@ enum {
     LIMIT_HEADER_BYTES = 64 * KIB, /* an HTTP target, or one header that matters */
     LIMIT_HUNT_BYTES = 16 * MIB,   /* searched for a WebSocket frame boundary */
     LIMIT_JSON_NODES = 4000000,    /* outside the blocks of a map and the packets of a HAR */
+    LIMIT_NAMES = 4096,            /* of messages, in one run */
+    LIMIT_NAME_BYTES = 96,         /* of a message or a key, as it is kept */
+    LIMIT_KEYS = 256,              /* different ones in one place */
+    LIMIT_FIELDS = 65536,          /* that are summed */
     LIMIT_MAP_CHUNKS = 262144,
     LIMIT_MAP_LAYERS = 4,       /* of compression around one map */
     LIMIT_MAP_SLICES = 1 << 19, /* of 16 x 16 cells, in one voxel map */

@@ -7,6 +7,15 @@
 size_t utf8_decode(Bytes text, uint32_t *character);
 bool utf8_is_valid(Bytes text);
 
+/* At most the first `most` bytes, without cutting a character in two. */
+static inline Bytes utf8_head(Bytes text, size_t most)
+{
+    size_t size = LESSER(most, text.size);
+    while (size < text.size && size > 0 && most - size < 3 && (text.data[size] & 0xc0) == 0x80)
+        size--;
+    return bytes_head(text, size);
+}
+
 /* Whether a character can move a terminal's cursor, break a line or reorder what is around it. */
 bool text_is_control(uint32_t character);
 

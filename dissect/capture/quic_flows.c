@@ -191,13 +191,18 @@ static void retry_strays(QuicFlows *flows)
     flows->strays.count = kept;
 }
 
+static void close_silent(struct QuicFlowList *list, Nanos since)
+{
+    for (QuicFlow *flow = TAILQ_FIRST(list), *next; flow && flow->last_heard < since; flow = next) {
+        next = TAILQ_NEXT(flow, by_use);
+        close_flow(flow);
+    }
+}
+
 static void expire(QuicFlows *flows, Nanos now)
 {
-    for (QuicFlow *flow; (flow = TAILQ_FIRST(&flows->over)) && now - flow->last_heard > LINGERING;)
-        close_flow(flow);
-    for (QuicFlow *flow;
-         (flow = TAILQ_FIRST(&flows->open)) && now - flow->last_heard > LONGEST_SILENCE;)
-        close_flow(flow);
+    close_silent(&flows->over, now - LINGERING);
+    close_silent(&flows->open, now - LONGEST_SILENCE);
     while (flows->strays.count && now - flows->strays.items[0].stamp.time > STRAY_PATIENCE)
         drop_oldest_stray(flows);
 }

@@ -112,6 +112,7 @@ static Route find_short_id(const QuicRoutes *routes, const UdpDatagram *udp,
 {
     Bytes rest = bytes_skip(udp->payload, 1);
     Route route = {0};
+    assert(!known || known->owner);
     if (known && known->owner->id_sizes[known->from] == 0)
         return route;
     for (size_t size = 1; size <= QUIC_LONGEST_ID && size <= rest.size && !route.owner; size++)
@@ -132,6 +133,7 @@ Route quic_routes_find(const QuicRoutes *routes, const UdpDatagram *udp)
         route = find_id(routes, udp, packet.destination_id, known);
     if (route.owner || !known)
         return route;
+    assert(known->owner);
     return (Route){known->owner, known->from, known->owner->id_sizes[known->from],
                    .has_sockets = true};
 }

@@ -32,7 +32,7 @@ bool unpack_fail(Unpacker *unpacker, const char *error)
     return false;
 }
 
-static uint64_t read_number(Cursor *cursor, unsigned size)
+uint64_t pack_read_number(Cursor *cursor, unsigned size)
 {
     switch (size) {
     case 1:
@@ -53,7 +53,7 @@ static PackValue integer_of(int64_t integer)
 
 static PackValue read_unsigned(Cursor *cursor, unsigned size)
 {
-    uint64_t value = read_number(cursor, size);
+    uint64_t value = pack_read_number(cursor, size);
     return value > INT64_MAX ? (PackValue){.type = PACK_REAL, .real = (double)value}
                              : integer_of((int64_t)value);
 }
@@ -61,7 +61,7 @@ static PackValue read_unsigned(Cursor *cursor, unsigned size)
 static PackValue read_signed(Cursor *cursor, unsigned size)
 {
     uint64_t sign = UINT64_C(1) << (size * 8 - 1);
-    return integer_of((int64_t)((read_number(cursor, size) ^ sign) - sign));
+    return integer_of((int64_t)((pack_read_number(cursor, size) ^ sign) - sign));
 }
 
 static PackValue read_real(Cursor *cursor, bool is_double)
@@ -89,19 +89,6 @@ static PackValue container(PackType type, uint64_t count)
     return (PackValue){.type = type, .count = (uint32_t)count};
 }
 
-/* Reads a key of a shape, which is always text. */
-static bool read_shape_key(Cursor *cursor, Bytes *key)
-{
-    uint8_t first = cursor_u8(cursor);
-    if (first >= 0xa0 && first <= 0xbf)
-        *key = cursor_bytes(cursor, first & 0x1f);
-    else if (first >= 0xd9 && first <= 0xdb)
-        *key = cursor_bytes(cursor, (size_t)read_number(cursor, 1U << (first - 0xd9)));
-    else
-        return false;
-    return !cursor->overrun;
-}
-
 static PackValue begin_record(const RecordShape *shape)
 {
     return (PackValue){
@@ -113,12 +100,13 @@ static PackValue define_record(Unpacker *unpacker, uint8_t id)
     Cursor *cursor = &unpacker->cursor;
     uint8_t first = cursor_u8(cursor);
     bool is_short = first >= 0x90 && first <= 0x9f, is_long = first == 0xdc || first == 0xdd;
-    uint32_t count = is_long ? (uint32_t)read_number(cursor, first == 0xdc ? 2 : 4) : first & 0x0fU;
+    uint32_t count =
+        is_long ? (uint32_t)pack_read_number(cursor, first == 0xdc ? 2 : 4) : first & 0x0fU;
     Bytes keys = cursor_rest(cursor), key;
     bool sound =
         (is_short || is_long) && id >= FIRST_RECORD_ID && id < FIRST_RECORD_ID + RECORD_IDS;
     for (uint32_t i = 0; sound && i < count; i++)
-        sound = read_shape_key(cursor, &key);
+        sound = pack_read_shape_key(cursor, &key);
     if (!sound) {
         if (!cursor->overrun)
             unpack_fail(unpacker, "a record needs an id from 0x40 to 0x7f and a list of text keys");
@@ -152,9 +140,9 @@ static PackValue read_tagged(Unpacker *unpacker, uint8_t first)
     if (first <= 0xc3)
         return (PackValue){.type = PACK_BOOLEAN, .integer = first & 1};
     if (first <= 0xc6)
-        return read_bytes(cursor, PACK_BINARY, read_number(cursor, 1U << (first - 0xc4)));
+        return read_bytes(cursor, PACK_BINARY, pack_read_number(cursor, 1U << (first - 0xc4)));
     if (first <= 0xc9)
-        return read_extension(unpacker, read_number(cursor, 1U << (first - 0xc7)));
+        return read_extension(unpacker, pack_read_number(cursor, 1U << (first - 0xc7)));
     if (first <= 0xcb)
         return read_real(cursor, first == 0xcb);
     if (first <= 0xcf)
@@ -164,21 +152,16 @@ static PackValue read_tagged(Unpacker *unpacker, uint8_t first)
     if (first <= 0xd8)
         return read_extension(unpacker, 1U << (first - 0xd4));
     if (first <= 0xdb)
-        return read_bytes(cursor, PACK_TEXT, read_number(cursor, 1U << (first - 0xd9)));
+        return read_bytes(cursor, PACK_TEXT, pack_read_number(cursor, 1U << (first - 0xd9)));
     return container(first <= 0xdd ? PACK_ARRAY : PACK_OBJECT,
-                     read_number(cursor, first & 1 ? 4 : 2));
-}
-
-static bool starts_record(const Unpacker *unpacker, uint8_t byte)
-{
-    return byte >= FIRST_RECORD_ID && unpacker->defined >> (byte - FIRST_RECORD_ID) & 1;
+                     pack_read_number(cursor, first & 1 ? 4 : 2));
 }
 
 static PackValue read_value(Unpacker *unpacker)
 {
     uint8_t first = cursor_u8(&unpacker->cursor);
     if (first < 0x80)
-        return starts_record(unpacker, first)
+        return unpack_starts_record(unpacker, first)
                    ? begin_record(&unpacker->shapes[first - FIRST_RECORD_ID])
                    : integer_of(first);
     if (first < 0xa0)
@@ -213,7 +196,7 @@ Bytes unpack_key(Unpacker *unpacker, PackValue *object, unsigned depth)
     Bytes key = NO_BYTES;
     if (object->is_record) {
         Cursor keys = cursor_of(object->bytes);
-        read_shape_key(&keys, &key);
+        pack_read_shape_key(&keys, &key);
         object->bytes = cursor_rest(&keys);
         return key;
     }
@@ -233,25 +216,33 @@ Bytes unpack_small_integers(Unpacker *unpacker, size_t most)
             break;
     }
     while (count < ahead.size && ahead.data[count] < 0x80 &&
-           !starts_record(unpacker, ahead.data[count]))
+           !unpack_starts_record(unpacker, ahead.data[count]))
         count++;
     return cursor_bytes(&unpacker->cursor, count);
+}
+
+bool unpack_refuse_nesting(Unpacker *unpacker)
+{
+    if (!unpacker->error)
+        unpacker->fault = FINDING_LIMIT_DEPTH;
+    return unpack_fail(unpacker, "values are nested more than 64 deep");
 }
 
 void unpack_skip(Unpacker *unpacker, PackValue value, unsigned depth)
 {
     if (value.type != PACK_ARRAY && value.type != PACK_OBJECT)
         return;
-    if (depth >= LIMIT_NESTING && !unpacker->error) {
-        unpacker->fault = FINDING_LIMIT_DEPTH;
-        unpack_fail(unpacker, "values are nested more than 64 deep");
-    }
+    if (!unpack_may_nest(unpacker, depth))
+        return;
     for (uint32_t left = value.count; left > 0 && !unpacker->error; left--) {
         if (value.type == PACK_ARRAY)
-            left -= (uint32_t)unpack_small_integers(unpacker, left - 1).size;
+            left -= unpack_numbers(unpacker, left - 1);
         else if (!value.is_record)
             unpack_key(unpacker, &value, depth + 1);
-        unpack_skip(unpacker, unpack_value(unpacker), depth + 1);
+        PackValue inner;
+        unpack_shape_of_value(unpacker, &inner);
+        if (inner.type >= PACK_ARRAY)
+            unpack_skip(unpacker, inner, depth + 1);
     }
 }
 
@@ -266,4 +257,11 @@ bool pack_starts_array(Bytes bytes)
 {
     uint8_t first = bytes.size ? bytes.data[0] : 0;
     return (first >= 0x90 && first <= 0x9f) || first == 0xdc || first == 0xdd;
+}
+
+bool pack_starts_object(Bytes bytes)
+{
+    uint8_t first = bytes.size ? bytes.data[0] : 0;
+    return (first >= 0x80 && first <= 0x8f) || first == 0xde || first == 0xdf ||
+           bytes_start_with(bytes, LITERAL("\xd4\x72"));
 }

@@ -4,6 +4,7 @@
 
 #include "dissect/base/allowance.h"
 #include "dissect/base/cursor.h"
+#include "dissect/base/limits.h"
 #include "dissect/records/finding.h"
 
 enum {
@@ -73,6 +74,7 @@ void unpack_skip(Unpacker *unpacker, PackValue value, unsigned depth);
 Bytes unpack_small_integers(Unpacker *unpacker, size_t most);
 
 bool pack_starts_array(Bytes bytes);
+bool pack_starts_object(Bytes bytes);
 
 /* JavaScript writes large whole numbers as reals. */
 bool pack_integer(PackValue value, int64_t *integer);
@@ -80,4 +82,101 @@ bool pack_integer(PackValue value, int64_t *integer);
 static inline bool pack_is_absent(PackValue value)
 {
     return value.type == PACK_NIL || value.type == PACK_UNDEFINED;
+}
+
+static inline double pack_real(PackValue value)
+{
+    return value.type == PACK_REAL ? value.real : (double)value.integer;
+}
+
+/* What follows is for loops that run for every value, and so is inlined. */
+
+uint64_t pack_read_number(Cursor *cursor, unsigned size);
+bool unpack_refuse_nesting(Unpacker *unpacker);
+
+/* Whether an array or object may open inside `depth` others. If not, the reading fails. */
+ALWAYS_INLINE bool unpack_may_nest(Unpacker *unpacker, unsigned depth)
+{
+    return depth < LIMIT_NESTING || unpack_refuse_nesting(unpacker);
+}
+
+ALWAYS_INLINE bool unpack_starts_record(const Unpacker *unpacker, uint8_t byte)
+{
+    return byte >= FIRST_RECORD_ID && byte < 0x80 &&
+           unpacker->defined >> (byte - FIRST_RECORD_ID) & 1;
+}
+
+/* The size of the number that starts with this byte, or 0 if none does. */
+ALWAYS_INLINE size_t unpack_number_size(const Unpacker *unpacker, uint8_t first)
+{
+    static const uint8_t sizes[] = {5, 9, 2, 3, 5, 9, 2, 3, 5, 9}; /* from 0xca on */
+    if (first >= 0xca && first <= 0xd3)
+        return sizes[first - 0xca];
+    return first >= 0xe0 || (first < 0x80 && !unpack_starts_record(unpacker, first));
+}
+
+/* Passes over up to `most` numbers, and returns how many that was. */
+ALWAYS_INLINE uint32_t unpack_numbers(Unpacker *unpacker, uint32_t most)
+{
+    uint32_t count = most > 16 ? (uint32_t)unpack_small_integers(unpacker, most).size : 0;
+    Cursor cursor = unpacker->cursor;
+    for (size_t size; count < most && cursor.left &&
+                      (size = unpack_number_size(unpacker, *cursor.at)) && size <= cursor.left;
+         count++) {
+        cursor.at += size;
+        cursor.left -= size;
+    }
+    unpacker->cursor = cursor;
+    return count;
+}
+
+ALWAYS_INLINE bool unpack_short_text(Unpacker *unpacker, Bytes *text)
+{
+    Cursor *cursor = &unpacker->cursor;
+    if (cursor->left == 0 || (*cursor->at & 0xe0) != 0xa0 || (*cursor->at & 0x1fU) >= cursor->left)
+        return false;
+    *text = cursor_bytes(cursor, cursor_u8(cursor) & 0x1fU);
+    return true;
+}
+
+/* Reads a key of a shape, which is always text. */
+ALWAYS_INLINE bool pack_read_shape_key(Cursor *cursor, Bytes *key)
+{
+    uint8_t first = cursor_u8(cursor);
+    if (first >= 0xa0 && first <= 0xbf) {
+        *key = cursor_bytes(cursor, first & 0x1f);
+    } else if (first >= 0xd9 && first <= 0xdb) {
+        Cursor copy = *cursor; /* so that the caller's can stay in registers */
+        *key = cursor_bytes(&copy, (size_t)pack_read_number(&copy, 1U << (first - 0xd9)));
+        *cursor = copy;
+    } else {
+        return false;
+    }
+    return !cursor->overrun;
+}
+
+/* As unpack_value(), but it may leave out what a scalar stands for, and call a real an integer. */
+ALWAYS_INLINE void unpack_shape_of_value(Unpacker *unpacker, PackValue *value)
+{
+    Cursor *cursor = &unpacker->cursor;
+    if (cursor->left <= unpacker->next_payment) {
+        *value = unpack_value(unpacker);
+        return;
+    }
+    uint8_t first = *cursor->at;
+    size_t size = unpack_number_size(unpacker, first);
+    if (size && size <= cursor->left) {
+        *value = (PackValue){PACK_INTEGER};
+    } else if (first >= 0x80 && first < 0xa0) {
+        *value = (PackValue){first < 0x90 ? PACK_OBJECT : PACK_ARRAY, first & 0x0fU};
+        size = 1;
+    } else if (unpack_starts_record(unpacker, first)) {
+        const RecordShape *shape = &unpacker->shapes[first - FIRST_RECORD_ID];
+        *value = (PackValue){PACK_OBJECT, shape->count, .bytes = shape->keys, .is_record = true};
+        size = 1;
+    } else {
+        *value = unpack_value(unpacker);
+        return;
+    }
+    cursor_skip(cursor, size);
 }

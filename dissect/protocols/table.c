@@ -6,7 +6,7 @@
     X(protocol_sprite_v1) \
     X(protocol_sprite_v0) \
     X(protocol_bitscreen) \
-    X(protocol_websocket) \
+    X(protocol_any_game)  \
     X(protocol_map)       \
     X(protocol_hytopia)
 /* clang-format on */

@@ -48,6 +48,7 @@ typedef enum {
     X(WEBSOCKET_ABNORMAL_CLOSE, "websocket.abnormal-close", WARNING, "A close with a code other than 1000 or 1001") \
     X(WEBSOCKET_UNMASKED_CLIENT, "websocket.unmasked-client", NOTE, "The client does not mask its frames, as some real ones do not") \
     X(HYTOPIA_BAD_PACKET, "hytopia.bad-packet", ERROR, "Not one whole MessagePack value in the engine's shape") \
+    X(HYTOPIA_BAD_FIELD, "hytopia.bad-field", ERROR, "A negative tick, a required key that is missing, or a known key with a wrong value") \
     X(MAP_TRUNCATED, "map.truncated", ERROR, "The data ends before its counts do") \
     X(MAP_BAD_COMPRESSION, "map.bad-compression", ERROR, "Brotli, gzip or base64 fails, or the codec is unknown") \
     X(MAP_BAD_JSON, "map.bad-json", ERROR, "The text is not JSON") \

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dissect/base/buffer.h"
+#include "dissect/records/payload.h"
 #include "dissect/records/scene_parts.h"
 #include "dissect/records/value.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     const char *name; /* a key of the JSON report, so no two types may share one */
     uint32_t code;    /* for its protocol to tell it by */
     Effect effect;
+    const KeyRule *payload; /* NULL unless its keys are known */
 } MessageType;
 
 typedef struct {
@@ -60,6 +62,7 @@ struct MessageSet {
     size_t column_count;
     /* As message_summarize(). */
     void (*summarize)(Buffer *out, const Message *message, Bytes label);
+    bool has_names; /* each is a whole packet, whose name says more than its type */
 };
 
 typedef void MessageVisitor(void *context, const Message *message);

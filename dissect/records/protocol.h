@@ -53,6 +53,8 @@ struct Protocol {
     bool has_proxy_limit;     /* its packets pass proxies that refuse any over PROXY_PACKET_BYTES */
     bool gzips_packets;       /* so a gzipped file may be one packet as it was sent */
     bool walks_from_anywhere; /* a run of its messages can be read without those before it */
+    /* Unless 0, its init runs through the largest of this many first packets of the server. */
+    unsigned init_lookahead;
     const Protocol *repacks_as; /* NULL unless its sprites can be repacked */
 
     /* Whether the connection speaks this protocol. A protocol that claims on weak evidence sets
@@ -70,6 +72,10 @@ struct Protocol {
     InitRole (*init_role)(Session *session, const Packet *packet);
     /* Whether a lost packet was play, after an init that may end. NULL if that cannot be told. */
     bool (*was_play)(const Loss *loss);
+    /* If the packet holds a secret, adds a copy in which that is masked, and returns true. */
+    bool (*hide_secrets)(const Packet *packet, Buffer *masked);
+    /* Sets what else the packet tells of itself, before any sink sees it: its gzip, its name. */
+    void (*prepare)(Session *session, Packet *packet);
     /* Validates a packet and reports its messages and findings to the session. */
     void (*dissect)(Session *session, const Packet *packet);
     /* Packets were lost, so what they may have defined is unknown. */
@@ -79,13 +85,15 @@ struct Protocol {
 
     /* Visits the messages that `dissect` reported, with no state and no checks. */
     void (*walk)(const Packet *packet, MessageVisitor *visit, void *context);
+    /* Likewise their payloads. */
+    void (*walk_payloads)(const Packet *packet, PayloadVisitor *visit, void *context);
     /* Lists the fields of the message at `offset`. Returns the bytes that they and `offset` refer
      * to: the packet's own, or what it inflates to in `scratch`. */
     Bytes (*describe)(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch);
 };
 
 /* These stand in where no game's protocol does: for a connection without packets, for packets of no
- * known game, and for a map file. */
+ * known game, and for a map file. The table has the second as a game, for --as websocket. */
 extern const Protocol protocol_none, protocol_websocket, protocol_map;
 
 /* The table, in the order in which types and columns are listed. It ends with NULL. */

@@ -19,6 +19,7 @@ void connection_release(Connection *connection)
     free(connection->bare_path);
     free(connection->server_name);
     tallies_free(&connection->messages);
+    id_table_clear(&connection->names);
     free(connection);
 }
 
@@ -57,4 +58,18 @@ const char *connection_protocol_name(const Connection *connection)
 {
     const char *name = connection->protocol->name;
     return name ? name : transport_name(connection->transport);
+}
+
+const char *compression_name(unsigned compression)
+{
+    static const char *const names[] = {NULL, "permessage-deflate", "gzip",
+                                        "gzip and permessage-deflate"};
+    assert(compression < COUNT_OF(names));
+    return names[compression];
+}
+
+const char *notation_name(Notation notation)
+{
+    static const char *const names[NOTATION_COUNT] = {NULL, "json", "msgpack", "socket.io"};
+    return names[notation];
 }

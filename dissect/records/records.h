@@ -1,10 +1,13 @@
 /* What the dissector finds. */
 #pragma once
 
+#include <math.h>
+
 #include "dissect/base/memory.h"
 #include "dissect/base/slots.h"
 #include "dissect/records/finding.h"
 #include "dissect/records/message.h"
+#include "dissect/records/names.h"
 #include "dissect/records/tally.h"
 #include "dissect/records/unread.h"
 
@@ -55,19 +58,58 @@ typedef enum {
 typedef uint64_t StreamId;
 #define DATAGRAMS UINT64_MAX
 
+typedef enum {
+    COMPRESSED_BY_DEFLATE = 1,
+    COMPRESSED_BY_GZIP = 2,
+} Compression;
+
+/* Takes bits of Compression. NULL for none. */
+const char *compression_name(unsigned compression);
+
+/* What the packets of a game without a protocol of its own are written in. */
+typedef enum {
+    NOTATION_OPAQUE,
+    NOTATION_JSON,
+    NOTATION_MSGPACK,
+    NOTATION_SOCKET_IO,
+    NOTATION_COUNT,
+} Notation;
+
+/* NULL for an opaque one. */
+const char *notation_name(Notation notation);
+
 typedef struct {
-    Bytes bytes;
+    Bytes bytes; /* with permessage-deflate undone, and any gzip of the game's own still on */
     Stamp stamp;
     uint64_t number;
-    uint64_t wire_bytes;
+    uint64_t wire_bytes; /* as it was sent, with its frames' headers */
+    StreamId stream;
+    const MessageName *name;
+    /* Its payload under all its compression, and under none. The session sets what is not given. */
+    uint32_t sent_bytes, inflated_bytes;
     Direction from;
     Boundary boundary;
+    uint8_t compression; /* of Compression */
+    uint8_t notation;    /* a Notation */
     bool text;
     bool raw; /* it is a file, and never crossed a connection */
     bool init;
     bool may_overtake; /* it is off the main stream, so what it rests on may come after it */
-    StreamId stream;
 } Packet;
+
+/* How many bytes were sent for each that it inflates to. */
+static inline double packet_sent_fraction(const Packet *packet)
+{
+    return packet->inflated_bytes ? (double)packet->sent_bytes / packet->inflated_bytes : 1;
+}
+
+/* What some of its inflated bytes took as sent. */
+static inline uint64_t packet_sent_share(const Packet *packet, uint64_t bytes)
+{
+    if (packet->sent_bytes == packet->inflated_bytes)
+        return bytes;
+    return (uint64_t)lround((double)bytes * packet_sent_fraction(packet));
+}
 
 static inline bool packet_is_datagram(const Packet *packet)
 {
@@ -77,6 +119,7 @@ static inline bool packet_is_datagram(const Packet *packet)
 typedef struct {
     uint64_t count, bytes, wire_bytes;
     uint64_t largest;
+    uint64_t sent_bytes;
 } Traffic;
 
 typedef enum {
@@ -88,7 +131,7 @@ typedef enum {
 
 typedef struct {
     InitState state;
-    uint64_t packets, bytes, wire_bytes;
+    uint64_t packets, bytes, wire_bytes, sent_bytes;
     Nanos last_time;  /* of its last packet */
     bool may_end;     /* the packets so far would make a whole init */
     bool stops_short; /* it is incomplete, and more of it was certainly to come */
@@ -151,7 +194,11 @@ typedef struct {
     uint64_t stream_bytes; /* TCP or UDP payload, both ways, less that of connections inside it */
     Traffic traffic[2];    /* by Direction */
     TypeTallies messages;
-    Slots sink_states; /* each sink's own; freed once `closed` has been called */
+    NameCosts names; /* which last only as long as the dissector */
+    Notation notation;
+    unsigned compression; /* of all its packets */
+    Nanos play_start;     /* the end of its init, or of what would be one */
+    Slots sink_states;    /* each sink's own; freed once `closed` has been called */
     Ledger ledger;
     Init init;
     EndedBy ended_by;
@@ -179,6 +226,13 @@ static inline uint64_t connection_bytes(const Connection *connection)
     uint64_t packets =
         connection->traffic[FROM_SERVER].bytes + connection->traffic[FROM_CLIENT].bytes;
     return packets ? packets : connection->stream_bytes;
+}
+
+static inline Nanos connection_play_time(const Connection *connection)
+{
+    return connection->play_start && !connection->untimed
+               ? GREATER(connection->last_time - connection->play_start, 0)
+               : 0;
 }
 
 /* Whether its client went away before the init was over. */

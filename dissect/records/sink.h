@@ -16,6 +16,9 @@ struct Sink {
     /* A run of consecutive messages. */
     void (*messages)(void *context, Connection *connection, const Packet *packet,
                      const Message *messages, size_t count);
+    /* Of a message that has just been passed. */
+    void (*payload)(void *context, Connection *connection, const Packet *packet,
+                    const MessagePayload *payload);
     void (*packet_done)(void *context, Connection *connection, const Packet *packet);
     void (*map)(void *context, Connection *connection, const Packet *packet, Map *map);
     void (*finding)(void *context, const Finding *finding);
@@ -60,6 +63,21 @@ static inline void sink_messages(const Sink *sink, Connection *connection, const
     for (; sink; sink = sink->next)
         if (sink->messages)
             sink->messages(sink->context, connection, packet, messages, count);
+}
+
+static inline bool sink_wants_payloads(const Sink *sink)
+{
+    while (sink && !sink->payload)
+        sink = sink->next;
+    return sink != NULL;
+}
+
+static inline void sink_payload(const Sink *sink, Connection *connection, const Packet *packet,
+                                const MessagePayload *payload)
+{
+    for (; sink; sink = sink->next)
+        if (sink->payload)
+            sink->payload(sink->context, connection, packet, payload);
 }
 
 static inline void sink_packet_done(const Sink *sink, Connection *connection, const Packet *packet)

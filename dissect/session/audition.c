@@ -60,6 +60,7 @@ static void decide(Session *session)
     if (audition->stand_in.state)
         audition->connection.protocol->close(&audition->stand_in);
     tallies_free(&audition->connection.messages);
+    id_table_clear(&audition->connection.names);
     backlog_free(&audition->backlog);
     free(audition);
 }
@@ -107,6 +108,7 @@ void audition_begin(Session *session)
     audition->stand_in = *session;
     audition->connection = *session->connection;
     audition->connection.messages = (TypeTallies){0};
+    audition->connection.names = (NameCosts){0};
     audition->sink = (Sink){.context = audition, .messages = on_messages};
     audition->stand_in.connection = &audition->connection;
     audition->stand_in.sink = &audition->sink;

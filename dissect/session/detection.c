@@ -1,8 +1,10 @@
 #include "dissect/session/detection.h"
 
 #include "dissect/base/limits.h"
+#include "dissect/codec/tree_readers.h"
 #include "dissect/session/audition.h"
 #include "dissect/session/backlog.h"
+#include "dissect/session/lookahead.h"
 #include "dissect/session/shared.h"
 
 enum {
@@ -17,6 +19,7 @@ typedef struct {
     Backlog backlog;
     size_t telling[2]; /* by Direction */
     bool lost;
+    bool is_resumed; /* after packets that said nothing */
 } Detection;
 
 static void begin_detection(Session *session);
@@ -38,8 +41,10 @@ static void decide(Session *session, const Protocol *protocol, bool for_good)
     backlog_replay(&detection->backlog, session);
     backlog_free(&detection->backlog);
     free(detection);
-    if (!for_good)
-        begin_detection(session);
+    if (for_good)
+        return;
+    begin_detection(session);
+    detection_of(session)->is_resumed = true;
 }
 
 /* What another connection has shown this server and path to speak goes before any guess. */
@@ -77,9 +82,23 @@ static void tick(Session *session, Nanos now)
         stop_waiting(session);
 }
 
+/* A game of text alone would otherwise be held for ever, a second at a time. */
+static void pass_at_once(Session *session, Packet packet)
+{
+    const Hold *hold = session->hold;
+    session->hold = NULL;
+    session_pass_packet(session, &packet);
+    session->hold = hold;
+}
+
 static void add_packet(Session *session, const Packet *packet)
 {
     Detection *detection = detection_of(session);
+    if (detection->is_resumed && detection->backlog.events.count == 0 &&
+        !packet_is_telling(packet)) {
+        pass_at_once(session, *packet);
+        return;
+    }
     backlog_add_packet(&detection->backlog, packet);
     detection->telling[packet->from] += packet_is_telling(packet);
     const Protocol *game = NULL;
@@ -110,13 +129,21 @@ static void add_finding(Session *session, const Finding *finding)
         stop_waiting(session);
 }
 
+static bool has_documents(const Session *session)
+{
+    FOR_EACH (packet, detection_of(session)->backlog.packets)
+        if (bytes_are_document(packet->bytes))
+            return true;
+    return session->connection->notation != NOTATION_OPAQUE;
+}
+
 static void conclude(Session *session)
 {
     const Protocol *game = detect(session, true);
     /* With all its packets lost, a connection to a game's path is still game traffic that is
      * missing. */
     bool lost = detection_of(session)->lost || session->connection->missing;
-    if (!game && lost && !detection_of(session)->telling[FROM_SERVER])
+    if (!game && lost && !detection_of(session)->telling[FROM_SERVER] && !has_documents(session))
         game = protocol_of_path(connection_bare_path(session->connection));
 
     /* Of a first packet that is cut off, nobody can say that it was play. */
@@ -143,7 +170,12 @@ void session_upgrade(Session *session, const Protocol *known, Nanos time)
     if (options->protocol)
         known = options->protocol;
     session_adopt(session, known ? known : &protocol_websocket);
-    audition_begin(session);
+    connection->play_start = time;
+    if (connection->protocol->init_lookahead && session->selected && !connection->baseline &&
+        !options->init_packets)
+        lookahead_begin(session);
+    else
+        audition_begin(session);
     if (!known && session->selected)
         begin_detection(session);
 }

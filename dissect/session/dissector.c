@@ -28,6 +28,7 @@ void dissector_free(Dissector *dissector)
         return;
     dissector_mute(dissector);
     slots_clear(&dissector->states);
+    names_free(&dissector->names);
     keylog_free(dissector->keylog);
     account_free(dissector->account);
     free(dissector);

@@ -22,6 +22,7 @@ typedef struct {
     const Protocol *protocol;    /* skips detection */
     const MapFormat *map_format; /* likewise */
     const char *path;            /* only connections to this path */
+    const char *name_key;        /* names the messages of JSON and MessagePack games */
     uint32_t connection;         /* only this one */
     Audience audience;
     uint32_t init_packets;       /* overrides the protocol's rule */

@@ -28,6 +28,18 @@ void init_open(Session *session)
         end(session, INIT_INCOMPLETE);
 }
 
+static InitRole planned_role(const Session *session, const Packet *packet)
+{
+    uint32_t given = session->dissector->options.init_packets;
+    uint64_t number = session->connection->init.packets + 1,
+             last = given ? given : session->init.planned_packets;
+    if (packet->bytes.size == 0 || number > last)
+        return ROLE_NONE;
+    if (number < last)
+        return ROLE_PART;
+    return given || session->init.plan_is_final ? ROLE_LAST : ROLE_WHOLE;
+}
+
 static InitRole role_of(Session *session, const Packet *packet)
 {
     const Connection *connection = session->connection;
@@ -35,6 +47,8 @@ static InitRole role_of(Session *session, const Packet *packet)
         return ROLE_LAST;
     if (connection->baseline)
         return ROLE_PART;
+    if (connection->protocol->init_lookahead)
+        return planned_role(session, packet);
     if (!packet_is_telling(packet))
         return packet->text ? ROLE_NONE : ROLE_EMPTY;
     InitRole role = connection->protocol->init_role(session, packet);
@@ -60,7 +74,8 @@ void init_before_packet(Session *session, Packet *packet)
         init->packets++;
         init->bytes += packet->bytes.size;
         init->wire_bytes += packet->wire_bytes;
-        init->last_time = packet->stamp.time;
+        init->sent_bytes += packet->sent_bytes;
+        init->last_time = session->connection->play_start = packet->stamp.time;
         init->may_end = role != ROLE_PART;
         tracker->ends_after_packet = role == ROLE_LAST;
     }

@@ -163,14 +163,26 @@ void session_keep_secrets(Session *session, Secrets *of_headers, Bytes url)
     secrets_add_url(&session->secrets, url);
 }
 
+/* What was counted while it passed for plain WebSocket. */
+static void forget_protocol(Session *session)
+{
+    Connection *connection = session->connection;
+    if (session->state)
+        connection->protocol->close(session);
+    session->state = NULL;
+    tallies_free(&connection->messages);
+    id_table_clear(&connection->names);
+    connection->notation = NOTATION_OPAQUE;
+}
+
 void session_adopt(Session *session, const Protocol *protocol)
 {
     Connection *connection = session->connection;
     if (protocol != connection->protocol)
-        tallies_free(&connection->messages); /* counted while it passed for plain WebSocket */
+        forget_protocol(session);
     connection->protocol = protocol;
     connection->game |= protocol->game;
-    if (protocol->init_role)
+    if (protocol->init_role || protocol->init_lookahead)
         init_open(session);
     if (protocol->game && session->selected)
         account_add_game(session->dissector->account, connection);
@@ -206,28 +218,26 @@ static void count_packet(Connection *connection, const Packet *packet)
     traffic->count++;
     traffic->bytes += packet->bytes.size;
     traffic->wire_bytes += packet->wire_bytes;
+    traffic->sent_bytes += packet->sent_bytes;
+    connection->compression |= packet->compression;
     traffic->largest = GREATER(traffic->largest, packet->bytes.size);
     connection->last_time = GREATER(connection->last_time, packet->stamp.time);
 }
 
-void session_pass_packet(Session *session, Packet *packet)
+static void dissect(Session *session, Packet *packet)
 {
     Connection *connection = session->connection;
-
-    assert(connection->protocol->dissect || !session->selected);
-    if (session->hold) {
-        session->hold->packet(session, packet);
-        return;
-    }
-    if (!session->selected || !passes_doubt(session, packet))
-        return;
-    session_credit(session, packet->wire_bytes);
     packet->number = ++session->packets;
-    count_packet(connection, packet);
+    packet->inflated_bytes = (uint32_t)packet->bytes.size;
+    if (!(packet->compression & COMPRESSED_BY_DEFLATE))
+        packet->sent_bytes = packet->inflated_bytes;
     if (session->main_streams[packet->from] == DATAGRAMS)
         session->main_streams[packet->from] = packet->stream;
     packet->may_overtake =
         packet_is_datagram(packet) || packet->stream != session->main_streams[packet->from];
+    if (connection->protocol->prepare)
+        connection->protocol->prepare(session, packet);
+    count_packet(connection, packet);
     bool watched = connection->init.state == INIT_OPEN && packet->from == FROM_SERVER &&
                    !packet_is_datagram(packet);
     if (watched)
@@ -237,6 +247,29 @@ void session_pass_packet(Session *session, Packet *packet)
     sink_packet_done(session->sink, connection, packet);
     if (watched)
         init_after_packet(session);
+}
+
+void session_pass_packet(Session *session, Packet *packet)
+{
+    const Protocol *protocol = session->connection->protocol;
+    assert(protocol->dissect || !session->selected);
+    if (session->hold) {
+        session->hold->packet(session, packet);
+        return;
+    }
+    if (!session->selected || !passes_doubt(session, packet))
+        return;
+    session_credit(session, packet->wire_bytes);
+    Buffer masked = {0};
+    if (!protocol->hide_secrets || session->dissector->options.show_secrets ||
+        !protocol->hide_secrets(packet, &masked)) {
+        dissect(session, packet);
+        return;
+    }
+    Packet hidden = *packet;
+    hidden.bytes = buffer_bytes(&masked);
+    dissect(session, &hidden);
+    buffer_free(&masked);
 }
 
 void session_packet(Session *session, Packet *packet)
@@ -362,9 +395,18 @@ void session_messages(Session *session, const Packet *packet, const Message *mes
         uint64_t bytes = 0;
         while (i < count && messages[i].type == type)
             bytes += messages[i++].size;
-        tallies_add(&connection->messages, type, (Tally){i - first, bytes});
+        uint64_t sent = packet_sent_share(packet, bytes);
+        Cost cost = {i - first, bytes, sent, packet->init ? 0 : sent};
+        tallies_add(&connection->messages, type, cost);
+        if (packet->name)
+            cost_add(name_costs_obtain(&connection->names, packet->name), cost);
     }
     sink_messages(session->sink, connection, packet, messages, count);
+}
+
+void session_payload(Session *session, const Packet *packet, const MessagePayload *payload)
+{
+    sink_payload(session->sink, session->connection, packet, payload);
 }
 
 MapOptions session_map_options(Session *session)
@@ -396,7 +438,12 @@ void session_map(Session *session, const Packet *packet, Map *map)
         session_report(session, fault->code, place, "%s: %s%s", map->format->name, fault->text,
                        more.text);
     }
+    Packet carrier = *packet;
+    if (!packet->inflated_bytes && map->layers.count) { /* it is a file or a body, and all map */
+        carrier.sent_bytes = (uint32_t)LESSER(map->wire_bytes, UINT32_MAX);
+        carrier.inflated_bytes = (uint32_t)LESSER(LAST(map->layers).bytes, UINT32_MAX);
+    }
     if (session->selected && !map->in_doubt)
-        sink_map(session->sink, connection, packet, map);
+        sink_map(session->sink, connection, &carrier, map);
     map_release(map);
 }

@@ -82,6 +82,8 @@ void session_refuse_stream(Session *session, Stamp stamp);
 void session_messages(Session *session, const Packet *packet, const Message *messages,
                       size_t count);
 
+void session_payload(Session *session, const Packet *packet, const MessagePayload *payload);
+
 /* Reports a map and its faults, and releases it. A body's `packet` has number 0. */
 void session_map(Session *session, const Packet *packet, Map *map);
 MapOptions session_map_options(Session *session);

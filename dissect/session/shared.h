@@ -10,6 +10,7 @@ struct Dissector {
     Allowance allowance;
     Slots states; /* what the layers and the protocols keep for the whole run */
     Keylog *keylog;
+    MessageNames names;
     uint32_t connections;
     bool started, told_of_crowding;
     Nanos start_time;

@@ -10,6 +10,9 @@ typedef struct {
     Nanos last_heard; /* from the server */
     unsigned empty_run;
     bool ends_after_packet;
+    /* From a look ahead: how many packets it has, and whether no later one can change that. */
+    uint32_t planned_packets;
+    bool plan_is_final;
 } InitTracker;
 
 /* Keeps a connection's events back until something is known. Any call may end the hold, which then

@@ -133,9 +133,7 @@ static bool inflate_packet(FrameReader *half, Bytes bytes, Stamp stamp)
 static bool is_utf8(const FrameReader *half, Bytes text)
 {
     while (text.size > UTF8_SLICE) {
-        size_t size = UTF8_SLICE;
-        while (size > UTF8_SLICE - 3 && (text.data[size] & 0xc0) == 0x80)
-            size--;
+        size_t size = utf8_head(text, UTF8_SLICE).size;
         if (!utf8_is_valid(bytes_head(text, size)))
             return false;
         if (allowance_is_halted(session_allowance(half->session)))
@@ -151,6 +149,8 @@ static void finish_packet(FrameReader *half, Bytes bytes, Stamp stamp)
         Packet packet = {.bytes = half->compressed ? buffer_bytes(&half->inflated) : bytes,
                          .stamp = stamp,
                          .wire_bytes = half->wire_bytes,
+                         .sent_bytes = (uint32_t)bytes.size,
+                         .compression = half->compressed ? COMPRESSED_BY_DEFLATE : 0,
                          .from = half->from,
                          .boundary = half->boundary,
                          .text = half->text};

@@ -1,6 +1,7 @@
 """Makes the benchmark's inputs. Each is drawn from a seed, at a small and a large scale."""
 
 import gzip
+import json
 import os
 import random
 import ssl
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import BUILD
-from traffic import CLIENT, SERVER, Capture, frame, h2_data, h2_start, h2_websocket, har, har_entry, indexed, layer, place, sprite, swap, upgrade
+from traffic import CLIENT, SERVER, Capture, frame, h2_data, h2_start, h2_websocket, har, har_entry, indexed, layer, msgpack, place, sprite, swap, text_frame, upgrade
 
 Piece = tuple[int, bytes]
 
@@ -105,6 +106,22 @@ def webtransport(path: Path, large: bool) -> None:
     path.with_suffix(".pcap").rename(path)
 
 
+def updates(count: int) -> Iterator[dict[str, object]]:
+    noise = random.Random(9)
+    for tick in range(count):
+        moved = [{"id": n, "x": round(noise.uniform(0, 999), 2), "y": round(noise.uniform(0, 999), 2), "angle": noise.random()} for n in range(12)]
+        yield {"type": "update", "tick": tick, "entities": moved}
+
+
+def json_game(path: Path, large: bool) -> None:
+    texts = (json.dumps(update, separators=(",", ":")) for update in updates(64_000 if large else 50))
+    path.write_bytes(Capture().tcp(upgrade("/game") + [text_frame(text) for text in texts]).bytes())
+
+
+def msgpack_game(path: Path, large: bool) -> None:
+    path.write_bytes(Capture().game(map(msgpack, updates(85_000 if large else 50)), "/game").bytes())
+
+
 def har_file(path: Path, large: bool) -> None:
     path.write_text(har(har_entry(game(6, 100_000 if large else 50))))
 
@@ -124,6 +141,8 @@ MAKERS: dict[str, Callable[[Path, bool], None]] = {
     "tls": tls,
     "http2": http2,
     "webtransport": webtransport,
+    "json": json_game,
+    "msgpack": msgpack_game,
     "har": har_file,
     "packet": raw_init,
 }

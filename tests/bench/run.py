@@ -27,7 +27,12 @@ MAP_JOBS = {
     "validate": ROWS, "report": DOCUMENT, "maps": ROWS, "messages": ROWS, "diff {in}": DOCUMENT,
     "export --map {out}": ("text",), "fuzz --out {out}": ("text",),
 }  # fmt: skip
-HYTOPIA_JOBS = {**MAP_JOBS, "audit --max-init 1GB": DOCUMENT, "export --init {out}": ("text",)}
+HYTOPIA_JOBS = {**MAP_JOBS, "fields": ROWS, "audit --max-init 1GB": DOCUMENT, "export --init {out}": ("text",)}
+DOCUMENT_JOBS = {
+    "report": DOCUMENT, "messages": ROWS, "fields": ROWS,
+    "audit --as websocket --max-init 1GB": ("text",), "diff --as websocket {in}": ("text",),
+}  # fmt: skip
+OTHER_GAMES = {"webtransport": HYTOPIA_JOBS, "json": DOCUMENT_JOBS, "msgpack": DOCUMENT_JOBS}
 WORLD_BLOCKS = {"small": 5_000, "large": 1_000_000}
 
 
@@ -68,7 +73,7 @@ def make_inputs(scale: str) -> list[tuple[Path, dict[str, tuple[str, ...]]]]:
             make(folder / name, scale == "large")
     if not any((folder / "maps").iterdir()):
         subprocess.run([BUILD / "bench-maps", "--write", folder / "maps", str(WORLD_BLOCKS[scale])], check=True, stdout=subprocess.DEVNULL)
-    traffic = [(folder / name, HYTOPIA_JOBS if name == "webtransport" else TRAFFIC_JOBS) for name in MAKERS]
+    traffic = [(folder / name, OTHER_GAMES.get(name, TRAFFIC_JOBS)) for name in MAKERS]
     return traffic + [(path, MAP_JOBS) for path in sorted((folder / "maps").iterdir())]
 
 

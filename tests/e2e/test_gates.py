@@ -107,7 +107,7 @@ class Audit(Case):
         self.assertFalse((self.scratch / "baseline").exists())
 
     def test_a_hytopia_init_names_its_largest_message(self):
-        self.assertIn("largest message is chunks", self.json("audit", SAMPLES / "maps/island.packet.bin", "--max-init", "1kB", exit=1)["faults"][0])
+        self.assertIn("largest message is 'chunks'", self.json("audit", SAMPLES / "maps/island.packet.bin", "--max-init", "1kB", exit=1)["faults"][0])
 
     def test_a_rate_needs_play(self):
         self.spritecap("audit", self.file("raw", self.init), "--max-rate", "1MB", exit=3)

@@ -15,7 +15,7 @@ class Report(Case):
         (connection,) = report["connections"]
         self.assertEqual(connection["server_packets"]["bytes"], len(init + tick + sprite(1)))
         self.assertEqual(connection["client_packets"]["wire_bytes"], 8)
-        self.assertEqual(connection["messages"]["define-object"], {"count": 2, "bytes": 24})
+        self.assertEqual(connection["messages"]["define-object"], {"count": 2, "bytes": 24, "sent_bytes": 24})
         self.assertEqual((connection["init"]["bytes"], connection["init"]["complete"]), (len(init), True))
         self.assertEqual(connection["init"]["seconds"], 0.04)
         self.assertEqual(connection["waste"]["resent_sprite_bytes"], len(sprite(1)))

@@ -96,6 +96,13 @@ class ViewCase(Case):
 
 
 class Screens(ViewCase):
+    def test_a_field_leads_to_the_messages_that_have_it(self):
+        self.loaded(SAMPLES / "island.pcap", "--keylog", SAMPLES / "island.keys")
+        self.press("0", "/", "entities", "Enter", "Enter")
+        self.see(r"▾ entities", r"p \(position\)")
+        self.press("/", "position", "Enter", "m")
+        self.see(r"› 'entities\[\]\.p'", r"\d entities ")
+
     def test_connections_match_the_report_and_lead_down_to_a_field(self):
         screen = self.loaded(VILLAGE)
         for connection in self.json("report", VILLAGE)["connections"]:

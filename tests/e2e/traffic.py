@@ -210,3 +210,23 @@ def har_entry(packets, url="ws://localhost:8080/global", messages_first=True):
 
 def har(*entries):
     return json.dumps({"log": {"version": "1.2", "entries": list(entries)}}, indent=1)
+
+
+def text_frame(text, side=SERVER):
+    return side, frame(text.encode(), side, 0x81)
+
+
+def msgpack(value):
+    """Ellipsis stands for msgpackr's undefined."""
+    if value is None or value is ... or isinstance(value, bool):
+        return {None: b"\xc0", ...: b"\xd4\0\0", False: b"\xc2", True: b"\xc3"}[value]
+    if isinstance(value, int):
+        return struct.pack("b", value) if -32 <= value < 128 else struct.pack(">Bi", 0xD2, value)
+    if isinstance(value, float):
+        return struct.pack(">Bd", 0xCB, value)
+    if isinstance(value, str):
+        data = value.encode()
+        return (bytes([0xA0 | len(data)]) if len(data) < 32 else struct.pack(">BH", 0xDA, len(data))) + data
+    short, long, items = (0x80, 0xDE, sum(value.items(), ())) if isinstance(value, dict) else (0x90, 0xDC, value)
+    head = bytes([short | len(value)]) if len(value) < 16 else struct.pack(">BH", long, len(value))
+    return head + b"".join(map(msgpack, items))

@@ -48,6 +48,11 @@ static void run_hytopia(Bytes input)
     run_as(input.size & 6 ? &protocol_hytopia : NULL, input);
 }
 
+static void run_documents(Bytes input)
+{
+    run_as(input.size & 2 ? &protocol_any_game : &protocol_websocket, input);
+}
+
 static void seed_sprite(void)
 {
     Bytes init = game_init();
@@ -73,5 +78,17 @@ static void seed_hytopia(void)
     add_seed(make_piece(FROM_SERVER, make_deflated(chunks, 31)));
 }
 
+static void seed_documents(void)
+{
+    add_seed(JOIN(make_piece(IS_TEXT, LITERAL("{\"type\":\"a\",\"e\":[{\"x\":1.5},null,\"\\n\"]}")),
+                  make_piece(IS_TEXT | FROM_CLIENT, LITERAL("[7, {\"up\": true}]"))));
+    add_seed(JOIN(make_piece(IS_TEXT, LITERAL("0{\"sid\":\"abc\"}")),
+                  make_piece(IS_TEXT, LITERAL("451-/room,3[\"map\",{\"num\":0},2]")),
+                  make_piece(FROM_SERVER, LITERAL("bytes"))));
+    add_seed(
+        make_piece(FROM_SERVER, make_hex("82 a174 a161 a165 92 d4 72 40 91 a178 01 40 d40000")));
+}
+
 const Target target_sprite = {"sprite", run_sprite, seed_sprite};
 const Target target_hytopia = {"hytopia", run_hytopia, seed_hytopia};
+const Target target_documents = {"documents", run_documents, seed_documents};

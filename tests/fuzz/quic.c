@@ -43,7 +43,7 @@ static void add_piece(void *context, uint8_t control, Bytes bytes)
         quic_writer_flush(writer, from);
     } else if (action == DO_UPDATE_AND_WAIT) {
         quic_writer_update_keys(writer, from);
-        capture_tick(feed->dissector, writer->now += bytes.size % 16 * SECOND);
+        capture_tick(feed->dissector, writer->now += (Nanos)(bytes.size % 16) * SECOND);
     } else if (action == DO_DATAGRAM) {
         quic_writer_datagram(writer, from, bytes);
     } else if (action >= DO_STREAM) {

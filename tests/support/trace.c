@@ -186,6 +186,6 @@ Tally tally_of(const Connection *connection, const char *type)
 {
     FOR_EACH (each, connection->messages)
         if (strcmp(each->type->name, type) == 0)
-            return each->tally;
+            return (Tally){each->cost.count, each->cost.bytes};
     return (Tally){0};
 }

@@ -188,7 +188,7 @@ static bool mark_codes(Options *options, const OptionSpec *spec, const char *val
     return true;
 }
 
-#define ROWS "messages sprites maps validate"
+#define ROWS "messages sprites fields maps validate"
 #define GATED "validate audit diff"
 #define AT(name) offsetof(Options, name)
 
@@ -203,6 +203,8 @@ const OptionSpec option_specs[] = {
      "Only connections to this path, whatever the query"},
     {"init-packets", 0, "N", NULL, set_number, AT(input.dissect.init_packets),
      "Take the server's first N packets as the init"},
+    {"name-key", 0, "KEY", NULL, set_text, AT(input.dissect.name_key),
+     "The key that names a JSON or MessagePack message"},
     {"keylog", 0, "FILE", NULL, add_text, AT(input.keylog_paths),
      "TLS secrets; $SSLKEYLOGFILE by default. May be repeated"},
     {"types", 0, "FILE", NULL, set_text, AT(types_path),

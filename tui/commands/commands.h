@@ -8,6 +8,7 @@ Exit command_view(const Options *options);
 Exit command_report(const Options *options);
 Exit command_messages(const Options *options);
 Exit command_sprites(const Options *options);
+Exit command_fields(const Options *options);
 Exit command_maps(const Options *options);
 Exit command_validate(const Options *options);
 Exit command_diff(const Options *options);

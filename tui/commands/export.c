@@ -183,8 +183,9 @@ static Exit export_baseline(const Export *export)
     if (whole == 0 || whole < inits->endpoints.count ||
         may_lack_inits(inits, run_outcome(export->run))) {
         say("%s is not written: %s", path,
-            inits->endpoints.count ? "not every init was seen; 'spritecap validate' says why"
-                                   : why_no_game(&export->options->input));
+            inits->endpoints.count
+                ? "not every init was seen; 'spritecap validate' says why"
+                : why_no_game(&export->options->input, run_outcome(export->run)));
         exit = EXIT_INCOMPLETE;
     } else if (!file_write(path, buffer_bytes(&baseline), &error)) {
         exit = refuse(&error);

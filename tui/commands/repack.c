@@ -92,7 +92,7 @@ static bool measure(Repacking *repacking, const Options *options, Error *error)
             return fail(error, "nothing to repack: the input has no init from a Sprite v1 server");
         fall_short(savings, run_name(repacking->run),
                    outcome->saw_game ? "no Sprite v1 init was captured"
-                                     : why_no_game(&options->input));
+                                     : why_no_game(&options->input, outcome));
     } else if (may_lack_inits(&repacking->inits, outcome)) {
         fall_short(savings, run_name(repacking->run),
                    "it was not all read, and may hold other inits; 'spritecap validate' says why");

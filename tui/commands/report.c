@@ -6,6 +6,7 @@
 #include "tui/commands/commands.h"
 #include "tui/commands/report_merge.h"
 #include "tui/print/console.h"
+#include "tui/print/field_text.h"
 #include "tui/print/grid.h"
 #include "tui/print/map_text.h"
 #include "tui/print/report_text.h"
@@ -21,6 +22,7 @@ struct Report {
     Format format;
     size_t top;
     Totals totals;
+    FieldSums fields;
     Summary summary;
     FindingGroups findings;
     Ranking connections; /* text lists only the largest, so that its memory is bounded */
@@ -67,6 +69,7 @@ void report_free(Report *report)
     if (!report)
         return;
     totals_free(&report->totals);
+    field_sums_free(&report->fields);
     summary_free(&report->summary);
     finding_groups_free(&report->findings);
     ranking_free(&report->connections);
@@ -79,10 +82,22 @@ const Totals *report_totals(const Report *report)
     return &report->totals;
 }
 
+const FieldSums *report_fields(const Report *report)
+{
+    return &report->fields;
+}
+
 static void on_messages(void *context, Connection *connection, const Packet *packet,
                         const Message *messages, size_t count)
 {
     totals_add_messages(&((Report *)context)->totals, connection, packet, messages, count);
+}
+
+static void on_payload(void *context, Connection *connection, const Packet *packet,
+                       const MessagePayload *payload)
+{
+    (void)connection;
+    field_sums_add(&((Report *)context)->fields, packet, payload);
 }
 
 static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
@@ -129,6 +144,7 @@ Sink report_sink(Report *report)
 {
     return (Sink){.context = report,
                   .messages = on_messages,
+                  .payload = report->format == FORMAT_JSON ? NULL : on_payload,
                   .map = on_map,
                   .finding = on_finding,
                   .closed = on_closed};
@@ -182,12 +198,13 @@ static void print_text(Report *report, const ConnectionList *connections, const 
     add_headline(out, format, slash ? slash + 1 : run_name(run),
                  span > 0 ? phrase(" in %s", format_duration(span).text) : phrase("%s", ""),
                  &report->summary);
-    if (!run_outcome(run)->saw_game)
+    if (!run_outcome(run)->saw_game && !run_outcome(run)->saw_plain)
         add_sentence(out, format, false, "No readable game traffic was found.");
     else if (run_outcome(run)->missing)
         add_sentence(out, format, false, "Some game traffic is missing; see NOT READ below.");
     add_paths_table(out, format, &report->summary, report->top);
     add_types_table(out, format, &total, report->top);
+    add_fields_table(out, format, &report->fields, &total, report->top);
     add_encodings_table(out, format, &report->summary);
     add_labels_table(out, format, &report->totals, path_bytes(&total), report->top);
     add_findings_list(out, format, &report->findings, report->top);
@@ -199,7 +216,7 @@ static void print_text(Report *report, const ConnectionList *connections, const 
     add_waste_table(out, format, &total);
     add_connections_table(out, format, connections, total.connections);
     add_largest_table(out, format, &report->totals, report->top);
-    tallies_free(&total.messages);
+    path_summary_free(&total);
 }
 
 void report_print(Report *report, const Run *run, Format format)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/report/totals.h"
+#include "analyzer/rows/field_sums.h"
 #include "tui/cli/options.h"
 
 typedef struct Report Report;
@@ -11,6 +12,7 @@ void report_free(Report *report);
 
 Sink report_sink(Report *report);
 const Totals *report_totals(const Report *report);
+const FieldSums *report_fields(const Report *report);
 
 /* Once the run has ended. */
 void report_print(Report *report, const Run *run, Format format);

@@ -23,7 +23,8 @@ static void print_merged(const Summary *summary, const Options *options)
         return;
     }
     PathSummary total = summary_total(summary);
-    size_t top = options->top ? options->top : summary->paths.count + total.messages.count;
+    size_t top = options->top ? options->top
+                              : summary->paths.count + total.messages.count + total.names.count;
     add_headline(
         out, options->format,
         phrase("%s report%s", format_count(summary->reports).text, plural(summary->reports)).text,
@@ -33,7 +34,7 @@ static void print_merged(const Summary *summary, const Options *options)
     add_encodings_table(out, options->format, summary);
     add_unread_table(out, options->format, summary);
     add_waste_table(out, options->format, &total);
-    tallies_free(&total.messages);
+    path_summary_free(&total);
 }
 
 Exit merge_reports(const Options *options)

@@ -13,6 +13,8 @@ const Command commands[] = {
     {"messages", "INPUT", "One row for each message", ROWS, .run = command_messages},
     {"sprites", "INPUT", "One row for each sprite definition, with its pixels' facts", ROWS,
      .run = command_sprites},
+    {"fields", "INPUT", "One row for each field of JSON and MessagePack messages", ROWS,
+     .run = command_fields},
     {"maps", "INPUT", "One row for each map", ROWS, .run = command_maps},
     {"validate", "INPUT|FOLDER", "One row for each finding, or for each file of a folder", ROWS,
      .run = command_validate},

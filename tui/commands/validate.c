@@ -50,7 +50,7 @@ static void add_why_incomplete(Buffer *out, const Options *options, const Outcom
 {
     const char *joint = "game traffic is missing: ";
     if (!outcome->saw_game && !outcome->missing)
-        buffer_add_text(out, why_no_game(&options->input));
+        buffer_add_text(out, why_no_game(&options->input, outcome));
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
         if (outcome->balance.missing[cause].count == 0)
             continue;

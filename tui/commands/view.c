@@ -136,7 +136,8 @@ static bool show(Loop *loop, Error *error)
 {
     loop->view = (View){.options = loop->input.options,
                         .store = loop->input.store,
-                        .totals = report_totals(loop->input.report)};
+                        .totals = report_totals(loop->input.report),
+                        .fields = report_fields(loop->input.report)};
     bool shown = view_start(&loop->view, error) && terminal_open(error);
     if (shown) {
         paint_start();

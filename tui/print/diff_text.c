@@ -13,22 +13,27 @@ static void add_growth_cells(Grid *grid, uint64_t old_bytes, int64_t growth)
     grid_cell(grid, "%s", growth_in_percent(old_bytes, growth).text);
 }
 
+static void add_item_cells(Grid *grid, const DiffItem *item)
+{
+    Buffer text = {0};
+    add_growth_cells(grid, item->old_bytes, diff_item_growth(item));
+    diff_item_name(&text, item);
+    grid_bytes(grid, buffer_bytes(&text));
+    text.size = 0;
+    diff_item_reason(&text, item);
+    grid_bytes(grid, buffer_bytes(&text));
+    buffer_free(&text);
+}
+
 static void add_items_table(Buffer *out, Format format, const EndpointDiff *diff, size_t top)
 {
     Grid grid = grid_new("rrff", "BYTES|PERCENT|WHAT|WHY");
-    Buffer text = {0};
     int64_t total = (int64_t)diff->new_bytes - (int64_t)diff->old_bytes, rest = total;
     size_t shown = LESSER(diff->items.count, top ? top : SCREEN_ITEMS),
            more = diff->items.count - shown;
     for (const DiffItem *item = diff->items.items; item < diff->items.items + shown; item++) {
         rest -= diff_item_growth(item);
-        add_growth_cells(&grid, item->old_bytes, diff_item_growth(item));
-        diff_item_name(&text, item);
-        grid_bytes(&grid, buffer_bytes(&text));
-        text.size = 0;
-        diff_item_reason(&text, item);
-        grid_bytes(&grid, buffer_bytes(&text));
-        text.size = 0;
+        add_item_cells(&grid, item);
     }
     if (more || rest) {
         add_growth_cells(&grid, 0, rest);
@@ -41,7 +46,28 @@ static void add_items_table(Buffer *out, Format format, const EndpointDiff *diff
     grid_cell(&grid, "total");
     grid_bytes(&grid, NO_BYTES);
     grid_finish(&grid, out, format);
-    buffer_free(&text);
+}
+
+static void add_fields_table(Buffer *out, Format format, const EndpointDiff *diff, size_t top)
+{
+    bool is_inflated = diff->new->connection->compression &COMPRESSED_BY_GZIP;
+    Grid grid =
+        grid_new("rrff", is_inflated ? "INFLATED|PERCENT|FIELD|WHY" : "BYTES|PERCENT|FIELD|WHY");
+    size_t shown = LESSER(diff->fields.count, top ? top : SCREEN_ITEMS),
+           more = diff->fields.count - shown;
+    int64_t rest = 0;
+    for (size_t i = 0; i < diff->fields.count; i++) {
+        if (i < shown)
+            add_item_cells(&grid, &diff->fields.items[i]);
+        else
+            rest += diff_item_growth(&diff->fields.items[i]);
+    }
+    if (more) {
+        add_growth_cells(&grid, 0, rest);
+        grid_cell(&grid, "others");
+        grid_cell(&grid, "%s more field%s", format_count(more).text, plural(more));
+    }
+    grid_finish(&grid, out, format);
 }
 
 static Phrase side_in_words(const Endpoint *endpoint, uint64_t bytes)
@@ -88,6 +114,7 @@ void add_endpoint_diff(Buffer *out, Format format, const EndpointDiff *diff, siz
         add_sentence(out, format, true, "%s", *sentence);
     if (diff->items.count || diff->old_bytes != diff->new_bytes)
         add_items_table(out, format, diff, top);
+    add_fields_table(out, format, diff, top);
 }
 
 static void put_item(JsonWriter *json, const DiffItem *item)
@@ -97,6 +124,8 @@ static void put_item(JsonWriter *json, const DiffItem *item)
     if (sprite) {
         json_put_count(json, "id", sprite->definition.id);
         json_put_bytes(json, "label", sprite->definition.label);
+    } else if (item->field) {
+        json_put_bytes(json, "field", bytes_head(bytes_of_text(item->field), item->path_size));
     } else {
         json_put_text(json, "type", item->type->name);
     }
@@ -148,6 +177,10 @@ void put_endpoint_diff(JsonWriter *json, const EndpointDiff *diff)
         json_put_count(json, "pixels_changed", diff->pixels_changed);
         json_open(json, "items", '[');
         FOR_EACH (item, diff->items)
+            put_item(json, item);
+        json_close(json, ']');
+        json_open(json, "fields", '[');
+        FOR_EACH (item, diff->fields)
             put_item(json, item);
         json_close(json, ']');
         json_open(json, "layers", '[');

@@ -6,7 +6,7 @@
 #include "analyzer/words/width.h"
 
 enum {
-    MOST_COLUMNS = 16,
+
     GUTTER = 2,
     NARROWEST_CUT = 10,
     BAR_CELLS = 10,
@@ -60,7 +60,9 @@ void markdown_escape(Buffer *out, Bytes text)
 
 Grid grid_new(const char *alignments, const char *titles)
 {
-    Grid grid = {.alignments = alignments};
+    Grid grid = {0};
+    assert(strlen(alignments) <= GRID_MOST_COLUMNS);
+    memcpy(grid.alignments, alignments, strlen(alignments) + 1);
     Bytes rest = bytes_of_text(titles);
     for (size_t i = 0; alignments[i]; i++)
         grid_bytes(&grid, bytes_split(&rest, '|'));
@@ -158,7 +160,7 @@ static void add_text_row(const Grid *grid, size_t first, const GridColumn *layou
 
 static void add_text_grid(const Grid *grid, size_t columns, Buffer *out)
 {
-    GridColumn measured[MOST_COLUMNS] = {0};
+    GridColumn measured[GRID_MOST_COLUMNS] = {0};
     if (!grid->layout)
         measure(grid, columns, measured);
     for (size_t first = 0; first < grid->cells.count; first += columns)
@@ -190,7 +192,7 @@ static void add_markdown_grid(const Grid *grid, size_t columns, Buffer *out)
 void grid_finish(Grid *grid, Buffer *out, Format format)
 {
     size_t columns = strlen(grid->alignments);
-    assert(columns > 0 && columns <= MOST_COLUMNS && grid->cells.count % columns == 0);
+    assert(columns > 0 && grid->cells.count % columns == 0);
     if (grid->cells.count > columns) {
         buffer_add_byte(out, '\n');
         if (format == FORMAT_MARKDOWN)
@@ -221,4 +223,18 @@ void add_sentence(Buffer *out, Format format, bool is_item, const char *text, ..
     }
     buffer_free(&plain);
     buffer_free(&shown);
+}
+
+Grid grid_with_sizes(const char *alignments, const char *titles, bool differ)
+{
+    return grid_new(phrase("%s%s", alignments, differ ? "rrl" : "rl").text,
+                    phrase("%s|%s|SHARE", titles, differ ? "INFLATED|AS SENT" : "BYTES").text);
+}
+
+void grid_sizes(Grid *grid, Cost cost, uint64_t all_sent, bool differ)
+{
+    if (differ)
+        grid_size(grid, cost.bytes);
+    grid_size(grid, cost.sent_bytes);
+    grid_share(grid, cost.sent_bytes, all_sent);
 }

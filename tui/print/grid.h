@@ -3,7 +3,12 @@
 
 #include "analyzer/words/width.h"
 #include "dissect/base/buffer.h"
+#include "dissect/records/tally.h"
 #include "tui/cli/options.h"
+
+enum {
+    GRID_MOST_COLUMNS = 16,
+};
 
 /* The place of a column in text. A width of 0 takes any text as it is. */
 typedef struct {
@@ -11,7 +16,7 @@ typedef struct {
 } GridColumn;
 
 typedef struct {
-    const char *alignments;
+    char alignments[GRID_MOST_COLUMNS + 1];
     const GridColumn *layout; /* set it where tables must line up; else each is measured */
     ARRAY(char *) cells;      /* row by row, the titles first */
 } Grid;
@@ -38,3 +43,8 @@ void add_sentence(Buffer *out, Format format, bool is_item, const char *text, ..
 
 /* Text that is already escaped for a terminal, made inert in Markdown. */
 void markdown_escape(Buffer *out, Bytes text);
+
+/* A table that ends with the cells of grid_sizes(). Sizes as sent and inflated stand side by side
+ * only where some `differ`. */
+Grid grid_with_sizes(const char *alignments, const char *titles, bool differ);
+void grid_sizes(Grid *grid, Cost cost, uint64_t all_sent, bool differ);

@@ -22,14 +22,23 @@ static size_t rows_to_show(size_t count, size_t top, size_t otherwise)
 
 void add_headline(Buffer *out, Format format, const char *name, Phrase span, const Summary *summary)
 {
-    uint64_t bytes = 0, connections = 0;
+    uint64_t bytes = 0, sent = 0, connections = 0;
     FOR_EACH (path, summary->paths) {
         bytes += path_bytes(path);
+        sent += path_sent_bytes(path);
         connections += path->connections;
     }
-    add_sentence(out, format, false, "%s: %s%s on %s connection%s; %s", name,
-                 format_size(bytes).text, span.text, format_count(connections).text,
-                 plural(connections), findings_in_words(summary->findings).text);
+    Phrase size = format_size(sent);
+    if (sent != bytes)
+        size = phrase("%s as sent (%s inflated)", format_size(sent).text, format_size(bytes).text);
+    add_sentence(out, format, false, "%s: %s%s on %s connection%s; %s", name, size.text, span.text,
+                 format_count(connections).text, plural(connections),
+                 findings_in_words(summary->findings).text);
+}
+
+static Cost cost_of_path(const PathSummary *path)
+{
+    return (Cost){path->connections, path_bytes(path), path_sent_bytes(path)};
 }
 
 static Phrase init_range(const PathSummary *path)
@@ -47,33 +56,29 @@ static Phrase init_range(const PathSummary *path)
 
 void add_paths_table(Buffer *out, Format format, const Summary *summary, size_t top)
 {
-    Grid grid = grid_new("flrrrl", "PATH|PROTOCOL|CONNS|INIT|BYTES|SHARE");
-    size_t shown = rows_to_show(summary->paths.count, top, SCREEN_PATHS);
-    uint64_t all = 0, rest = 0, rest_connections = 0;
+    Cost all = {0}, rest = {0};
     FOR_EACH (path, summary->paths)
-        all += path_bytes(path);
-    for (size_t i = 0; i < summary->paths.count; i++) {
+        cost_add(&all, cost_of_path(path));
+    bool differ = all.bytes != all.sent_bytes;
+    Grid grid = grid_with_sizes("flrr", "PATH|PROTOCOL|CONNS|INIT", differ);
+    size_t shown = rows_to_show(summary->paths.count, top, SCREEN_PATHS);
+    for (size_t i = 0; i < shown; i++) {
         const PathSummary *path = &summary->paths.items[i];
-        if (i >= shown) {
-            rest += path_bytes(path);
-            rest_connections += path->connections;
-            continue;
-        }
         grid_cell(&grid, "%s%s", path->path ? path->path : "-",
                   path->sprites_off ? " (sprites off)" : "");
         grid_cell(&grid, "%s", path->protocol);
         grid_count(&grid, path->connections);
         grid_cell(&grid, "%s", init_range(path).text);
-        grid_size(&grid, path_bytes(path));
-        grid_share(&grid, path_bytes(path), all);
+        grid_sizes(&grid, cost_of_path(path), all.sent_bytes, differ);
     }
-    if (rest_connections) {
+    for (size_t i = shown; i < summary->paths.count; i++)
+        cost_add(&rest, cost_of_path(&summary->paths.items[i]));
+    if (rest.count) {
         grid_cell(&grid, "%zu more", summary->paths.count - shown);
         grid_bytes(&grid, NO_BYTES);
-        grid_count(&grid, rest_connections);
+        grid_count(&grid, rest.count);
         grid_bytes(&grid, NO_BYTES);
-        grid_size(&grid, rest);
-        grid_share(&grid, rest, all);
+        grid_sizes(&grid, rest, all.sent_bytes, differ);
     }
     grid_finish(&grid, out, format);
 }
@@ -85,27 +90,54 @@ static void add_tally_cells(Grid *grid, Tally tally, uint64_t all)
     grid_share(grid, tally.bytes, all);
 }
 
-void add_types_table(Buffer *out, Format format, PathSummary *total, size_t top)
+/* In bytes a second, as sent, on one connection. */
+static double rate_of(Cost cost)
 {
-    tallies_rank(&total->messages);
-    const TypeTally *rows = total->messages.items;
-    size_t count = total->messages.count;
-    uint64_t all = GREATER(tallies_total(&total->messages).bytes,
-                           total->traffic[FROM_SERVER].bytes + total->traffic[FROM_CLIENT].bytes);
-    Grid grid = grid_new("frrl", "MESSAGE TYPE|COUNT|BYTES|SHARE");
-    size_t shown = rows_to_show(count, top, SCREEN_TYPES);
-    Tally rest = {0};
-    for (size_t i = shown; i < count; i++)
-        tally_add(&rest, rows[i].tally);
+    return cost.play_time ? (double)cost.play_bytes * SECOND / (double)cost.play_time : 0;
+}
+
+static void add_kind_cells(Grid *grid, Cost cost, double rate, const PathSummary *total,
+                           bool has_rates)
+{
+    uint64_t packets =
+        total->traffic[FROM_SERVER].sent_bytes + total->traffic[FROM_CLIENT].sent_bytes;
+    grid_count(grid, cost.count);
+    if (has_rates)
+        grid_cell(grid, "%s%s", rate > 0 ? format_size((uint64_t)ceil(rate)).text : "",
+                  rate > 0 ? "/s" : "");
+    grid_sizes(grid, cost, GREATER(tallies_total(&total->messages).sent_bytes, packets),
+               total->compression);
+}
+
+void add_types_table(Buffer *out, Format format, const PathSummary *total, size_t top)
+{
+    KindCosts kinds = kind_costs_rank(&total->messages, &total->names);
+    bool has_rates = rate_of(tallies_total(&total->messages)) > 0;
+    Phrase titles = phrase("MESSAGE %s|COUNT%s", total->names.count ? "NAME" : "TYPE",
+                           has_rates ? "|IN PLAY" : "");
+    Grid grid = grid_with_sizes(has_rates ? "frr" : "fr", titles.text, total->compression);
+    size_t shown = rows_to_show(kinds.count, top, SCREEN_TYPES);
     for (size_t i = 0; i < shown; i++) {
-        grid_cell(&grid, "%s", rows[i].type->name);
-        add_tally_cells(&grid, rows[i].tally, all);
+        grid_bytes(&grid, kinds.items[i].name);
+        add_kind_cells(&grid, kinds.items[i].cost, rate_of(kinds.items[i].cost), total, has_rates);
+    }
+    Cost rest = {0};
+    double rest_rate = 0;
+    for (size_t i = shown; i < kinds.count; i++) {
+        cost_add(&rest, kinds.items[i].cost);
+        rest_rate += rate_of(kinds.items[i].cost);
     }
     if (rest.count) {
-        grid_cell(&grid, "%zu more", count - shown);
-        add_tally_cells(&grid, rest, all);
+        grid_cell(&grid, "%zu more", kinds.count - shown);
+        add_kind_cells(&grid, rest, rest_rate, total, has_rates);
     }
     grid_finish(&grid, out, format);
+    if (total->compression && kinds.count) {
+        buffer_add_text(out, format == FORMAT_MARKDOWN ? "\n" : "");
+        add_sentence(out, format, false, "As sent is after %s.",
+                     compression_name(total->compression));
+    }
+    free(kinds.items);
 }
 
 void add_encodings_table(Buffer *out, Format format, const Summary *summary)

@@ -13,7 +13,7 @@ void add_headline(Buffer *out, Format format, const char *name, Phrase span,
 
 /* Each adds one table. `top` is how many rows, or 0 for what fits a screen. */
 void add_paths_table(Buffer *out, Format format, const Summary *summary, size_t top);
-void add_types_table(Buffer *out, Format format, PathSummary *total, size_t top);
+void add_types_table(Buffer *out, Format format, const PathSummary *total, size_t top);
 void add_encodings_table(Buffer *out, Format format, const Summary *summary);
 void add_labels_table(Buffer *out, Format format, const Totals *totals, uint64_t all_bytes,
                       size_t top);

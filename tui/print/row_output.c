@@ -32,8 +32,10 @@ static void free_output(RowOutput *output)
 static bool choose_sort(RowOutput *output, const char *sort, Error *error)
 {
     if (!sort) {
-        if (output->top || output->groups)
-            output->sort_key = column_find(output->type, LITERAL("wire_bytes"), NULL);
+        static const char *const usual_keys[] = {"sent_bytes", "wire_bytes"};
+        for (size_t i = 0;
+             i < COUNT_OF(usual_keys) && !output->sort_key && (output->top || output->groups); i++)
+            output->sort_key = column_find(output->type, bytes_of_text(usual_keys[i]), NULL);
         if (!output->sort_key && output->groups)
             output->sort_key = column_find(output->type, LITERAL("count"), NULL);
         output->downward = true;
@@ -110,14 +112,15 @@ bool row_output_accepts(RowOutput *output, Row *row)
     return !output->filter || filter_matches(output->filter, row);
 }
 
-void row_output_add(RowOutput *output, Row *row)
+bool row_output_add(RowOutput *output, Row *row)
 {
     if (!row_output_accepts(output, row))
-        return;
+        return false;
     if (output->groups)
         row_groups_add(output->groups, row);
     else
         print_or_hold(output, row);
+    return true;
 }
 
 void row_output_finish(RowOutput *output, bool read)

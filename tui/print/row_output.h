@@ -10,9 +10,9 @@ typedef struct RowOutput RowOutput;
 /* NULL if an option does not fit the columns. */
 RowOutput *row_output_new(const Options *options, const RowType *type, Error *error);
 
-/* Both fill in the row's `scratch`. The second applies the first itself. */
+/* Both fill in the row's `scratch`. The second applies the first itself, and returns the same. */
 bool row_output_accepts(RowOutput *output, Row *row);
-void row_output_add(RowOutput *output, Row *row);
+bool row_output_add(RowOutput *output, Row *row);
 
 /* Prints what was held and frees the output. After a failed read, no rows give no header. */
 void row_output_finish(RowOutput *output, bool read);

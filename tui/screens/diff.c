@@ -60,7 +60,7 @@ static int pictures(View *view, const Item *item, Picture *made, Nanos deadline)
 static Screen *init_diff_screen(View *view)
 {
     static const Shown columns[] = {
-        {"what", "endpoint and sprite", 22, .stretch = 1, .cell = what},
+        {"what", "what", 22, .stretch = 1, .cell = what},
         {"old_bytes", "old", .optional = 1},
         {"new_bytes", "new"},
         {"growth", .cell = growth},

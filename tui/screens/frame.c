@@ -12,9 +12,16 @@ enum {
 
 static Phrase tab_text(const View *view, Tab tab, int width)
 {
-    if (width >= ROOMY_WIDTH || !(view_has_tab(view, TAB_MAPS) || view_has_tab(view, TAB_DIFF)))
-        return phrase(" %u %s ", tab + 1, tab_name(tab));
-    return phrase("%u %s ", tab + 1, tab == TAB_CONNECTIONS ? "Conns" : tab_name(tab));
+    static const char *const short_names[TAB_COUNT] = {
+        [TAB_CONNECTIONS] = "Conns", [TAB_MESSAGES] = "Msgs"};
+    int extras = view_has_tab(view, TAB_MAPS) + view_has_tab(view, TAB_DIFF) +
+                 view_has_tab(view, TAB_FIELDS);
+    unsigned key = (tab + 1) % 10;
+    if (width >= ROOMY_WIDTH + (extras > 2 ? 10 : 0) || extras == 0)
+        return phrase(" %u %s ", key, tab_name(tab));
+    bool is_short = tab == TAB_CONNECTIONS || (extras > 1 && short_names[tab]);
+    return phrase(extras > 2 ? "%u%s " : "%u %s ", key,
+                  is_short ? short_names[tab] : tab_name(tab));
 }
 
 static void draw_tabs(const View *view, Box row)

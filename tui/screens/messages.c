@@ -76,6 +76,13 @@ Screen *messages_screen(View *view)
     return table_screen(view, &spec, (Scope){0}, phrase("messages"));
 }
 
+Screen *filtered_messages_screen(View *view, const char *filter, Phrase title)
+{
+    Screen *screen = table_screen(view, &spec, (Scope){0}, title);
+    table_start_with(view, screen->state, filter, NULL, &(Error){0});
+    return screen;
+}
+
 Screen *packet_screen(View *view, uint64_t packet)
 {
     const Store *store = view->store;

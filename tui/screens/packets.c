@@ -70,6 +70,8 @@ static const Shown columns[] = {
     {"from"},
     {"via", .only_if_filled = true},
     {"bytes"},
+    {"sent_bytes", "as sent", .only_if_filled = true},
+    {"inflated_bytes", "inflated", .optional = 4, .only_if_filled = true},
     {"bytes", "", 6, .optional = 1, .graphic = true},
     {"content", .width = 32, .stretch = 1},
     {0},

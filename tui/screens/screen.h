@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/report/totals.h"
+#include "analyzer/rows/field_sums.h"
 #include "analyzer/store/diff_rows.h"
 #include "analyzer/store/estimates.h"
 #include "analyzer/store/replay.h"
@@ -65,6 +66,7 @@ typedef enum {
     TAB_SCENE,
     TAB_MAPS,
     TAB_DIFF,
+    TAB_FIELDS,
     TAB_COUNT,
 } Tab;
 
@@ -80,6 +82,7 @@ struct View {
     const Options *options;
     Store *store;
     const Totals *totals;
+    const FieldSums *fields;
     InputState input;
     const DiffRows *diff; /* NULL until both sides are read */
     const Map *old_map, *new_map;

@@ -13,8 +13,12 @@ Screen *findings_screen(View *view);
 Screen *scene_screen(View *view);
 Screen *maps_screen(View *view);
 Screen *diff_screen(View *view);
+Screen *fields_screen(View *view);
 
 Screen *connection_packets_screen(View *view, const Connection *connection);
+
+/* `filter` must be sound. */
+Screen *filtered_messages_screen(View *view, const char *filter, Phrase title);
 
 /* The messages of a packet, or its detail if it has no more than one. */
 Screen *packet_screen(View *view, uint64_t packet);

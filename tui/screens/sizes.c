@@ -1,4 +1,5 @@
 /* Where the bytes and the time go. */
+#include "analyzer/report/summary.h"
 #include "analyzer/words/units.h"
 #include "analyzer/words/width.h"
 #include "tui/screens/page.h"
@@ -57,17 +58,28 @@ static void add_share(SizesPage *writer, Bytes name, Tally tally, uint64_t all)
 /* Returns the bytes of all messages. */
 static uint64_t add_types(SizesPage *writer, const Store *store)
 {
-    TypeTallies types = {0};
+    PathSummary total = {0};
     FOR_EACH (stored, store->connections)
         if (*stored)
-            tallies_add_all(&types, &(*stored)->connection->messages);
-    uint64_t all = tallies_total(&types).bytes;
-    tallies_rank(&types);
-    add_header(writer, "Message types", "count", "share");
-    FOR_EACH (each, types)
-        add_share(writer, bytes_of_text(each->type->name), each->tally, all);
-    tallies_free(&types);
-    return all;
+            path_summary_add_messages(&total, (*stored)->connection);
+    Cost all = tallies_total(&total.messages);
+    KindCosts kinds = kind_costs_rank(&total.messages, &total.names);
+    page_add(writer->page, STYLE_PLAIN, NO_BYTES);
+    add_cells(writer, STYLE_HEADING,
+              bytes_of_text(total.names.count ? "Message names" : "Message types"),
+              total.compression ? (const char *[]){"inflated", "as sent", "share"}
+                                : (const char *[]){"count", "bytes", "share"});
+    FOR_EACH (kind, kinds)
+        add_row(writer, kind->name,
+                total.compression ? format_size(kind->cost.bytes) : format_count(kind->cost.count),
+                kind->cost.sent_bytes, format_share(kind->cost.sent_bytes, all.sent_bytes),
+                kind->cost.sent_bytes, all.sent_bytes);
+    if (total.compression)
+        page_printf(writer->page, STYLE_FAINT, "As sent is after %s",
+                    compression_name(total.compression));
+    free(kinds.items);
+    path_summary_free(&total);
+    return all.bytes;
 }
 
 static void add_encodings(SizesPage *writer, const Totals *totals)

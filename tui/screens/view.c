@@ -11,6 +11,7 @@ enum {
 static const struct {
     const char *name;
     Screen *(*open)(View *view);
+    const char *absence; /* why it may not be there */
 } tabs[TAB_COUNT] = {
     {"Connections", connections_screen},
     {"Packets", packets_screen},
@@ -19,8 +20,9 @@ static const struct {
     {"Sizes", sizes_screen},
     {"Findings", findings_screen},
     {"Scene", scene_screen},
-    {"Maps", maps_screen},
-    {"Diff", diff_screen},
+    {"Maps", maps_screen, "No map was seen"},
+    {"Diff", diff_screen, "To compare two inputs: spritecap view OLD --against NEW"},
+    {"Fields", fields_screen, "No packet holds JSON or MessagePack"},
 };
 
 const char *tab_name(Tab tab)
@@ -32,6 +34,8 @@ bool view_has_tab(const View *view, Tab tab)
 {
     if (tab == TAB_DIFF)
         return view->options->against != NULL;
+    if (tab == TAB_FIELDS)
+        return view->fields->count > 0;
     return tab != TAB_MAPS || view->store->maps.count || view->tabs[TAB_MAPS];
 }
 
@@ -138,8 +142,8 @@ static void choose_tab(View *view, void *state, int press)
 {
     (void)state;
     Tab tab = view->tab;
-    if (press >= '1' && press <= '9')
-        tab = (Tab)(press - '1');
+    if (press >= '0' && press <= '9')
+        tab = press == '0' ? TAB_FIELDS : (Tab)(press - '1');
     else
         do
             tab = (tab + (press == PRESS_TAB ? 1 : TAB_COUNT - 1)) % TAB_COUNT;
@@ -149,9 +153,7 @@ static void choose_tab(View *view, void *state, int press)
     if (view_has_tab(view, tab))
         view_switch_tab(view, tab);
     else
-        view_notify(view, STYLE_PLAIN, "%s",
-                    tab == TAB_DIFF ? "To compare two inputs: spritecap view OLD --against NEW"
-                                    : "No map was seen");
+        view_notify(view, STYLE_PLAIN, "%s", tabs[tab].absence);
 }
 
 static void act_on_view(View *view, void *state, int press)
@@ -187,7 +189,7 @@ static const Key view_keys[] = {
     {{PRESS_ESCAPE, 'h', SPECIAL(KEY_LEFT), SPECIAL(KEY_BACKSPACE)}, "Esc", NULL, "Cancel long work, or go back; h and Left go back too", go_back},
     {{PRESS_TAB, SPECIAL(KEY_BTAB)}, "Tab", NULL, "The next tab; with Shift, the previous one", choose_tab},
     {{'1', '2', '3', '4', '5', '6', '7'}, "1-7", NULL, "That tab, or the top of this one", choose_tab},
-    {{'8', '9'}, "8 9", NULL, "Maps and Diff, where there are any", choose_tab},
+    {{'8', '9', '0'}, "8 9 0", NULL, "Maps, Diff and Fields, where there are any", choose_tab},
     {{'p'}, "p", NULL, "Pause the screen, or go on; the input is still read", act_on_view},
     {{CONTROL('l')}, "^L", NULL, "Redraw", act_on_view},
     {{'?', SPECIAL(KEY_F(1))}, "?", NULL, "This help", act_on_view},

@@ -1,5 +1,7 @@
 #include "dissect/protocols/hytopia/framing.h"
 
+#include "dissect/codec/tree_readers.h"
+
 void hytopia_open(HytopiaReader *reader, Bytes bytes)
 {
     Unpacker *unpacker = &reader->unpacker;
@@ -30,6 +32,7 @@ bool hytopia_begin(HytopiaReader *reader, PackValue *payload)
     int64_t id;
     if (!pack_integer(unpack_value(unpacker), &id) || id < 0 || id > UINT32_MAX)
         return unpack_fail(unpacker, "the id of a message is not a whole number from 0 up");
+    reader->at_payload = unpacker->cursor;
     *payload = unpack_value(unpacker);
     message->type = hytopia_type((uint32_t)id);
     message->numbers[HYTOPIA_ID] = id;
@@ -37,6 +40,13 @@ bool hytopia_begin(HytopiaReader *reader, PackValue *payload)
     message->numbers[HYTOPIA_TICK] = 0;
     message->numbers[HYTOPIA_ITEMS] = payload->type == PACK_ARRAY ? payload->count : 0;
     return !unpacker->error;
+}
+
+void hytopia_read_payload(HytopiaReader *reader, Tree *tree)
+{
+    assert(!reader->unpacker.error);
+    reader->unpacker.cursor = reader->at_payload;
+    tree_read_next(tree, &reader->unpacker, reader->depth);
 }
 
 bool hytopia_end(HytopiaReader *reader)

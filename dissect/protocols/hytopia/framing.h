@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dissect/codec/msgpack.h"
+#include "dissect/codec/tree.h"
 #include "dissect/protocols/hytopia/types.h"
 #include "dissect/records/records.h"
 
@@ -10,7 +11,8 @@ typedef struct {
     Unpacker unpacker; /* its `error` is the reader's */
     uint32_t left;     /* messages that are not begun */
     bool is_batch;
-    unsigned depth;  /* of a payload */
+    unsigned depth; /* of a payload */
+    Cursor at_payload;
     Message message; /* the present one; its size is known at its end */
 } HytopiaReader;
 
@@ -20,6 +22,9 @@ void hytopia_open(HytopiaReader *reader, Bytes bytes);
  * rest of the payload, and then calls hytopia_end(). Returns false at the end or on an error. */
 bool hytopia_begin(HytopiaReader *reader, PackValue *payload);
 bool hytopia_end(HytopiaReader *reader);
+
+/* Between those two: reads the whole payload, from its start, however much of it has been read. */
+void hytopia_read_payload(HytopiaReader *reader, Tree *tree);
 
 /* Both, with the payload skipped. */
 bool hytopia_next(HytopiaReader *reader);

@@ -4,49 +4,25 @@
 #include "dissect/codec/decoder.h"
 #include "dissect/map/hytopia/builder.h"
 #include "dissect/protocols/hytopia/fields.h"
+#include "dissect/protocols/hytopia/key_checks.h"
+#include "dissect/protocols/hytopia/probe.h"
+#include "dissect/protocols/hytopia/unzipped.h"
 #include "dissect/protocols/hytopia/world_payloads.h"
 #include "dissect/session/session.h"
 
 enum {
-    PROBED_BYTES = 64 * KIB,
-    PROBED_MESSAGES = 16,
-    FRAMED_BYTES = 8 * MIB, /* chance makes no gzip stream this long */
+
     /* A few bytes of gzip can hold millions of faulty messages. */
     MOST_FAULTY_MESSAGES = 16,
 };
 
-/* A packet's MessagePack. */
-typedef struct {
-    Bytes bytes;
-    bool gzipped, too_large, refused;
-    const char *error; /* of gzip */
-} Unzipped;
-
 typedef struct {
     BlockNames *names;
-    bool lost_names; /* some block types may not have been seen */
-    /* While the init is open a packet is read twice, and inflated once. */
-    uint64_t packet;
-    Unzipped content;
+    bool lost_names;  /* some block types may not have been seen */
+    Unzipped content; /* of the packet in hand */
     Buffer inflated;
+    Tree tree; /* of the payload in hand */
 } Hytopia;
-
-static Unzipped content_of(Bytes packet, Buffer *scratch, size_t limit, Allowance *allowance)
-{
-    if (codec_by_magic(packet) != CODEC_GZIP)
-        return (Unzipped){packet};
-    scratch->size = 0;
-    DecodeStatus status = decode_whole(CODEC_GZIP, &packet, scratch, limit + 1, allowance);
-    Unzipped content = {buffer_bytes(scratch), .gzipped = true, .too_large = scratch->size > limit,
-                        .refused = status == DECODE_REFUSED};
-    if (status == DECODE_CORRUPT)
-        content.error = "is corrupt";
-    else if (status == DECODE_MORE)
-        content.error = "is cut short";
-    else if (status != DECODE_END || packet.size)
-        content.error = "has bytes after its end";
-    return content;
-}
 
 static Hytopia *state_of(Session *session)
 {
@@ -57,100 +33,23 @@ static Hytopia *state_of(Session *session)
     return session->state;
 }
 
-static Unzipped session_content(Session *session, const Packet *packet)
+static void prepare(Session *session, Packet *packet)
 {
     Hytopia *state = state_of(session);
-    if (state->packet != packet->number)
-        state->content = content_of(packet->bytes, &state->inflated, LIMIT_PAYLOAD_BYTES,
-                                    session_allowance(session));
-    state->packet = packet->number;
-    return state->content;
-}
-
-typedef enum {
-    LOOKS_FOREIGN,
-    LOOKS_POSSIBLE, /* whole, and all its ids are Hytopia's */
-    LOOKS_LIKELY,   /* and it has a list with a tick */
-    LOOKS_CERTAIN,
-} Look;
-
-static Look look_at_messages(HytopiaReader *reader, const Packet *packet)
-{
-    Look look = LOOKS_FOREIGN;
-    PackValue payload;
-    for (int i = 0; i < PROBED_MESSAGES && hytopia_begin(reader, &payload); i++) {
-        const MessageType *type = reader->message.type;
-        Unpacker ahead = reader->unpacker;
-        bool is_list = payload.type == PACK_ARRAY && hytopia_type_is_sent(type, FROM_SERVER);
-        if (packet->from == FROM_SERVER && wire_is_distinctive(&ahead, type->code, payload))
-            return LOOKS_CERTAIN;
-        if (packet->raw && is_list)
-            return LOOKS_CERTAIN;
-        if (packet->raw ? type == hytopia_unknown : !hytopia_type_is_sent(type, packet->from))
-            return LOOKS_FOREIGN;
-        unpack_skip(&reader->unpacker, payload, reader->depth);
-        hytopia_end(reader);
-        if (is_list && reader->message.numbers[HYTOPIA_HAS_TICK])
-            look = LOOKS_LIKELY;
-        else
-            look = GREATER(look, LOOKS_POSSIBLE);
-    }
-    return reader->unpacker.error ? LOOKS_FOREIGN : look;
-}
-
-static Look look_at(const Packet *packet)
-{
-    Buffer scratch = {0};
-    HytopiaReader reader = {0};
-    hytopia_open(&reader, content_of(packet->bytes, &scratch, PROBED_BYTES, NULL).bytes);
-    Look look = look_at_messages(&reader, packet);
-    buffer_free(&scratch);
-    return look;
-}
-
-/* Other programs send [number, value] in MessagePack too, so ids alone claim a connection only when
- * several packets agree. */
-static bool probe(const Evidence *evidence)
-{
-    size_t foreign = 0, possible = 0, likely = 0;
-    size_t first = evidence->enough || !evidence->count ? 0 : evidence->count - 1;
-    for (size_t i = first; i < evidence->count; i++) {
-        Packet packet = evidence->packets[i];
-        packet.raw = evidence->raw;
-        if (!packet_is_telling(&packet))
-            continue;
-        Look look = look_at(&packet);
-        if (look == LOOKS_CERTAIN)
-            return true;
-        foreign += look == LOOKS_FOREIGN;
-        possible += look == LOOKS_POSSIBLE;
-        likely += look == LOOKS_LIKELY;
-    }
-    return !foreign && (evidence->raw ? possible > 0 : evidence->enough && likely >= 2);
-}
-
-static bool starts_packet(Bytes head, Direction *from)
-{
-    (void)from;
-    return pack_starts_array(head);
-}
-
-static bool frames(const Packet *packet)
-{
-    Buffer scratch = {0};
-    Unzipped content = content_of(packet->bytes, &scratch, FRAMED_BYTES, NULL);
-    HytopiaReader reader;
-    hytopia_open(&reader, content.bytes);
-    while (hytopia_next(&reader))
-        continue;
-    buffer_free(&scratch);
-    return content.too_large || (!content.error && !reader.unpacker.error);
+    if (!packet_is_telling(packet))
+        return;
+    state->content = hytopia_unzip(packet->bytes, &state->inflated, LIMIT_PAYLOAD_BYTES,
+                                   session_allowance(session));
+    packet->inflated_bytes = (uint32_t)state->content.bytes.size;
+    if (state->content.gzipped)
+        packet->compression |= COMPRESSED_BY_GZIP;
 }
 
 static InitRole init_role(Session *session, const Packet *packet)
 {
+    (void)packet;
     HytopiaReader reader;
-    hytopia_open(&reader, session_content(session, packet).bytes);
+    hytopia_open(&reader, state_of(session)->content.bytes);
     reader.unpacker.allowance = session_allowance(session);
     while (reader.message.type->code != HYTOPIA_CHUNKS && hytopia_next(&reader))
         continue;
@@ -166,6 +65,7 @@ typedef struct {
     ARRAY(Map *) maps;
     unsigned faulty_messages;
     bool told_of_error;
+    bool has_tree;
 } Pass;
 
 static void report_faults(Pass *pass, const Map *faults)
@@ -183,9 +83,18 @@ static bool read_payload(Pass *pass, PackValue payload)
 {
     HytopiaReader *reader = &pass->reader;
     uint32_t id = reader->message.type->code;
-    if (id != HYTOPIA_CHUNKS && id != HYTOPIA_BLOCKS && id != HYTOPIA_BLOCK_TYPES) {
-        unpack_skip(&reader->unpacker, payload, reader->depth);
+    bool is_about_blocks =
+        id == HYTOPIA_CHUNKS || id == HYTOPIA_BLOCKS || id == HYTOPIA_BLOCK_TYPES;
+    pass->has_tree = !is_about_blocks || sink_wants_payloads(pass->session->sink);
+    Tree *tree = &state_of(pass->session)->tree;
+    if (!is_about_blocks) {
+        hytopia_read_payload(reader, tree);
         return false;
+    }
+    if (pass->has_tree) {
+        HytopiaReader copy = *reader;
+        hytopia_read_payload(&copy, tree);
+        pass->has_tree = !copy.unpacker.error;
     }
     if (!pass->next)
         pass->next = map_new(&format_wire);
@@ -197,6 +106,36 @@ static bool read_payload(Pass *pass, PackValue payload)
         wire_read_block_types(&reader->unpacker, payload, reader->depth, pass->next,
                               &state_of(pass->session)->names);
     return false;
+}
+
+/* Returns whether it is sound. */
+static bool check_fields(Pass *pass, const Tree *tree)
+{
+    const Message *message = &pass->reader.message;
+    const KeyRule *rule = message->type->payload;
+    bool has_rules = rule && rule->value != MUST_BE_ANYTHING;
+    KeyFault fault;
+    if (has_rules && tree->is_cut)
+        session_report(
+            pass->session, FINDING_LIMIT_PAYLOAD, place_in(pass->packet, message->offset),
+            "%s has over %d values, which are not checked", message->type->name, LIMIT_JSON_NODES);
+    if (message->numbers[HYTOPIA_TICK] < 0)
+        fault = (KeyFault){.what = phrase("its tick is %" PRId64 ", and may not be negative",
+                                          message->numbers[HYTOPIA_TICK])};
+    else if (!has_rules || tree->is_cut || payload_is_sound(tree, rule, &fault))
+        return true;
+    if (pass->faulty_messages++ < MOST_FAULTY_MESSAGES || !pass->told_of_error)
+        session_report(pass->session, FINDING_HYTOPIA_BAD_FIELD,
+                       place_in(pass->packet, message->offset), "%s%s: %s", message->type->name,
+                       fault.way.text, fault.what.text);
+    pass->told_of_error = true;
+    return false;
+}
+
+static MessagePayload payload_of(const Message *message, const Tree *tree)
+{
+    return (MessagePayload){bytes_of_text(message->type->name), message->type->payload, tree,
+                            .message_offset = message->offset};
 }
 
 static void end_message(Pass *pass, bool has_cells)
@@ -217,7 +156,13 @@ static void end_message(Pass *pass, bool has_cells)
         map_release(map);
         pass->next = NULL;
     }
+    const Tree *tree = &state_of(pass->session)->tree;
+    message->faulty |= !check_fields(pass, tree);
     session_messages(pass->session, pass->packet, message, 1);
+    if (pass->has_tree && !tree->is_cut) {
+        MessagePayload payload = payload_of(message, tree);
+        session_payload(pass->session, pass->packet, &payload);
+    }
 }
 
 /* Gzip covers the whole packet, so a map is given its share of it. */
@@ -269,8 +214,8 @@ static void dissect(Session *session, const Packet *packet)
         protocol_websocket.dissect(session, packet);
     if (!packet_is_telling(packet))
         return;
-    Unzipped content = session_content(session, packet);
     Hytopia *state = state_of(session);
+    Unzipped content = state->content;
 
     state->lost_names |= content.too_large || content.error;
     if (content.refused)
@@ -295,6 +240,7 @@ static void close_session(Session *session)
 {
     Hytopia *state = session->state;
     block_names_release(state->names);
+    tree_free(&state->tree);
     buffer_free(&state->inflated);
     free(state);
 }
@@ -306,7 +252,7 @@ static void walk(const Packet *packet, MessageVisitor *visit, void *context)
         return;
     }
     Buffer scratch = {0};
-    Unzipped content = content_of(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, NULL);
+    Unzipped content = hytopia_unzip(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, NULL);
     HytopiaReader reader;
     hytopia_open(&reader, content.bytes);
     while (!content.error && !content.too_large && hytopia_next(&reader))
@@ -314,9 +260,61 @@ static void walk(const Packet *packet, MessageVisitor *visit, void *context)
     buffer_free(&scratch);
 }
 
+static void walk_payloads(const Packet *packet, PayloadVisitor *visit, void *context)
+{
+    if (!packet_is_telling(packet))
+        return;
+    Buffer scratch = {0};
+    Tree tree = {0};
+    Unzipped content = hytopia_unzip(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, NULL);
+    HytopiaReader reader;
+    hytopia_open(&reader, content.bytes);
+    for (PackValue start; !content.error && !content.too_large && hytopia_begin(&reader, &start);) {
+        hytopia_read_payload(&reader, &tree);
+        MessagePayload payload = payload_of(&reader.message, &tree);
+        if (hytopia_end(&reader) && !tree.is_cut)
+            visit(context, &payload);
+    }
+    tree_free(&tree);
+    buffer_free(&scratch);
+}
+
+typedef struct {
+    const Packet *packet;
+    Buffer *masked;
+} Masking;
+
+static void mask_connection_id(void *context, const MessagePayload *payload)
+{
+    const Masking *masking = context;
+    const Node *id = tree_member(payload->tree, tree_root(payload->tree), LITERAL("i"));
+    if (payload->rule != hytopia_type(HYTOPIA_CONNECTION)->payload || !id || id->kind != NODE_TEXT)
+        return;
+    if (masking->masked->size == 0)
+        buffer_add(masking->masked, masking->packet->bytes);
+    Bytes text = tree_scalar(payload->tree, id).text;
+    memset(masking->masked->data + id->start + id->size - text.size, '*', text.size);
+}
+
+/* With its connection id anyone can resume a session. An array that starts with that message's id,
+ * in either form, is the sign of one. */
+static bool hide_secrets(const Packet *packet, Buffer *masked)
+{
+    Bytes bytes = packet->bytes;
+    bool may_have_id = false;
+    for (const uint8_t *at = bytes.data;
+         !may_have_id &&
+         (at = memchr(at, HYTOPIA_CONNECTION, (size_t)(bytes.data + bytes.size - at)));
+         at++)
+        may_have_id = at > bytes.data && (at[-1] == 0xcc || at[-1] == 0x92 || at[-1] == 0x93);
+    if (may_have_id && codec_by_magic(bytes) != CODEC_GZIP)
+        walk_payloads(packet, mask_connection_id, &(Masking){packet, masked});
+    return masked->size > 0;
+}
+
 static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch)
 {
-    Unzipped content = content_of(packet->bytes, scratch, LIMIT_PAYLOAD_BYTES, NULL);
+    Unzipped content = hytopia_unzip(packet->bytes, scratch, LIMIT_PAYLOAD_BYTES, NULL);
     if (packet->text || content.error || content.too_large)
         return protocol_websocket.describe(packet, offset, fields, scratch);
     hytopia_list_fields(content.bytes, offset, fields);
@@ -328,13 +326,16 @@ const Protocol protocol_hytopia = {
     .messages = &hytopia_messages,
     .game = true,
     .gzips_packets = true,
-    .probe = probe,
-    .starts_packet = starts_packet,
-    .frames = frames,
+    .probe = hytopia_probe,
+    .starts_packet = hytopia_starts_packet,
+    .frames = hytopia_frames,
+    .hide_secrets = hide_secrets,
+    .prepare = prepare,
     .init_role = init_role,
     .dissect = dissect,
     .forget = forget,
     .close = close_session,
     .walk = walk,
+    .walk_payloads = walk_payloads,
     .describe = describe,
 };

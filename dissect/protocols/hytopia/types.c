@@ -1,36 +1,37 @@
 #include "dissect/protocols/hytopia/types.h"
 
 #include "dissect/base/text.h"
+#include "dissect/protocols/hytopia/keys.h"
 
 #define NO_ID UINT32_MAX
 
 /* The client's, the server's, those of both, and the one for any other id. */
 static const MessageType types[] = {
     {&hytopia_messages, "sync-request", 0},
-    {&hytopia_messages, "input", 1},
+    {&hytopia_messages, "input", 1, .payload = &input_payload},
     {&hytopia_messages, "state-request", 2},
     {&hytopia_messages, "chat-message-send", 3},
     {&hytopia_messages, "ui-data-send", 4},
     {&hytopia_messages, "debug-config", 128},
     {&hytopia_messages, "sync-response", 32},
-    {&hytopia_messages, "audios", 33},
-    {&hytopia_messages, "blocks", HYTOPIA_BLOCKS},
-    {&hytopia_messages, "block-types", HYTOPIA_BLOCK_TYPES},
-    {&hytopia_messages, "chat-messages", 36},
-    {&hytopia_messages, "chunks", HYTOPIA_CHUNKS},
-    {&hytopia_messages, "entities", 38},
+    {&hytopia_messages, "audios", 33, .payload = &audios_payload},
+    {&hytopia_messages, "blocks", HYTOPIA_BLOCKS, .payload = &blocks_payload},
+    {&hytopia_messages, "block-types", HYTOPIA_BLOCK_TYPES, .payload = &block_types_payload},
+    {&hytopia_messages, "chat-messages", 36, .payload = &chat_messages_payload},
+    {&hytopia_messages, "chunks", HYTOPIA_CHUNKS, .payload = &chunks_payload},
+    {&hytopia_messages, "entities", 38, .payload = &entities_payload},
     {&hytopia_messages, "world", 39},
     {&hytopia_messages, "camera", 40},
     {&hytopia_messages, "ui", 41},
     {&hytopia_messages, "ui-datas", 42},
-    {&hytopia_messages, "scene-uis", 43},
+    {&hytopia_messages, "scene-uis", 43, .payload = &scene_uis_payload},
     {&hytopia_messages, "lights", 44},
-    {&hytopia_messages, "players", 45},
+    {&hytopia_messages, "players", 45, .payload = &players_payload},
     {&hytopia_messages, "particle-emitters", 46},
     {&hytopia_messages, "notification-permission-request", 47},
     {&hytopia_messages, "physics-debug-render", 192},
     {&hytopia_messages, "physics-debug-raycasts", 193},
-    {&hytopia_messages, "connection", 116},
+    {&hytopia_messages, "connection", HYTOPIA_CONNECTION, .payload = &connection_payload},
     {&hytopia_messages, "heartbeat", 117},
     {&hytopia_messages, "unknown", NO_ID},
 };

@@ -8,6 +8,7 @@ enum {
     HYTOPIA_BLOCKS = 34,
     HYTOPIA_BLOCK_TYPES = 35,
     HYTOPIA_CHUNKS = 37,
+    HYTOPIA_CONNECTION = 116,
 };
 
 /* Of `numbers`. */

@@ -1,5 +1,6 @@
 #include "dissect/protocols/sprite/probe.h"
 
+#include "dissect/codec/tree_readers.h"
 #include "dissect/protocols/sprite/parse.h"
 
 bool sprite_path_is_known(Bytes path)
@@ -87,6 +88,16 @@ static bool probe_raw_v1(const Packet *packet)
     return shape.frames || shape.sprite || (shape.layer && shape.viewport) || shape.weighty >= 3;
 }
 
+/* Games of JSON and MessagePack use the same paths, and a map of the second can frame as input. */
+static bool is_all_documents(const Evidence *evidence, Direction from)
+{
+    for (const Packet *packet = evidence->packets; packet < evidence->packets + evidence->count;
+         packet++)
+        if (packet->from == from && packet_is_telling(packet) && !bytes_are_document(packet->bytes))
+            return false;
+    return true;
+}
+
 bool probe_sprite_v1(const Evidence *evidence)
 {
     if (evidence->raw)
@@ -111,7 +122,8 @@ bool probe_sprite_v1(const Evidence *evidence)
         framing[FROM_SERVER] += shape.frames;
         weighty += shape.frames ? shape.weighty : 0;
     }
-    if (!evidence->enough)
+    if (!evidence->enough ||
+        is_all_documents(evidence, telling[FROM_SERVER] ? FROM_SERVER : FROM_CLIENT))
         return false;
     bool known = sprite_path_is_known(evidence->path);
     if (telling[FROM_SERVER] == 0)

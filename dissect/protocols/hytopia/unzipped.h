@@ -1,0 +1,15 @@
+/* The gzip that Hytopia puts around its large packets. */
+#pragma once
+
+#include "dissect/base/allowance.h"
+#include "dissect/base/buffer.h"
+
+/* A packet's MessagePack. */
+typedef struct {
+    Bytes bytes;
+    bool gzipped, too_large, refused;
+    const char *error; /* of gzip */
+} Unzipped;
+
+/* Its bytes are those of the packet, or in `scratch`. `allowance` may be NULL. */
+Unzipped hytopia_unzip(Bytes packet, Buffer *scratch, size_t limit, Allowance *allowance);
