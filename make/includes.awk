@@ -3,7 +3,7 @@ BEGIN {
     count = split("dissect/base dissect/records dissect/codec dissect/map dissect/session " \
                   "dissect/protocols dissect/transport dissect/capture dissect/public " \
                   "analyzer/words analyzer/os analyzer/encode analyzer/picture analyzer/rows " \
-                  "analyzer/input analyzer/report analyzer/gates analyzer/repack analyzer/mutate " \
+                  "analyzer/input analyzer/report analyzer/gates analyzer/repack analyzer/savings analyzer/mutate " \
                   "analyzer/store " \
                   "tui/cli tui/print tui/curses tui/screens tui/commands tui/main.c", rooms, " ")
     for (i = 1; i <= count; i++)

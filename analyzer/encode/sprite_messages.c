@@ -2,6 +2,7 @@
 
 #include <libdeflate.h>
 #include <snappy-c.h>
+#include <zlib.h>
 
 #include "dissect/protocols/sprite/parse.h"
 
@@ -117,4 +118,13 @@ void encode_swap(Buffer *out, uint16_t source, Bytes palette)
 {
     buffer_add_le(out, source, 2);
     add_palette(out, palette);
+}
+
+size_t zlib_default_size(Bytes bytes)
+{
+    uLongf size = compressBound(bytes.size);
+    uint8_t *room = memory_resize(NULL, size, 1);
+    compress(room, &size, bytes.data, bytes.size);
+    free(room);
+    return size;
 }

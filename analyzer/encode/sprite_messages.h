@@ -13,3 +13,6 @@ void encode_snappy(Buffer *out, Bytes rgba);
 void encode_zlib(Buffer *out, Bytes bytes, int level);
 void encode_indexed(Buffer *out, Bytes palette, Bytes plane, int level);
 void encode_swap(Buffer *out, uint16_t source, Bytes palette);
+
+/* The size of the stream that zlib itself makes at its default level, as most servers would. */
+size_t zlib_default_size(Bytes bytes);

@@ -33,8 +33,8 @@ typedef struct {
 
 const char *check_name(CheckKind kind)
 {
-    static const char *const names[] = {"--max-init", "--max-packet", "--max-sprite",
-                                        "--max-rate", "--require",    "--deny"};
+    static const char *const names[] = {"--max-init", "--max-packet", "--max-sprite", "--max-rate",
+                                        "--max-gap",  "--require",    "--deny"};
     return names[kind];
 }
 
@@ -245,6 +245,8 @@ static bool applies(const Check *check, const Watch *watch, const Connection *co
         return connection->protocol->has_sprites;
     case CHECK_RATE:
         return watch->saw_play;
+    case CHECK_GAP:
+        return watch->saw_play && (connection->gaps.count || connection->untimed);
     default:
         return connection->protocol->game &&
                (connection->traffic[FROM_SERVER].count || connection->traffic[FROM_CLIENT].count);
@@ -254,6 +256,8 @@ static bool applies(const Check *check, const Watch *watch, const Connection *co
 static bool is_all_seen(const Check *check, const Watch *watch, const Connection *connection)
 {
     if (check->kind == CHECK_RATE && (connection->untimed || watch->rate.stepped_at))
+        return false;
+    if (check->kind == CHECK_GAP && (connection->untimed || connection->gap_at_step))
         return false;
     return connection->init.state != INIT_INCOMPLETE &&
            (check->kind == CHECK_INIT || !connection->missing);
@@ -308,12 +312,35 @@ static bool judge_budget(Check *check, Score *score, const Connection *connectio
     return true;
 }
 
+static bool judge_gaps(Check *check, const Connection *connection, Buffer *out)
+{
+    uint64_t longest = connection->gaps.largest;
+    check->worst = GREATER(check->worst, longest);
+    buffer_printf(out, "the server is silent for %s before packet %" PRIu64 ", over --max-gap %s",
+                  format_duration((Nanos)longest).text, connection->after_longest_gap,
+                  format_duration((Nanos)check->limit).text);
+    return longest > check->limit;
+}
+
 static void start_sentence(Buffer *out, const Connection *connection)
 {
     out->size = 0;
     buffer_printf(out, "conn %" PRIu32 "%s", connection->id, connection->path ? " " : "");
     text_escape(out, bytes_head(connection_bare_path(connection), 100));
     buffer_add_text(out, ": ");
+}
+
+static Phrase line_of(const Audit *audit, const Check *check)
+{
+    unsigned line = audit->clauses.items[check->clause].line;
+    return line ? phrase("line %u: ", line) : (Phrase){""};
+}
+
+static bool is_subject(const Audit *audit, const Check *check, const Connection *connection)
+{
+    if (check->is_proxy_limit)
+        return !clauses_set_packet_limit(&audit->clauses, connection);
+    return clause_takes(&audit->clauses.items[check->clause], connection);
 }
 
 static void judge(Audit *audit, Check *check, Score *score, const Watch *watch,
@@ -324,18 +351,23 @@ static void judge(Audit *audit, Check *check, Score *score, const Watch *watch,
     start_sentence(&sentence, connection);
     check->connections++;
     check->partly_seen += !all_seen && !connection_left_init(connection);
-    if (check->filter ? judge_rule(check, score, all_seen, &sentence)
-                      : judge_budget(check, score, connection, &sentence)) {
-        check->breaches++;
-        verdict_fault(&audit->verdict, "%s", buffer_text(&sentence));
-    }
+    bool is_broken;
+    if (check->filter)
+        is_broken = judge_rule(check, score, all_seen, &sentence);
+    else if (check->kind == CHECK_GAP)
+        is_broken = judge_gaps(check, connection, &sentence);
+    else
+        is_broken = judge_budget(check, score, connection, &sentence);
+    check->breaches += is_broken;
+    if (is_broken)
+        verdict_fault(&audit->verdict, "%s%s", line_of(audit, check).text, buffer_text(&sentence));
     buffer_free(&sentence);
 }
 
-static bool has_check(const Audit *audit, CheckKind kind)
+static bool has_check(const Audit *audit, CheckKind kind, const Connection *connection)
 {
     FOR_EACH (check, audit->checks)
-        if (check->kind == kind)
+        if (check->kind == kind && is_subject(audit, check, connection))
             return true;
     return false;
 }
@@ -349,9 +381,13 @@ static void tell_of_unseen(Audit *audit, const Watch *watch, const Connection *c
     size_t start = sentence.size;
     if (init->state == INIT_INCOMPLETE && !init->stops_short && !connection->missing)
         buffer_add_text(&sentence, "it stops before its init is known to be over");
-    else if (watch->saw_play && connection->untimed && has_check(audit, CHECK_RATE))
+    else if (watch->saw_play && connection->untimed && has_check(audit, CHECK_RATE, connection))
         buffer_add_text(&sentence, "its packets were recorded without times, so it has no rate");
-    else if (watch->rate.stepped_at)
+    else if (watch->saw_play && (connection->untimed || connection->gap_at_step) &&
+             has_check(audit, CHECK_GAP, connection))
+        buffer_add_text(&sentence,
+                        "the recording's times are missing or step back, so some gaps are unknown");
+    else if (watch->rate.stepped_at && has_check(audit, CHECK_RATE, connection))
         buffer_printf(&sentence,
                       "the recording's clock steps back at packet %" PRIu64
                       ", so that second has no rate",
@@ -367,42 +403,67 @@ static void on_closed(void *context, Connection *connection)
     if (!connection->game)
         return;
     Watch *watch = watch_of(audit, connection);
-    for (size_t i = 0; i < audit->checks.count; i++)
-        if (applies(&audit->checks.items[i], watch, connection))
-            judge(audit, &audit->checks.items[i], &watch->scores[i], watch, connection);
+    FOR_EACH (clause, audit->clauses)
+        clause->connections += clause_takes(clause, connection);
+    for (size_t i = 0; i < audit->checks.count; i++) {
+        Check *check = &audit->checks.items[i];
+        if (is_subject(audit, check, connection) && applies(check, watch, connection))
+            judge(audit, check, &watch->scores[i], watch, connection);
+    }
     tell_of_unseen(audit, watch, connection);
+}
+
+static void on_finding(void *context, const Finding *finding)
+{
+    Audit *audit = context;
+    Sink groups = finding_groups_sink(&audit->findings);
+    if (clauses_fail_on(&audit->clauses, finding))
+        sink_finding(&groups, finding);
 }
 
 Sink audit_sink(Audit *audit)
 {
+    audit->findings = finding_groups_new(false);
     return (Sink){.context = audit,
+                  .finding = on_finding,
                   .packet = on_packet,
                   .messages = on_messages,
                   .map = on_map,
                   .closed = on_closed};
 }
 
-void audit_conclude(Audit *audit, const InputOptions *input, const GateRules *rules,
-                    FindingGroups *findings)
+void audit_conclude(Audit *audit, const InputOptions *input)
 {
     const Outcome *outcome = run_outcome(*audit->run);
     Verdict *verdict = &audit->verdict;
-    verdict_add_findings(verdict, rules, findings, "");
+    verdict_add_findings(verdict, NULL, &audit->findings, "");
     if (!outcome->saw_game)
         verdict_unseen(verdict, "%s", why_no_game(input, outcome));
     verdict_add_missing(verdict, outcome, "");
+    FOR_EACH (clause, audit->clauses)
+        if (outcome->saw_game && clause->line && clause->connections == 0)
+            verdict_unseen(
+                verdict,
+                "line %u: no game connection matches it; 'spritecap report' lists those there are",
+                clause->line);
     FOR_EACH (check, audit->checks)
-        if (outcome->saw_game && check->connections == 0 && !check->is_proxy_limit)
-            verdict_unseen(verdict, "no connection has %s for %s to check",
-                           check->kind == CHECK_RATE ? "any play" : "anything",
-                           check_name(check->kind));
+        if (audit->clauses.items[check->clause].connections && check->connections == 0 &&
+            !check->is_proxy_limit)
+            verdict_unseen(
+                verdict, "%sno connection has %s for %s to check", line_of(audit, check).text,
+                check->kind == CHECK_RATE || check->kind == CHECK_GAP ? "any play" : "anything",
+                check_name(check->kind));
 }
 
 void audit_free(Audit *audit)
 {
-    FOR_EACH (check, audit->checks)
+    FOR_EACH (check, audit->checks) {
         filter_free(check->filter);
+        free(check->expression);
+    }
     free(audit->checks.items);
+    clauses_free(&audit->clauses);
+    finding_groups_free(&audit->findings);
     verdict_free(&audit->verdict);
     buffer_free(&audit->scratch);
 }

@@ -82,7 +82,7 @@ static Endpoint *endpoint_of(Inits *inits, const Connection *connection)
 /* Whether its client went away where another's init went on. */
 static bool left_sooner(const Connection *connection, const Connection *other)
 {
-    return connection->ended_by == ENDED_BY_CLIENT && !connection->init.end_seen &&
+    return ended_by(&connection->end, FROM_CLIENT) && !connection->init.end_seen &&
            connection->init.packets < other->init.packets;
 }
 

@@ -41,7 +41,7 @@ void verdict_add_findings(Verdict *verdict, const GateRules *rules, FindingGroup
     Buffer line = {0};
     for (size_t i = 0; i < findings->groups.count; i++, line.size = 0) {
         const FindingGroup *group = table_at(&findings->groups, i);
-        if (!rules->fails[group->first.code])
+        if (rules && !rules->fails[group->first.code])
             continue;
         finding_group_describe(&line, group);
         verdict_fault(verdict, "%s%s", prefix, buffer_text(&line));

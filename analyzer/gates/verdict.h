@@ -32,7 +32,7 @@ typedef struct {
 void verdict_fault(Verdict *verdict, const char *format, ...) PRINTF_LIKE(2, 3);
 void verdict_unseen(Verdict *verdict, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Adds a fault for each group of findings that fails, after `prefix`. */
+/* Adds a fault for each group of findings that fails, after `prefix`. Without `rules`, all do. */
 void verdict_add_findings(Verdict *verdict, const GateRules *rules, FindingGroups *findings,
                           const char *prefix);
 

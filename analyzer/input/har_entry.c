@@ -11,6 +11,7 @@
 #include "dissect/base/limits.h"
 #include "dissect/base/url.h"
 #include "dissect/session/detection.h"
+#include "dissect/transport/websocket_channel.h"
 #include "dissect/transport/websocket_frame.h"
 
 enum {
@@ -273,11 +274,17 @@ bool har_entry_end(HarEntry *entry, const JsonNode *kept, bool whole, Error *err
     read = (entry->spill < 0 || deliver_spilled(entry, error)) && read;
     deliver_records(entry, buffer_bytes(&entry->waiting));
     session->connection->http_responses = status > 0;
+    if (status >= STATUS_REDIRECT && status < 1000 && bytes_start_with(url_of(kept), LITERAL("ws")))
+        session_report_refused_upgrade(session, url_of(kept), (int)status,
+                                       (Stamp){0, entry->first_time});
+    HttpHead head = is_websocket ? har_head(response) : (HttpHead){0};
+    session->connection->may_deflate = deflate_of_response(&head).agreed;
+    http_head_free(&head);
     if (is_websocket && !entry->has_list)
         report_no_messages(entry, file);
     else if (!is_websocket && selected)
         har_read_body(session, kept, entry->files, (Stamp){0, entry->first_time});
-    session->connection->ended_by = whole ? ENDED_SOMEHOW : ENDED_NOT;
+    session_end(session, (Ending){whole ? END_UNRECORDED : END_OPEN});
     session_close(session);
     buffer_free(&entry->waiting);
     free(entry);

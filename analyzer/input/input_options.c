@@ -14,7 +14,7 @@ bool name_is_url(const char *name)
 
 bool input_is_url(const InputOptions *options)
 {
-    return !options->interface && options->name_count == 1 && name_is_url(options->names[0]);
+    return !options->interface && options->name_count > 0 && name_is_url(options->names[0]);
 }
 
 bool input_is_live(const InputOptions *options)

@@ -8,7 +8,7 @@
 typedef ARRAY(const char *) Strings;
 
 typedef struct {
-    const char *const *names; /* files, "-", or one ws:// or wss:// URL */
+    const char *const *names; /* files, "-", or URLs, which are visited in turn */
     size_t name_count;
     const char *interface;
     const char *capture_filter;

@@ -73,7 +73,7 @@ static Session *open_session(const Payload *payload)
 {
     Session *session =
         session_open(payload->dissector, ORIGIN_FILE, dissector_now(payload->dissector));
-    session->connection->ended_by = ENDED_SOMEHOW;
+    session_end(session, (Ending){END_UNRECORDED});
     return session;
 }
 

@@ -28,7 +28,8 @@ struct Run {
     ARRAY(KeylogFile) keylogs;
     Buffer name;
     Nanos opened, step_began, last_heard; /* by clock_steady() */
-    bool braked, stopped_early;
+    size_t urls_left_behind;
+    bool braked, stopped_early, told_to_stop;
     RunStatus ending; /* RUN_BUSY until it has ended */
 };
 
@@ -185,6 +186,8 @@ static bool has_seen_init(const Run *run)
     Nanos now = clock_steady();
     if (now - run->last_heard > LONGEST_SILENCE || now - run->opened > LONGEST_STAY)
         return true;
+    if (connection && !connection->open) /* it is an earlier URL's */
+        return false;
     if (connection && !connection->game) /* a game may yet follow some text */
         return now - run->opened > 2 * LONGEST_SILENCE;
     return connection && connection->init.state != INIT_OPEN;
@@ -209,6 +212,22 @@ static bool save_frames(Run *run, RunStatus status, Error *error)
     return recorder_finish(run->recorder, error);
 }
 
+/* The last one's connection is closed first, or the time spent here would pass for its silence. */
+static RunStatus visit_next_url(Run *run, Error *error)
+{
+    InputOptions rest = *run->options;
+    rest.names += ++run->urls_left_behind;
+    capture_finish(run->dissector);
+    Source *next = run->told_to_stop ? NULL : url_open(&rest, run->dissector, error);
+    run->stopped_early = run->told_to_stop;
+    if (!next)
+        return run->told_to_stop ? RUN_DONE : RUN_FAILED;
+    run->source->free(run->source->state);
+    run->source = next;
+    run->opened = run->last_heard = clock_steady();
+    return RUN_BUSY;
+}
+
 RunStatus run_step(Run *run, Error *error)
 {
     if (run->ending != RUN_BUSY)
@@ -221,6 +240,9 @@ RunStatus run_step(Run *run, Error *error)
     RunStatus status = run->source->step(run->source->state, error);
     if (status == RUN_BUSY)
         run->last_heard = run->step_began;
+    if (status == RUN_DONE && input_is_url(run->options) &&
+        run->urls_left_behind + 1 < run->options->name_count)
+        status = visit_next_url(run, error);
     if (status != RUN_FAILED &&
         ((run->bpf && !bpf_is_sound(run->bpf, error)) || !save_frames(run, status, error)))
         status = RUN_FAILED;
@@ -238,7 +260,7 @@ RunStatus run_step(Run *run, Error *error)
 void run_stop(Run *run)
 {
     run->stopped_early |= !run->source->live;
-    run->source->stopping = true;
+    run->source->stopping = run->told_to_stop = true;
 }
 
 int run_fd(const Run *run)
@@ -262,6 +284,12 @@ double run_progress(const Run *run)
 const char *run_name(const Run *run)
 {
     return (const char *)run->name.data;
+}
+
+const char *run_short_name(const Run *run)
+{
+    const char *slash = run_is_live(run) ? NULL : strrchr(run_name(run), '/');
+    return slash ? slash + 1 : run_name(run);
 }
 
 Nanos run_start_time(const Run *run)

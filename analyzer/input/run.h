@@ -29,6 +29,7 @@ double run_progress(const Run *run);
 
 /* The input, for a title: without secrets, and safe to print. */
 const char *run_name(const Run *run);
+const char *run_short_name(const Run *run); /* without a file's folders */
 
 /* Rows count their times from here. */
 Nanos run_start_time(const Run *run);

@@ -23,11 +23,10 @@ typedef struct {
     Source source;
     Dissector *dissector;
     Upgraded peer;
-    bool is_bot, server_closed, has_left;
+    bool is_bot, has_begun, server_closed, has_left;
     uint64_t payload_left; /* of the server's present frame */
     bool in_text, frame_is_text;
     TcpWriter writer;
-    uint64_t frames;
     Buffer unsent, frame;
 } UrlSource;
 
@@ -37,10 +36,11 @@ static void emit(void *context, const Segment *segment)
     url->frame.size = 0;
     encode_segment(&url->frame, segment);
     allowance_earn(dissector_allowance(url->dissector), segment->payload.size);
-    capture_frame(url->dissector, &(Frame){{++url->frames, segment->stamp.time},
-                                           LINK_RAW,
-                                           buffer_bytes(&url->frame),
-                                           (uint32_t)url->frame.size});
+    capture_frame(url->dissector,
+                  &(Frame){{dissector_now(url->dissector).frame + 1, segment->stamp.time},
+                           LINK_RAW,
+                           buffer_bytes(&url->frame),
+                           (uint32_t)url->frame.size});
 }
 
 static void queue_frame(UrlSource *url, uint8_t opcode, Bytes payload)
@@ -114,6 +114,7 @@ static void pass_on(UrlSource *url, size_t size)
 static void begin(UrlSource *url)
 {
     const Upgraded *peer = &url->peer;
+    url->has_begun = true;
     tcp_writer_connect(&url->writer, peer->request_time);
     tcp_writer_send(&url->writer, FROM_CLIENT, buffer_bytes(&peer->request), peer->request_time);
     tcp_writer_send(&url->writer, FROM_SERVER, buffer_bytes(&peer->response), clock_wall());
@@ -146,7 +147,7 @@ static RunStatus step(void *state, Error *error)
     (void)error;
     UrlSource *url = state;
     LinkStatus status = LINK_GOT;
-    if (url->frames == 0)
+    if (!url->has_begun)
         begin(url);
     else if (!url->source.stopping)
         status = client_socket_receive(url->peer.link, &url->peer.received, SEGMENT_BYTES);

@@ -1,6 +1,6 @@
 #include "analyzer/mutate/disagreements.h"
 
-static Dispute dispute_of(const Mutant *mutant, Ending ending)
+static Dispute dispute_of(const Mutant *mutant, Answer ending)
 {
     if (ending == ENDING_CRASHED || ending == ENDING_HUNG)
         return ending == ENDING_CRASHED ? DISPUTE_CRASHES : DISPUTE_HANGS;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/mutate/batch.h"
-#include "analyzer/mutate/words.h"
+#include "analyzer/words/shell_words.h"
 
 enum {
     MOST_JOBS = 256,
@@ -13,10 +13,10 @@ typedef enum {
     ENDING_REJECTED,
     ENDING_CRASHED,
     ENDING_HUNG,
-} Ending;
+} Answer;
 
 typedef struct {
-    Ending ending;
+    Answer ending;
     int code; /* the exit code of a rejection, or the signal of a crash */
 } Response;
 

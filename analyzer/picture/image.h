@@ -9,6 +9,20 @@ typedef struct {
     Buffer rgba;
 } Image;
 
+/* An image's pixels from `first` up to `end`, along one axis. */
+typedef struct {
+    uint32_t first, end;
+} Span;
+
+typedef struct {
+    Span across, down;
+} Area;
+
+static inline uint64_t area_pixels(Area area)
+{
+    return (uint64_t)(area.across.end - area.across.first) * (area.down.end - area.down.first);
+}
+
 /* All transparent. */
 Image image_new(uint32_t width, uint32_t height);
 void image_free(Image *image);

@@ -2,15 +2,7 @@
  * frame. */
 #pragma once
 
-#include "analyzer/picture/image.h"
 #include "analyzer/picture/sprite.h"
-
-enum {
-    /* A larger viewport is scaled down to this. */
-    SCENE_MOST_SIDE = 2048,
-    /* Pixels decoded and blended for one picture. */
-    SCENE_MOST_WORK = 1 << 28,
-};
 
 typedef struct Scene Scene;
 
@@ -27,5 +19,9 @@ void scene_apply(Scene *scene, const Message *message);
 Sprite *scene_sprite(const Scene *scene, uint16_t id);
 uint32_t scene_object_count(const Scene *scene);
 
-/* Sets `image`, which the caller then frees. Fails where there is nothing to draw, or too much. */
-bool scene_draw(const Scene *scene, Image *image, Error *error);
+/* Visits the objects in no particular order, and then returns NULL. `*place` starts at 0. */
+const Object *scene_next_object(const Scene *scene, uint32_t *place);
+Layer scene_layer(const Scene *scene, uint8_t id);
+
+/* The last Bitscreen frame, or no bytes. */
+Bytes scene_last_screen(const Scene *scene);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analyzer/picture/scene.h"
-
 enum {
     FLAG_ZOOMABLE = 1,
     FLAG_UI = 2,

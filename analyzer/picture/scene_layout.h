@@ -3,6 +3,11 @@
 
 #include "dissect/protocols/sprite/parse.h"
 
+enum {
+    /* A larger viewport is scaled down to this. */
+    SCENE_MOST_SIDE = 2048,
+};
+
 typedef struct {
     Layer layer;
     double x, y, scale;

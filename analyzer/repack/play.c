@@ -9,6 +9,9 @@ enum {
     MOST_PAYLOADS = 1 << 18, /* remembered at once */
     MOST_WAITING = 16384,
     MOST_WAITING_BYTES = 8 * MIB,
+    SAMPLING_AFTER_BYTES = 8 * MIB,
+    ALWAYS_SAMPLED = 3, /* of each group */
+    SAMPLE_EVERY = 16,
 };
 
 /* Those that are waiting are the last in the table, in the order of `Play.waiting`. */
@@ -101,6 +104,12 @@ void play_add(Play *play, const Message *definition)
         sprite->encoding == ENCODING_PIXEL_FREE)
         return;
     Digest key = key_of(definition, group);
+    if (play->may_sample && play->raw_bytes > SAMPLING_AFTER_BYTES &&
+        group->repacked >= ALWAYS_SAMPLED && key.low % SAMPLE_EVERY &&
+        !table_find(&play->payloads, &key)) {
+        group->unsampled_bytes += definition->size;
+        return;
+    }
     bool added;
     PlayPayload *payload = table_obtain(&play->payloads, &key, &added);
     if (!added && !payload->unsettled) {
@@ -113,6 +122,8 @@ void play_add(Play *play, const Message *definition)
     payload->group = table_index_of(&play->groups, group);
     PUSH(play->waiting, sprite_new(definition, NULL));
     play->waiting_bytes += definition->size;
+    play->raw_bytes += sprite_raw_bytes(sprite);
+    group->repacked++;
     if (play->waiting.count >= MOST_WAITING || play->waiting_bytes >= MOST_WAITING_BYTES)
         play_settle(play);
 }

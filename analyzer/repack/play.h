@@ -10,6 +10,8 @@ typedef struct {
     char *label; /* its start, as on the wire; NULL for all that are past the limit on groups */
     size_t label_size;
     uint64_t sprites, old_bytes, new_bytes;
+    uint64_t repacked;        /* distinct payloads */
+    uint64_t unsampled_bytes; /* that count at their old size, as sampling passed them over */
 } PlayGroup;
 
 typedef struct {
@@ -19,6 +21,8 @@ typedef struct {
     ARRAY(Sprite *) waiting;
     size_t waiting_bytes;
     uint64_t unexamined;
+    uint64_t raw_bytes; /* that have been repacked */
+    bool may_sample;    /* once those are many. Set it before adding any */
     bool cancelled;
 } Play;
 

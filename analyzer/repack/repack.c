@@ -34,6 +34,17 @@ static Encoding add_payload(Buffer *out, const Job *job, const SpriteSlot *slot)
     return ENCODING_INDEXED;
 }
 
+/* A payload ends with its stream, and only the label follows. */
+static Bytes stream_in(Bytes message, const SpriteDefinition *sprite)
+{
+    PalettePayload parts = {.rest =
+                                sprite->encoding == ENCODING_DEFLATE ? sprite->payload : NO_BYTES};
+    if (sprite->encoding == ENCODING_INDEXED)
+        sprite_read_palette(sprite, &parts);
+    size_t end = message.size - sprite->label.size - sizeof(uint16_t);
+    return bytes_skip(bytes_head(message, end), end - parts.rest.size);
+}
+
 static Repacked repack_slot(const Job *job, const SpriteSlot *slot)
 {
     const Sprite *old = slot->sprite;
@@ -54,6 +65,8 @@ static Repacked repack_slot(const Job *job, const SpriteSlot *slot)
                 bytes_equal(message.sprite.payload, old->definition.payload),
     };
     encode_message(&repacked.message, &message);
+    repacked.stream =
+        repacked.kept ? NO_BYTES : stream_in(buffer_bytes(&repacked.message), &message.sprite);
     explain_slot(job, slot, &repacked);
     buffer_free(&payload);
     return repacked;

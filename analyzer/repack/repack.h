@@ -16,6 +16,7 @@ typedef struct {
     /* The whole definition to send in its place. It can be longer than the old one, as when it
      * carries a finer index plane for later swaps. */
     Buffer message;
+    Bytes stream; /* the zlib stream in it, if repacking made one */
     Encoding encoding;
     uint32_t colors; /* 0 where they were not counted, as above REPACK_COUNTED_COLORS */
     int32_t source;  /* the id that a swap names, or -1 */

@@ -1,5 +1,9 @@
 #include "analyzer/repack/rewrite.h"
 
+#include "analyzer/encode/sprite_messages.h"
+#include "analyzer/repack/workers.h"
+#include "dissect/base/limits.h"
+#include "dissect/codec/decoder.h"
 #include "dissect/protocols/sprite/parse.h"
 
 static bool is_raw(const Endpoint *endpoint)
@@ -13,6 +17,55 @@ static void encode_file(Buffer *file, const Endpoint *endpoints, size_t count)
         buffer_add(file, endpoints->packets.items->bytes);
     else
         baseline_encode(file, endpoints, count);
+}
+
+enum {
+    /* New art is not worth drawing for a sprite that is less than one part in this many of an init.
+     */
+    ADVISED_PARTS = 50,
+};
+
+typedef struct {
+    Bytes stream;
+    size_t zlib_size;
+} Recompression;
+
+static void recompress(Worker *worker, void *subject, const RepackOptions *options)
+{
+    (void)worker;
+    (void)options;
+    Recompression *job = subject;
+    Buffer content = {0};
+    decode_whole(CODEC_ZLIB, &(Bytes){job->stream.data, job->stream.size}, &content,
+                 LIMIT_PAYLOAD_BYTES, NULL);
+    job->zlib_size = zlib_default_size(buffer_bytes(&content));
+    buffer_free(&content);
+}
+
+static bool measure_with_zlib(RepackedInit *init, const RepackOptions *options)
+{
+    Recompression *jobs = memory_zeroed(init->repack.count + 1, sizeof *jobs);
+    Tasks tasks = {0};
+    for (size_t i = 0; i < init->repack.count; i++)
+        if ((jobs[i].stream = init->repack.sprites[i].stream).size)
+            PUSH(tasks, (Task){recompress, &jobs[i], jobs[i].stream.size});
+    bool finished = workers_run(&tasks, options, 1, 1);
+    init->zlib_bytes = init->new_bytes;
+    for (size_t i = 0; i < init->repack.count; i++)
+        init->zlib_bytes += jobs[i].zlib_size - jobs[i].stream.size;
+    free(jobs);
+    return finished;
+}
+
+static void drop_petty_advice(RepackedInit *init)
+{
+    for (Repacked *sprite = init->repack.sprites;
+         sprite < init->repack.sprites + init->repack.count; sprite++) {
+        if (sprite->message.size * ADVISED_PARTS < init->new_bytes) {
+            free(sprite->advice);
+            sprite->advice = NULL;
+        }
+    }
 }
 
 bool repack_init(const Endpoint *endpoint, const RepackOptions *options, RepackedInit *init,
@@ -31,7 +84,8 @@ bool repack_init(const Endpoint *endpoint, const RepackOptions *options, Repacke
     FOR_EACH (packet, endpoint->packets)
         init->old_bytes += packet->bytes.size;
     init->new_bytes = init->old_bytes - init->repack.old_bytes + init->repack.new_bytes;
-    return true;
+    drop_petty_advice(init);
+    return measure_with_zlib(init, options) || fail(error, "interrupted");
 }
 
 void repacked_init_free(RepackedInit *init)

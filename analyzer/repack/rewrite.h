@@ -10,6 +10,7 @@ typedef struct {
     Inventory old;
     Repack repack;                 /* of `old.sprites` */
     uint64_t old_bytes, new_bytes; /* of the whole init */
+    uint64_t zlib_bytes; /* as the second, with each new stream made by zlib at its default level */
 } RepackedInit;
 
 /* For a Sprite endpoint with a complete init. Free `init` whether or not it succeeds. */

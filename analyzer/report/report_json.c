@@ -81,6 +81,43 @@ static void put_init(JsonWriter *json, const Connection *connection)
     json_close(json, '}');
 }
 
+static void put_gaps(JsonWriter *json, const Spread *gaps)
+{
+    if (gaps->count == 0) {
+        json_put_text(json, "gaps", NULL);
+        return;
+    }
+    json_open(json, "gaps", '{');
+    json_put_real(json, "median", (double)spread_percentile(gaps, 50) / SECOND);
+    json_put_real(json, "p99", (double)spread_percentile(gaps, 99) / SECOND);
+    json_put_real(json, "longest", (double)gaps->largest / SECOND);
+    json_close(json, '}');
+}
+
+static void put_end(JsonWriter *json, const Ending *end)
+{
+    static const char *const kinds[] = {
+        [END_OPEN] = "open", [END_CLOSE] = "close", [END_FIN] = "fin", [END_RESET] = "reset"};
+    if (end->how == END_UNRECORDED) {
+        json_put_text(json, "end", NULL);
+        return;
+    }
+    json_open(json, "end", '{');
+    json_put_text(json, "by", end->how == END_OPEN ? NULL : direction_name(end->by));
+    json_put_text(json, "how", kinds[end->how]);
+    if (end->has_code)
+        json_put_count(json, "code", end->code);
+    json_close(json, '}');
+}
+
+static void put_pings(JsonWriter *json, Pings pings)
+{
+    json_open(json, "pings", '{');
+    json_put_count(json, "sent", pings.sent);
+    json_put_count(json, "unanswered", pings.unanswered);
+    json_close(json, '}');
+}
+
 void json_put_connection(JsonWriter *json, const Connection *connection)
 {
     json_open(json, NULL, '{');
@@ -102,6 +139,9 @@ void json_put_connection(JsonWriter *json, const Connection *connection)
     put_init(json, connection);
     put_messages(json, &connection->messages, &connection->names);
     put_waste(json, &connection->waste);
+    put_gaps(json, &connection->gaps);
+    put_end(json, &connection->end);
+    put_pings(json, connection->pings);
     json_close(json, '}');
 }
 

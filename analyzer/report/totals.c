@@ -59,7 +59,7 @@ void totals_free(Totals *totals)
     free(totals->journal.items);
 }
 
-static uint32_t index_of_label(Totals *totals, Bytes label)
+uint32_t totals_label_index(Totals *totals, Bytes label)
 {
     totals->folded.size = 0;
     text_fold_digits(&totals->folded, label.size ? bytes_head(label, 4 * KEPT_LABEL_BYTES)
@@ -110,7 +110,7 @@ ALWAYS_INLINE void charge(Totals *totals, LabelCharge amount)
 static uint16_t learn_label(Totals *totals, Charges *charges, const SpriteDefinition *sprite)
 {
     uint16_t *label = id_table_obtain(&charges->labels, sprite->id, sizeof *label);
-    return *label = (uint16_t)index_of_label(totals, sprite->label);
+    return *label = (uint16_t)totals_label_index(totals, sprite->label);
 }
 
 static void add_definition(Totals *totals, Charges *charges, const Packet *packet,

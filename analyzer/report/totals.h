@@ -65,6 +65,9 @@ void totals_add_messages(Totals *totals, Connection *connection, const Packet *p
 void totals_learn_labels(Totals *totals, Connection *connection, const Message *messages,
                          size_t count);
 
+/* Its place in `labels`, which gains it if it is new. */
+uint32_t totals_label_index(Totals *totals, Bytes label);
+
 /* Takes the packets before this one out of a window. */
 void totals_slide(Totals *totals, uint64_t first_packet);
 

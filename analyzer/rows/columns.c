@@ -22,7 +22,7 @@ bool sort_parse(const RowType *type, const char *text, const Column **column, bo
     Bytes direction = bytes_of_text(text);
     if (!(*column = column_find(type, bytes_split(&direction, ':'), error)))
         return false;
-    *downward = direction.size ? bytes_is(direction, "desc") : kind_sorts_downward((*column)->kind);
+    *downward = direction.size ? bytes_is(direction, "desc") : column_sorts_downward(*column);
     return direction.size == 0 || *downward || bytes_is(direction, "asc") ||
            fail(error, "expected asc or desc after the colon");
 }

@@ -37,6 +37,7 @@ typedef struct {
     bool always;                  /* JSON has it as null where it is absent */
     bool text_only;               /* a digest of other columns, which machine formats leave out */
     bool unsummed;                /* a count that means nothing when added up */
+    bool is_duration;             /* and not a point in time */
     const char *(*choice)(size_t index); /* the values that a text can have, then NULL */
     /* Without `get` it is the protocols' own, and these end with a zeroed one. */
     const ColumnPart *parts;
@@ -62,7 +63,7 @@ typedef struct {
     size_t count;
 } RowType;
 
-extern const RowType field_rows, finding_rows, map_rows;
+extern const RowType field_rows, finding_rows, map_rows, object_rows, packet_rows;
 
 /* These take in the columns of every protocol. */
 const RowType *message_rows(void);
@@ -86,9 +87,10 @@ static inline bool kind_is_text(ValueKind kind)
     return kind == KIND_TEXT || kind == KIND_JSON;
 }
 
-static inline bool kind_sorts_downward(ValueKind kind)
+static inline bool column_sorts_downward(const Column *column)
 {
-    return kind == KIND_COUNT || kind == KIND_SIZE || kind == KIND_RATIO;
+    ValueKind kind = column->kind;
+    return kind == KIND_COUNT || kind == KIND_SIZE || kind == KIND_RATIO || column->is_duration;
 }
 
 /* Columns that several tables share. */
@@ -100,4 +102,7 @@ Value column_packet(const Row *row);
 Value column_from(const Row *row);
 Value column_init(const Row *row);
 Value column_datagram(const Row *row);
+Value column_gap(const Row *row);
+Value column_packet_bytes(const Row *row);
+Value column_packet_wire_bytes(const Row *row);
 const char *direction_choice(size_t index);

@@ -124,10 +124,8 @@ static bool parse_number(ValueKind kind, const char *text, Value *value)
         value->real = real;
         return is_real && (!*unit || strcmp(unit, "x") == 0);
     }
-    if (kind == KIND_TIME) {
-        value->integer = is_real ? (Nanos)(real * (strcmp(unit, "ms") == 0 ? 1e6 : 1e9)) : 0;
-        return is_real && (!*unit || strcmp(unit, "s") == 0 || strcmp(unit, "ms") == 0);
-    }
+    if (kind == KIND_TIME)
+        return parse_duration(text, &value->integer);
     if (kind == KIND_FLAG) {
         value->integer =
             strcmp(text, "true") == 0 || strcmp(text, "yes") == 0 || strcmp(text, "1") == 0;

@@ -56,6 +56,8 @@ void store_free(Store *store)
     free(store->findings.items);
     free(store->maps.items);
     free(store->bandwidth.bytes.items);
+    spread_free(&store->sizes);
+    spread_free(&store->gaps);
     queue_free(&store->packets);
     queue_free(&store->definitions);
     packet_reader_free(store->dropper);
@@ -108,24 +110,19 @@ static void make_room(Store *store, uint64_t size)
         drop_oldest_packet(store);
 }
 
-/* Returns the time since the last packet in this direction, or -1. */
-static Nanos measure(Store *store, StoredConnection *stored, const Packet *packet)
+static void measure(Store *store, StoredConnection *stored, const Packet *packet)
 {
-    Nanos time = packet->stamp.time, last = stored->last_time[packet->from], gap = -1;
-    stored->last_time[packet->from] = time;
-    if (stored->connection->traffic[packet->from].count > 1 &&
-        (time < last || __builtin_sub_overflow(time, last, &gap)))
-        gap = 0;
-    if (packet->from == FROM_CLIENT)
-        return gap;
-    timeline_add(&store->bandwidth, time, packet->bytes.size, BANDWIDTH_STEPS);
-    timeline_add(&stored->rate, time, packet->init ? 0 : packet->bytes.size, CONNECTION_RATE_STEPS);
-    spread_add(&store->sizes, packet->bytes.size);
-    if (gap > (Nanos)store->gaps.largest)
+    Nanos time = packet->stamp.time;
+    uint32_t size = (uint32_t)packet->bytes.size;
+    timeline_add(&store->bandwidth, time, size, BANDWIDTH_STEPS);
+    timeline_add(&stored->rate, time, packet->init ? 0 : size, CONNECTION_RATE_STEPS);
+    spread_add(&store->sizes, size);
+    Tally *alike = &store->sizes_by_bits[size ? 32 - __builtin_clz(size) : 0];
+    *alike = (Tally){alike->count + 1, alike->bytes + size};
+    if (packet->gap > (Nanos)store->gaps.largest)
         store->after_longest_gap = store->packets.end;
-    if (gap >= 0)
-        spread_add(&store->gaps, (uint64_t)gap);
-    return gap;
+    if (packet->gap != NO_GAP)
+        spread_add(&store->gaps, (uint64_t)packet->gap);
 }
 
 static bool spool_packet(Store *store, const SpooledPacket *header, Bytes bytes)
@@ -142,7 +139,9 @@ static void on_packet(void *context, Connection *connection, const Packet *packe
 {
     Store *store = context;
     StoredConnection *stored = keep_connection(store, connection);
-    SpooledPacket header = {*packet, measure(store, stored, packet), connection->protocol};
+    if (packet->from == FROM_SERVER)
+        measure(store, stored, packet);
+    SpooledPacket header = {*packet, connection->protocol};
     uint64_t position = spool_end(&store->spool);
     if (!spool_packet(store, &header, packet->bytes)) {
         store->packets_left_out++;

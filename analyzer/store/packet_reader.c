@@ -135,3 +135,18 @@ void packet_reader_apply(PacketReader *reader, uint64_t key, Scene *scene)
     if (packet_reader_load(reader, key) && reader->packet.from == FROM_SERVER)
         packet_reader_walk(reader, apply, scene);
 }
+
+uint64_t packet_reader_find_time(PacketReader *reader, Nanos time)
+{
+    const Store *store = reader->store;
+    uint64_t found = store->packets.first, end = store->packets.end;
+    while (found + 1 < end) {
+        uint64_t middle = found + (end - found) / 2;
+        const Packet *packet = packet_reader_load(reader, middle);
+        if (packet && packet->stamp.time - store->start_time <= time)
+            found = middle;
+        else
+            end = middle;
+    }
+    return found < end ? found : NO_KEY;
+}

@@ -37,3 +37,6 @@ void packet_reader_walk(const PacketReader *reader, MessageVisitor *visit, void 
 
 /* Plays a packet into a scene. */
 void packet_reader_apply(PacketReader *reader, uint64_t key, Scene *scene);
+
+/* The last packet that is no later than this time of the input, or else the first, or NO_KEY. */
+uint64_t packet_reader_find_time(PacketReader *reader, Nanos time);

@@ -6,17 +6,6 @@ enum {
     SHOWN_TEXT_BYTES = 4096,
 };
 
-static Value size(const Row *row)
-{
-    return count_value(row->packet->bytes.size);
-}
-
-static Value wire_bytes(const Row *row)
-{
-    return row->connection->origin == ORIGIN_CAPTURE ? count_value(row->packet->wire_bytes)
-                                                     : NO_VALUE;
-}
-
 /* Only where it differs. */
 static Value sent_bytes(const Row *row)
 {
@@ -26,12 +15,6 @@ static Value sent_bytes(const Row *row)
 static Value inflated_bytes(const Row *row)
 {
     return row->packet->compression ? count_value(row->packet->inflated_bytes) : NO_VALUE;
-}
-
-static Value gap(const Row *row)
-{
-    Nanos time = ((const PacketReader *)row->item)->header.gap;
-    return time >= 0 ? integer_value(time) : NO_VALUE;
 }
 
 static Value messages(const Row *row)
@@ -102,11 +85,11 @@ static const Column columns[] = {
     {"conn", KIND_NUMBER, column_conn},
     {"packet", KIND_NUMBER, column_packet},
     {"time", KIND_TIME, column_time},
-    {"gap", KIND_TIME, gap},
+    {"gap", KIND_TIME, column_gap, .is_duration = true},
     {"frame", KIND_NUMBER, column_frame},
     {"from", KIND_TEXT, column_from},
-    {"bytes", KIND_SIZE, size},
-    {"wire_bytes", KIND_SIZE, wire_bytes},
+    {"bytes", KIND_SIZE, column_packet_bytes},
+    {"wire_bytes", KIND_SIZE, column_packet_wire_bytes},
     {"messages", KIND_COUNT, messages},
     {"init", KIND_FLAG, column_init},
     {"fault", KIND_TEXT, fault},
@@ -118,4 +101,4 @@ static const Column columns[] = {
     {"inflated_bytes", KIND_SIZE, inflated_bytes},
 };
 
-const RowType packet_rows = {"packets", columns, COUNT_OF(columns)};
+const RowType stored_packet_rows = {"packets", columns, COUNT_OF(columns)};

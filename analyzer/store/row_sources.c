@@ -60,7 +60,7 @@ const RowSource connection_source = {connection_type, connection_range, connecti
 
 static const RowType *packet_type(void)
 {
-    return &packet_rows;
+    return &stored_packet_rows;
 }
 
 static KeyRange packet_range(const RowReader *reader)
@@ -97,7 +97,14 @@ static bool packet_load(RowReader *reader, uint64_t key, Row *row)
     return true;
 }
 
-const RowSource packet_source = {packet_type, packet_range, packet_covers, packet_load};
+static uint64_t packet_itself(const Store *store, uint64_t packet)
+{
+    (void)store;
+    return packet;
+}
+
+const RowSource packet_source = {packet_type, packet_range, packet_covers, packet_load,
+                                 .first_from = packet_itself};
 
 /* Messages */
 
@@ -131,8 +138,9 @@ static bool message_load(RowReader *reader, uint64_t key, Row *row)
     return true;
 }
 
-const RowSource message_source = {message_rows, message_range, message_covers, message_load,
-                                  .cheap = true};
+const RowSource message_source = {
+    message_rows, message_range, message_covers, message_load, .first_from = store_first_message,
+    .cheap = true};
 
 /* Sprites */
 
@@ -197,8 +205,16 @@ static bool is_estimate(const char *column)
     return bytes_start_with(bytes_of_text(column), LITERAL("could_"));
 }
 
-const RowSource sprite_source = {estimated_sprite_rows, sprite_range, NULL, sprite_load,
-                                 is_estimate};
+static uint64_t first_definition(const Store *store, uint64_t packet)
+{
+    uint64_t before = packet ? queue_search(&store->definitions, sizeof(Definition),
+                                            offsetof(Definition, packet), packet - 1)
+                             : NO_KEY;
+    return before == NO_KEY ? store->definitions.first : before + 1;
+}
+
+const RowSource sprite_source = {estimated_sprite_rows, sprite_range, NULL,
+                                 sprite_load,           is_estimate,  first_definition};
 
 /* Findings */
 

@@ -40,6 +40,8 @@ struct RowSource {
     bool (*load)(RowReader *reader, uint64_t key, Row *row);
     /* Whether a row can change, or come, after later ones were read. May be NULL. */
     bool (*changes)(const char *column);
+    /* The first row from a packet on. NULL for rows that are not in time. */
+    uint64_t (*first_from)(const Store *store, uint64_t packet);
     bool sparse; /* `covers` matters even without a connection in scope */
     bool cheap;  /* no row takes long */
 };
@@ -51,7 +53,7 @@ extern const RowSource connection_source, packet_source, message_source, sprite_
 /* `item` is a Chunk, and a DiffRow. */
 extern const RowSource chunk_source, diff_source;
 
-extern const RowType connection_rows, packet_rows;
+extern const RowType connection_rows, stored_packet_rows;
 
 RowReader row_reader(const RowSource *source, const Store *store, Scope scope);
 void row_reader_free(RowReader *reader);

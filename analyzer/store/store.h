@@ -8,7 +8,7 @@
 #include "analyzer/picture/scene.h"
 #include "analyzer/store/queue.h"
 #include "analyzer/store/spool.h"
-#include "analyzer/store/statistics.h"
+#include "analyzer/store/timeline.h"
 #include "dissect/base/limits.h"
 #include "dissect/records/protocol.h"
 
@@ -19,6 +19,7 @@ enum {
     /* A packet counts as at least this much of the limit, which bounds the index too. */
     LEAST_SPOOL_CHARGE = 256,
     MOST_STORED_FINDINGS = 50000,
+    SIZE_CLASSES = 33,
     MOST_STORED_MAP_BYTES = 256 * MIB,
 };
 
@@ -33,14 +34,12 @@ typedef struct {
 /* In the spool, before the bytes of each packet. */
 typedef struct {
     Packet packet; /* whose bytes have only their size */
-    Nanos gap;     /* since the last packet in that direction; below 0 for the first */
     const Protocol *protocol;
 } SpooledPacket;
 
 typedef struct {
     Connection *connection;
     uint64_t first_packet, last_packet; /* NO_KEY before the first */
-    Nanos last_time[2];                 /* by Direction */
     Timeline rate;                      /* from the server, after the init */
     IdTable *definitions;               /* for each sprite id, a Queue of their keys */
     Scene *dropped;                     /* what its dropped packets added up to, or NULL */
@@ -72,7 +71,8 @@ typedef struct {
     /* Of packets from servers. Gaps are within a connection. */
     Timeline bandwidth;
     Spread sizes, gaps;
-    uint64_t after_longest_gap; /* a packet */
+    Tally sizes_by_bits[SIZE_CLASSES]; /* 0, 1, 2 to 3, 4 to 7 and so on */
+    uint64_t after_longest_gap;        /* a packet */
 
     uint64_t version; /* goes up with every change */
     Nanos start_time; /* that rows count from; the owner sets it */

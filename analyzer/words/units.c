@@ -114,3 +114,16 @@ Nanos clock_wall(void)
 {
     return read_clock(CLOCK_REALTIME);
 }
+
+bool parse_duration(const char *text, Nanos *duration)
+{
+    char *end;
+    double amount = strtod(text, &end);
+    Bytes unit = text_trim(bytes_of_text(end));
+    bool in_milliseconds = bytes_is(unit, "ms");
+    if (end == text || !(fabs(amount) < 1e9) ||
+        (unit.size && !bytes_is(unit, "s") && !in_milliseconds))
+        return false;
+    *duration = llround(amount * (double)(in_milliseconds ? MILLISECOND : SECOND));
+    return true;
+}

@@ -220,12 +220,12 @@ void quic_flows_add(QuicFlows *flows, const UdpDatagram *udp)
 
 void quic_flows_tick(QuicFlows *flows, Stamp now)
 {
-    expire(flows, now.time);
     QuicFlow *flow;
     TAILQ_FOREACH (flow, &flows->open, by_use)
         quic_tick(flow->quic, now);
     TAILQ_FOREACH (flow, &flows->over, by_use)
         quic_tick(flow->quic, now);
+    expire(flows, now.time);
 }
 
 static int by_connection_id(const void *a, const void *b)

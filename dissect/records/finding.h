@@ -45,6 +45,7 @@ typedef enum {
     X(WEBSOCKET_BAD_UTF8, "websocket.bad-utf8", ERROR, "A text packet or a close reason is not UTF-8") \
     X(WEBSOCKET_BAD_CLOSE, "websocket.bad-close", ERROR, "A close frame has half a code, or one that may not be sent") \
     X(WEBSOCKET_BAD_DEFLATE, "websocket.bad-deflate", ERROR, "A compressed packet does not inflate") \
+    X(WEBSOCKET_REFUSED, "websocket.refused", WARNING, "An upgrade was answered with another status") \
     X(WEBSOCKET_ABNORMAL_CLOSE, "websocket.abnormal-close", WARNING, "A close with a code other than 1000 or 1001") \
     X(WEBSOCKET_UNMASKED_CLIENT, "websocket.unmasked-client", NOTE, "The client does not mask its frames, as some real ones do not") \
     X(HYTOPIA_BAD_PACKET, "hytopia.bad-packet", ERROR, "Not one whole MessagePack value in the engine's shape") \

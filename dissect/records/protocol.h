@@ -87,6 +87,9 @@ struct Protocol {
     void (*walk)(const Packet *packet, MessageVisitor *visit, void *context);
     /* Likewise their payloads. */
     void (*walk_payloads)(const Packet *packet, PayloadVisitor *visit, void *context);
+    /* Changes a map of voxels as a server's packet changes the client's world, and returns whether
+     * it did. `*world` is made if it is NULL. Its totals are left to be counted. */
+    bool (*edit_world)(const Packet *packet, Map **world);
     /* Lists the fields of the message at `offset`. Returns the bytes that they and `offset` refer
      * to: the packet's own, or what it inflates to in `scratch`. */
     Bytes (*describe)(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch);

@@ -19,6 +19,7 @@ void connection_release(Connection *connection)
     free(connection->bare_path);
     free(connection->server_name);
     tallies_free(&connection->messages);
+    spread_free(&connection->gaps);
     id_table_clear(&connection->names);
     free(connection);
 }
@@ -72,4 +73,15 @@ const char *notation_name(Notation notation)
 {
     static const char *const names[NOTATION_COUNT] = {NULL, "json", "msgpack", "socket.io"};
     return names[notation];
+}
+
+double connection_play_rate(const Connection *connection)
+{
+    uint64_t bytes = connection->traffic[FROM_SERVER].sent_bytes - connection->init.sent_bytes;
+    if (connection->init.state == INIT_NONE) { /* the tallies leave out what would be one */
+        Cost all = tallies_total(&connection->messages);
+        bytes -= LESSER(all.sent_bytes - all.play_bytes, bytes);
+    }
+    Nanos time = connection_play_time(connection);
+    return time ? (double)bytes * SECOND / (double)time : 0;
 }

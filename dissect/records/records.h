@@ -5,6 +5,7 @@
 
 #include "dissect/base/memory.h"
 #include "dissect/base/slots.h"
+#include "dissect/base/spread.h"
 #include "dissect/records/finding.h"
 #include "dissect/records/message.h"
 #include "dissect/records/names.h"
@@ -16,6 +17,7 @@ typedef int64_t Nanos;
 
 #define MILLISECOND ((Nanos)1000000)
 #define SECOND (1000 * MILLISECOND)
+#define NO_GAP ((Nanos)-1)
 
 /* When something was captured. Inputs without frames have frame 0. */
 typedef struct {
@@ -81,6 +83,7 @@ const char *notation_name(Notation notation);
 typedef struct {
     Bytes bytes; /* with permessage-deflate undone, and any gzip of the game's own still on */
     Stamp stamp;
+    Nanos gap; /* since the last in its direction, or NO_GAP. The session sets it */
     uint64_t number;
     uint64_t wire_bytes; /* as it was sent, with its frames' headers */
     StreamId stream;
@@ -150,11 +153,30 @@ typedef enum {
 } Origin;
 
 typedef enum {
-    ENDED_NOT, /* it is open, or the recording stops first */
-    ENDED_BY_SERVER,
-    ENDED_BY_CLIENT,
-    ENDED_SOMEHOW,
-} EndedBy;
+    END_OPEN,  /* it is, or the recording stops first */
+    END_CLOSE, /* by a close frame, or what QUIC and WebTransport have for one */
+    END_FIN,
+    END_RESET,
+    END_UNRECORDED, /* it is over, and the input does not say how */
+} EndKind;
+
+typedef struct {
+    EndKind how;
+    Direction by; /* who began it */
+    uint32_t code;
+    bool has_code;
+    bool is_fault; /* a reset, or a code that tells of one */
+} Ending;
+
+static inline bool ended_by(const Ending *end, Direction side)
+{
+    return end->how != END_OPEN && end->how != END_UNRECORDED && end->by == side;
+}
+
+/* Of WebSocket, from both sides. */
+typedef struct {
+    uint64_t sent, unanswered;
+} Pings;
 
 /* The innermost layer that is known to carry a connection. */
 typedef enum {
@@ -201,16 +223,20 @@ typedef struct {
     Slots sink_states;    /* each sink's own; freed once `closed` has been called */
     Ledger ledger;
     Init init;
-    EndedBy ended_by;
-    bool ended_badly; /* by a reset, or a close code that tells of a fault */
+    Ending end;
+    Pings pings;
+    Spread gaps;                /* between the server's packets of play */
+    uint64_t after_longest_gap; /* a packet's number */
     Waste waste;
     uint64_t findings[3]; /* by Severity; the analyzer counts them, as it has the last word */
     bool game;            /* it speaks a game's protocol or carries a map */
     bool missing;         /* some of its traffic was not captured, or not read */
     bool guessed;         /* its frame boundaries or its server were worked out */
+    bool gap_at_step;     /* a gap in its play is unknown, as the clock stepped */
     bool opening_missed;  /* the capture has neither of its SYNs */
     bool untimed;         /* some of its packets have no time of their own */
     uint32_t clock_steps; /* of the whole capture, backward, up to its latest packet */
+    bool may_deflate;     /* permessage-deflate was agreed */
     bool sprites_off;
     bool baseline;
     bool open;
@@ -235,11 +261,14 @@ static inline Nanos connection_play_time(const Connection *connection)
                : 0;
 }
 
+/* The server's bytes a second in play, as sent. 0 without any. */
+double connection_play_rate(const Connection *connection);
+
 /* Whether its client went away before the init was over. */
 static inline bool connection_left_init(const Connection *connection)
 {
     return connection->init.stops_short && !connection->missing &&
-           connection->ended_by == ENDED_BY_CLIENT;
+           ended_by(&connection->end, FROM_CLIENT);
 }
 
 /* That of its protocol, or without one that of its transport. */

@@ -115,12 +115,11 @@ static bool may_be_whole(const Session *session)
 static bool is_over(const Session *session, Nanos now)
 {
     const Connection *connection = session->connection;
-    bool server_failed = connection->ended_by == ENDED_BY_SERVER && connection->ended_badly;
+    bool server_failed = ended_by(&connection->end, FROM_SERVER) && connection->end.is_fault;
     Nanos last_heard = session->init.last_heard;
     if (server_failed)
         return connection->last_time - last_heard >= SECOND;
-    return connection->ended_by != ENDED_NOT ||
-           (now - last_heard >= SECOND && !connection->baseline);
+    return connection->end.how != END_OPEN || (now - last_heard >= SECOND && !connection->baseline);
 }
 
 void init_close(Session *session, Nanos now)

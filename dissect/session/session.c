@@ -91,19 +91,16 @@ void session_hand_over(Session *carrier, Session *inner, uint64_t bytes)
     inner->connection->stream_bytes += bytes;
 }
 
-void session_end(Session *session, Direction from, bool badly)
+void session_end(Session *session, Ending end)
 {
-    Connection *connection = session->connection;
-    if (connection->ended_by != ENDED_NOT)
-        return;
-    connection->ended_by = from == FROM_SERVER ? ENDED_BY_SERVER : ENDED_BY_CLIENT;
-    connection->ended_badly = badly;
+    if (session->connection->end.how == END_OPEN)
+        session->connection->end = end;
 }
 
 void session_cut_off(Session *session, Direction from, uint64_t bytes)
 {
     Connection *connection = session->connection;
-    if (from == FROM_CLIENT || connection->ended_by != ENDED_BY_SERVER)
+    if (from == FROM_CLIENT || !ended_by(&connection->end, FROM_SERVER))
         connection->ledger.cut_off += bytes;
 }
 
@@ -242,6 +239,7 @@ static void dissect(Session *session, Packet *packet)
                    !packet_is_datagram(packet);
     if (watched)
         init_before_packet(session, packet);
+    pace_add(&session->paces[packet->from], connection, packet);
     sink_packet(session->sink, connection, packet);
     connection->protocol->dissect(session, packet);
     sink_packet_done(session->sink, connection, packet);
@@ -297,6 +295,7 @@ void session_lose(Session *session, Loss loss)
         return;
     }
     connection->missing |= !loss.at_end;
+    session->paces[loss.from] = (Pace){0};
     /* No game can rely on a datagram, so nothing that follows depends on one. */
     if (!session->selected || loss.stream == DATAGRAMS)
         return;
@@ -372,6 +371,16 @@ void session_report_gap(Session *session, Direction from, uint64_t size, Stamp s
     session_report(session, FINDING_CAPTURE_GAP, place_at(stamp),
                    "%" PRIu64 " byte%s from the %s never reached the capture", size, plural(size),
                    direction_name(from));
+}
+
+void session_report_refused_upgrade(Session *session, Bytes target, int status, Stamp stamp)
+{
+    Buffer path = {0};
+    url_add_bare_path(&path, url_parse(target).target);
+    session_report(session, FINDING_WEBSOCKET_REFUSED, place_at(stamp),
+                   "the server refused the upgrade to %s with status %d",
+                   text_quote(buffer_bytes(&path)).text, status);
+    buffer_free(&path);
 }
 
 void session_refuse_stream(Session *session, Stamp stamp)

@@ -41,7 +41,7 @@ bool session_set_path(Session *session, Bytes url);
 void session_keep_secrets(Session *session, Secrets *of_headers, Bytes url);
 
 /* The first of these says how the connection ended. */
-void session_end(Session *session, Direction from, bool badly);
+void session_end(Session *session, Ending end);
 
 /* Each byte that comes in is received, and credited once it has been judged. What is never credited
  * is missing. A packet's `wire_bytes` are credited when it is dissected. */
@@ -75,6 +75,9 @@ Allowance *session_allowance(const Session *session);
 /* Reports that the allowance did not cover `what`, such as "a packet". */
 void session_report_refusal(Session *session, Place place, const char *what);
 void session_report_gap(Session *session, Direction from, uint64_t size, Stamp stamp);
+
+/* `target` may be empty. Its parameters are left out. */
+void session_report_refused_upgrade(Session *session, Bytes target, int status, Stamp stamp);
 
 /* A stream past LIMIT_STREAMS is not read. That is reported once. */
 void session_refuse_stream(Session *session, Stamp stamp);

@@ -5,6 +5,7 @@
 #include "dissect/map/map.h"
 #include "dissect/records/protocol.h"
 #include "dissect/session/dissector.h"
+#include "dissect/session/pace.h"
 
 typedef struct {
     Nanos last_heard; /* from the server */
@@ -34,6 +35,7 @@ struct Session {
     void *held;       /* its state */
     Secrets secrets;
     InitTracker init;
+    Pace paces[2]; /* by Direction */
     MapTrials map_trials;
     uint64_t packets;
     StreamId main_streams[2]; /* by Direction: the first that had a packet, or DATAGRAMS */

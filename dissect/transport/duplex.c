@@ -326,11 +326,12 @@ void duplex_gap(Duplex *duplex, Side side, uint64_t size, FindingCode cause, Sta
         skip_plain(duplex, side, size, stamp);
 }
 
-static void end(Duplex *duplex, Side side, bool badly)
+static void end(Duplex *duplex, Side side, EndKind how)
 {
-    session_end(duplex->session, direction_of(duplex, side), badly);
+    Ending ending = {how, direction_of(duplex, side), .is_fault = how == END_RESET};
+    session_end(duplex->session, ending);
     if (duplex->http2)
-        http2_end(duplex->http2, direction_of(duplex, side), badly);
+        http2_end(duplex->http2, ending);
 }
 
 void duplex_end(Duplex *duplex, Side side, Stamp stamp)
@@ -340,12 +341,12 @@ void duplex_end(Duplex *duplex, Side side, Stamp stamp)
     conclude_search(duplex, side);
     if (duplex->lanes[side].state == LANE_HTTP)
         http_end(duplex->http, direction_of(duplex, side), stamp);
-    end(duplex, side, false);
+    end(duplex, side, END_FIN);
 }
 
 void duplex_reset(Duplex *duplex, Side side)
 {
-    end(duplex, side, true);
+    end(duplex, side, END_RESET);
 }
 
 void duplex_tick(Duplex *duplex, Nanos now)

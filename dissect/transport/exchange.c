@@ -114,13 +114,24 @@ static void open_websocket(Exchange *exchange, Stamp stamp)
     exchange->websocket = websocket_channel_open(exchange->inner, &upgrade, (Hunt *[2]){0}, stamp);
 }
 
+static void refuse(Exchange *exchange, Stamp stamp)
+{
+    Bytes target = buffer_bytes(&exchange->sides[FROM_CLIENT].head.target);
+    session_credit(exchange->carrier, exchange->early_client_bytes.size);
+    if (exchange->purpose != PURPOSE_WEBSOCKET && exchange->purpose != PURPOSE_WEBTRANSPORT)
+        return;
+    session_set_path(exchange->carrier, target);
+    session_report_refused_upgrade(exchange->carrier, target,
+                                   exchange->sides[FROM_SERVER].head.status, stamp);
+}
+
 static void read_response(Exchange *exchange, Stamp stamp)
 {
     exchange->carrier->connection->http_responses++;
     exchange->is_refused =
         exchange->is_connect && exchange->sides[FROM_SERVER].head.status >= STATUS_REDIRECT;
     if (exchange->is_refused)
-        session_credit(exchange->carrier, exchange->early_client_bytes.size);
+        refuse(exchange, stamp);
     else if (exchange->purpose == PURPOSE_WEBSOCKET)
         open_websocket(exchange, stamp);
     else if (exchange->purpose == PURPOSE_WEBTRANSPORT)
@@ -220,7 +231,8 @@ void exchange_end(Exchange *exchange, Direction from, StreamEnd end, Stamp stamp
     if (exchange->websocket)
         websocket_channel_conclude(exchange->websocket, from);
     if (exchange->inner)
-        session_end(exchange->inner, from, end == STREAM_FAILED);
+        session_end(exchange->inner, (Ending){end == STREAM_FINISHED ? END_FIN : END_RESET, from,
+                                              .is_fault = end == STREAM_FAILED});
 }
 
 Session *exchange_session(const Exchange *exchange)

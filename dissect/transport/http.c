@@ -153,6 +153,9 @@ static int read_answer_to(HttpHalf *half, Request *request)
     }
     bool selected = request ? session_set_path(session, buffer_bytes(&request->head.target))
                             : session->selected;
+    if (request && wants_websocket(request) && !half->http->out_of_turn)
+        session_report_refused_upgrade(session, buffer_bytes(&request->head.target), status,
+                                       half->http->now);
     if (method == HTTP_HEAD || status == STATUS_NO_CONTENT || status == STATUS_NOT_MODIFIED)
         return NO_BODY;
     if (selected)

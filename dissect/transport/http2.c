@@ -343,11 +343,11 @@ static Session *inner_at(const Http2 *http2, size_t index)
     return exchange_session(((const Http2Stream *)table_at(&http2->streams, index))->exchange);
 }
 
-void http2_end(Http2 *http2, Direction from, bool badly)
+void http2_end(Http2 *http2, Ending end)
 {
     for (size_t i = 0; i < http2->streams.count; i++)
         if (inner_at(http2, i))
-            session_end(inner_at(http2, i), from, badly);
+            session_end(inner_at(http2, i), end);
 }
 
 void http2_tick(Http2 *http2, Nanos now)

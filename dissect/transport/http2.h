@@ -15,7 +15,7 @@ void http2_feed(Http2 *http2, Direction from, Bytes bytes, Stamp stamp);
 void http2_skip(Http2 *http2, Direction from, Stamp stamp);
 
 /* These two are passed on to the connections inside. */
-void http2_end(Http2 *http2, Direction from, bool badly);
+void http2_end(Http2 *http2, Ending end);
 void http2_tick(Http2 *http2, Nanos now);
 
 void http2_close(Http2 *http2, Stamp stamp);

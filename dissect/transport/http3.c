@@ -113,10 +113,10 @@ static Exchange *tunnel_at(const Http3 *http3, size_t index)
     return ((const Tunnel *)table_at(&http3->tunnels, index))->exchange;
 }
 
-void http3_end(Http3 *http3, Direction from, bool badly)
+void http3_end(Http3 *http3, Ending end)
 {
     for (size_t i = 0; i < http3->tunnels.count; i++)
-        session_end(exchange_session(tunnel_at(http3, i)), from, badly);
+        session_end(exchange_session(tunnel_at(http3, i)), end);
 }
 
 void http3_tick(Http3 *http3, Nanos now)

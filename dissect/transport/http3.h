@@ -18,7 +18,7 @@ bool http3_take_news(Http3 *http3);
 void http3_datagram(Http3 *http3, Direction from, Bytes bytes, Stamp stamp);
 
 /* These two are passed on to the connections inside. */
-void http3_end(Http3 *http3, Direction from, bool badly);
+void http3_end(Http3 *http3, Ending end);
 void http3_tick(Http3 *http3, Nanos now);
 
 /* After all its streams. */

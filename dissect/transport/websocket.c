@@ -6,6 +6,7 @@
 #include "dissect/base/text.h"
 #include "dissect/codec/decoder.h"
 #include "dissect/transport/websocket_frame.h"
+#include "dissect/transport/websocket_pings.h"
 
 enum {
     /* After this many sound frames, a guessed boundary is as good as a known one. */
@@ -26,6 +27,7 @@ typedef struct {
     uint64_t left; /* of its payload */
     bool in_frame, frame_ignored, frame_has_gap, after_fault;
     Buffer control;
+    WaitingPings pings, *others_pings;
 
     bool in_packet, text, compressed, damaged;
     uint64_t packet_size, wire_bytes;
@@ -46,10 +48,12 @@ WebSocket *websocket_new(Session *session, Deflate deflate)
 {
     WebSocket *websocket = NEW(WebSocket);
     for (Direction from = FROM_SERVER; from <= FROM_CLIENT; from++)
-        websocket->halves[from] = (FrameReader){.session = session,
-                                                .from = from,
-                                                .may_deflate = deflate.agreed,
-                                                .no_takeover = deflate.no_takeover[from]};
+        websocket->halves[from] =
+            (FrameReader){.session = session,
+                          .from = from,
+                          .others_pings = &websocket->halves[opposite(from)].pings,
+                          .may_deflate = deflate.agreed,
+                          .no_takeover = deflate.no_takeover[from]};
     return websocket;
 }
 
@@ -164,6 +168,17 @@ static void finish_packet(FrameReader *half, Bytes bytes, Stamp stamp)
     buffer_reset(&half->inflated);
 }
 
+static void read_control(FrameReader *half, Stamp stamp)
+{
+    Pings *pings = &half->session->connection->pings;
+    if (half->frame.opcode == OPCODE_CLOSE)
+        websocket_check_close(half->session, half->from, &half->control, stamp);
+    else if (half->frame.opcode == OPCODE_PING)
+        pings_add(pings, &half->pings, buffer_bytes(&half->control));
+    else
+        pings_answer(pings, half->others_pings, buffer_bytes(&half->control));
+}
+
 static void finish_frame(FrameReader *half, Bytes packet, Stamp stamp)
 {
     const FrameHeader *frame = &half->frame;
@@ -172,9 +187,8 @@ static void finish_frame(FrameReader *half, Bytes packet, Stamp stamp)
         session_credit(half->session, frame->header_size + frame->length);
     if (half->frame_ignored)
         return;
-    if (frame->opcode == OPCODE_CLOSE && half->boundary != BOUNDARY_INSIDE_SEGMENT)
-        websocket_check_close(half->session, half->from, &half->control, stamp);
-
+    if (frame_is_control(frame) && half->boundary != BOUNDARY_INSIDE_SEGMENT)
+        read_control(half, stamp);
     else if (!frame_is_control(frame) && frame->final)
         finish_packet(half, packet, stamp);
     /* Two bytes of a payload make a control frame, so one vouches for nothing that follows. */

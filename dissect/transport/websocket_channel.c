@@ -39,6 +39,7 @@ WebSocketChannel *websocket_channel_open(Session *session, const Upgrade *upgrad
                                          Hunt *const hunts[2], Stamp stamp)
 {
     session_upgrade(session, upgrade->protocol, stamp.time);
+    session->connection->may_deflate = upgrade->deflate.agreed;
     if (upgrade->fault.text[0])
         session_report(session, FINDING_WEBSOCKET_BAD_HANDSHAKE, place_at(stamp),
                        "browsers refuse the server's answer to the upgrade: %s",

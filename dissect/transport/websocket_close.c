@@ -49,7 +49,7 @@ void websocket_check_close(Session *session, Direction from, Buffer *frame, Stam
     bool is_echo = session->saw_close_frame,
          is_abnormal = code != CLOSE_NORMAL && code != CLOSE_GOING_AWAY;
     session->saw_close_frame = true;
-    session_end(session, from, is_abnormal);
+    session_end(session, (Ending){END_CLOSE, from, code, payload.size >= 2, is_abnormal});
     const char *sender = direction_name(from);
     Bytes reason = bytes_skip(payload, 2);
     if (payload.size == 1)

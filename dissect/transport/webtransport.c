@@ -65,8 +65,12 @@ void webtransport_datagram(WebTransport *webtransport, Direction from, Bytes byt
 /* RFC 9297, section 3.2. Returns how many bytes were handed over to the session. */
 static size_t read_capsule(const Capsules *capsules, uint64_t type, Cursor value)
 {
-    if (type == CAPSULE_CLOSE_SESSION)
-        session_end(capsules->webtransport->session, capsules->from, cursor_u32be(&value) != 0);
+    if (type == CAPSULE_CLOSE_SESSION) {
+        uint32_t code = cursor_u32be(&value);
+        session_end(
+            capsules->webtransport->session,
+            (Ending){END_CLOSE, capsules->from, code, .has_code = true, .is_fault = code != 0});
+    }
     if (type != CAPSULE_DATAGRAM)
         return 0;
     webtransport_datagram(capsules->webtransport, capsules->from, cursor_rest(&value),

@@ -18,7 +18,7 @@ DOCUMENT = ("text", "json", "markdown")
 ROWS = (*DOCUMENT, "jsonl", "csv")
 # "{in}" and "{out}" stand for the input and for a scratch path.
 TRAFFIC_JOBS = {
-    "validate": ROWS, "report": DOCUMENT, "messages": ROWS, "sprites": ROWS,
+    "validate": ROWS, "report": DOCUMENT, "messages": ROWS, "sprites": ROWS, "packets": ROWS, "objects": ("text",), "savings": ("text",),
     "messages --sort x --top 10": ("text",), "messages --group-by type": ("text",), "messages --filter x>62": ("text",),
     "audit --max-init 1GB --max-sprite 1GB": DOCUMENT, "diff {in}": DOCUMENT, "repack": DOCUMENT, "repack --best": ("text",),
     "export --init {out}": ("text",), "export --scene {out}": ("text",), "fuzz --out {out}": ("text",),

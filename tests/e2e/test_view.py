@@ -96,6 +96,29 @@ class ViewCase(Case):
 
 
 class Screens(ViewCase):
+    def test_the_scene_keeps_its_moment_and_leads_to_an_object(self):
+        self.loaded(VILLAGE, "--at", "1s")
+        self.see(r"0\.9\d\d s  conn 1|1\.000 s  conn 1")
+        self.press("c")
+        self.see(r"(0\.9\d\d|1\.000) s  conn 2")
+        self.press("o", "j")
+        self.see("id hidden +label", r"Object \d+: ")
+        self.press("Enter")
+        self.see(r"› object \d+", "define-object")
+        self.press("Escape", "s")
+        self.see("› define-encoded-sprite")
+        self.press("@", "0.5", "Enter")
+        self.see("conn packet +time", r" 0\.5\d\d ", without=" 0.000 ")
+
+    def test_a_world_has_moments(self):
+        self.loaded(SAMPLES / "island.pcap", "--keylog", SAMPLES / "island.keys")
+        self.press("7")
+        self.see("All heights")
+        self.press("@", "0", "Enter")
+        self.see(r"0\.000 s, conn")
+        self.press("]")
+        self.see(r"(0\.9\d\d|1\.000) s, conn")
+
     def test_a_field_leads_to_the_messages_that_have_it(self):
         self.loaded(SAMPLES / "island.pcap", "--keylog", SAMPLES / "island.keys")
         self.press("0", "/", "entities", "Enter", "Enter")

@@ -50,7 +50,7 @@ static void run_hytopia(Bytes input)
 
 static void run_documents(Bytes input)
 {
-    run_as(input.size & 2 ? &protocol_any_game : &protocol_websocket, input);
+    run_as(input.size & 2 ? protocol_by_name(LITERAL("websocket")) : &protocol_websocket, input);
 }
 
 static void seed_sprite(void)

@@ -81,12 +81,21 @@ static bool set_number(Options *options, const OptionSpec *spec, const char *val
 
 static bool set_seconds(Options *options, const OptionSpec *spec, const char *value, Error *error)
 {
-    char *unit;
-    double seconds = strtod(value, &unit);
-    if (!(seconds >= 0.001 && seconds < 1e9) || (*unit && strcmp(unit, "s") != 0))
-        return expected(spec, value, "seconds, such as 30 or 0.5", error);
-    *(Nanos *)member(options, spec) = (Nanos)(seconds * SECOND);
-    return true;
+    Nanos *duration = member(options, spec);
+    return (parse_duration(value, duration) && *duration >= MILLISECOND) ||
+           expected(spec, value, "seconds, such as 30, 0.5 or 200ms", error);
+}
+
+static bool set_moment(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    Moment *at = &options->at;
+    int64_t packet;
+    if (text_to_integer(bytes_of_text(value), &packet) && packet > 0)
+        *at = (Moment){AT_PACKET, (uint64_t)packet};
+    else if (strchr(value, 's') && parse_duration(value, &at->time) && at->time >= 0)
+        at->kind = AT_TIME;
+    return at->kind != AT_END ||
+           expected(spec, value, "a packet's number, or a time such as 5.2s", error);
 }
 
 static bool set_budget(Options *options, const OptionSpec *spec, const char *value, Error *error)
@@ -188,7 +197,7 @@ static bool mark_codes(Options *options, const OptionSpec *spec, const char *val
     return true;
 }
 
-#define ROWS "messages sprites fields maps validate"
+#define ROWS "packets messages sprites objects fields maps validate"
 #define GATED "validate audit diff"
 #define AT(name) offsetof(Options, name)
 
@@ -233,10 +242,12 @@ const OptionSpec option_specs[] = {
      "Only matching rows: 'encoding == indexed && wire_bytes > 10kB'"},
     {"sort", 0, "KEY", "view " ROWS, set_text, AT(sort),
      "Sort by a column, sizes largest first; KEY:asc or KEY:desc"},
-    {"top", 0, "N", "report diff repack " ROWS, set_number, AT(top),
+    {"top", 0, "N", "report savings diff repack " ROWS, set_number, AT(top),
      "Only N rows: the largest, unless --sort is given"},
     {"group-by", 0, "KEY", ROWS, set_text, AT(group_by),
      "One row for each value, with a count and sums"},
+    {"at", 0, "MOMENT", "view objects export", set_moment, 0,
+     "After this packet, or at a time such as 5.2s; the end by default"},
     {"fail-on", 0, "CODE", GATED, mark_codes, AT(fail_on),
      "Also fail on this finding, or on every 'warning'", code_choice},
     {"allow", 0, "CODE", GATED, mark_codes, AT(allowed), "Do not fail on this finding", code_choice},
@@ -257,6 +268,8 @@ const OptionSpec option_specs[] = {
      "The most for one packet; 1MiB for Sprite v1 unless 'none'"},
     {"max-sprite", 0, "SIZE", "audit", set_budget, AT(max_sprite), "The most for one sprite definition"},
     {"max-rate", 0, "SIZE", "audit", set_budget, AT(max_rate), "The most server bytes in any second of play"},
+    {"max-gap", 0, "TIME", "audit", set_seconds, AT(max_gap), "The longest silence of the server in play: 200ms"},
+    {"budgets", 0, "FILE", "audit", set_text, AT(budgets_path), "Lines of such options, all judged in one pass"},
     {"require", 0, "EXPR", "audit", add_text, AT(required), "Every connection must have such a message"},
     {"deny", 0, "EXPR", "audit", add_text, AT(denied), "No connection may have such a message"},
 
@@ -267,8 +280,7 @@ const OptionSpec option_specs[] = {
     {"init", 0, "FILE", "export", set_text, AT(init_file), "A baseline: each endpoint's first complete init"},
     {"sprites", 0, "DIR", "export", set_text, AT(sprites_folder), "Each sprite as a PNG"},
     {"scene", 0, "FILE", "export", set_text, AT(scene_file), "What the client shows, as a PNG"},
-    {"at", 0, "PACKET", "export", set_number, AT(at), "The scene after this packet; the last by default"},
-    {"map", 0, "FILE", "export", set_text, AT(map_file), "The first map from above, as a PNG"},
+    {"map", 0, "FILE", "export", set_text, AT(map_file), "The first map or world from above, as a PNG"},
     {"packets", 0, "DIR", "export", set_text, AT(packets_folder), "Each packet as a raw file"},
 
     {"out", 0, "DIR", "fuzz", set_text, AT(out_folder), "Write the mutants and manifest.jsonl"},
@@ -299,4 +311,10 @@ bool option_may_repeat(const OptionSpec *spec)
 bool option_is_for_input(const OptionSpec *spec)
 {
     return !spec->commands && spec->set != set_format;
+}
+
+bool option_chooses_connections(const OptionSpec *spec)
+{
+    return spec->set == set_audience || spec->set == set_path ||
+           spec->member == AT(input.dissect.connection);
 }

@@ -32,3 +32,5 @@ bool option_may_repeat(const OptionSpec *spec);
 bool option_is_for_input(const OptionSpec *spec);
 
 const char *format_name(Format format);
+
+bool option_chooses_connections(const OptionSpec *spec);

@@ -61,6 +61,7 @@ static bool read_arguments(Options *options, int argc, char **argv, SpecList *gi
     }
     PUSH(longs, (struct option){0});
     bool sound = true;
+    optind = 0; /* which starts getopt afresh */
     for (int code;
          sound && (code = getopt_long(argc, argv, buffer_text(&letters), longs.items, NULL)) != -1;)
         sound = take_argument(options, code, argv[optind - 1], given, error);
@@ -116,13 +117,16 @@ static bool check_input(const Options *options, Error *error)
 {
     const InputOptions *input = &options->input;
     const Command *command = options->command;
-    bool compares = command->traits & TAKES_TWO_INPUTS;
-    if (!compares && input->interface && input->name_count)
+    size_t first = command->traits & TAKES_TWO_INPUTS ? 1 : 0, urls = 0;
+    size_t count = input->name_count - LESSER(first, input->name_count);
+    for (size_t i = first; i < input->name_count; i++)
+        urls += name_is_url(input->names[i]);
+    if (input->interface && count)
         return fail(error, "give either -i or a file, not both");
-    if (compares ? input->name_count + (input->interface != NULL) != 2
-                 : !input->interface && !input->name_count)
+    if (input->name_count < first + !input->interface || (first && count > 1 && !urls))
         return fail(error, "usage: spritecap %s %s", command->name, command->operands);
-    return true;
+    return !urls || urls == count ||
+           fail(error, "give either URLs or files as one input, not both");
 }
 
 typedef struct {
@@ -171,6 +175,15 @@ static void guard_inputs(Options *options)
     guard_add(guard, options->input.ca_path);
     guard_add(guard, options->types_path);
     guard_add(guard, options->against);
+    guard_add(guard, options->budgets_path);
+}
+
+static void settle_rules(Options *options)
+{
+    for (size_t code = 0; code < FINDING_COUNT; code++)
+        options->rules.fails[code] =
+            (finding_kinds[code].severity == SEVERITY_ERROR || options->fail_on[code]) &&
+            !options->allowed[code];
 }
 
 bool options_parse(Options *options, int argc, char **argv, Error *error)
@@ -182,10 +195,7 @@ bool options_parse(Options *options, int argc, char **argv, Error *error)
         read_arguments(options, argc, argv, &given, error) && choose_command(options, error);
     options->input.names = options->operands.items;
     options->input.name_count = options->operands.count;
-    for (size_t code = 0; code < FINDING_COUNT; code++)
-        options->rules.fails[code] =
-            (finding_kinds[code].severity == SEVERITY_ERROR || options->fail_on[code]) &&
-            !options->allowed[code];
+    settle_rules(options);
     bool reads = sound && !options->help && !options->version && !options->list_interfaces &&
                  !(options->command->traits & TAKES_NO_INPUT);
     if (reads) {
@@ -199,9 +209,32 @@ bool options_parse(Options *options, int argc, char **argv, Error *error)
     return sound;
 }
 
+bool options_parse_clause(Options *options, const Options *outer, int argc, char **argv,
+                          Error *error)
+{
+    *options = (Options){.command = outer->command};
+    memcpy(options->fail_on, outer->fail_on, sizeof options->fail_on);
+    memcpy(options->allowed, outer->allowed, sizeof options->allowed);
+    SpecList given = {0};
+    bool sound =
+        read_arguments(options, argc, argv, &given, error) && check_fit(options, &given, error);
+    if (sound && options->operands.count)
+        sound = fail(error, "expected an option, found %s",
+                     text_quote(bytes_of_text(options->operands.items[0])).text);
+    FOR_EACH (spec, given)
+        if (sound &&
+            (options->budgets_path || (!(*spec)->commands && !option_chooses_connections(*spec))))
+            sound = fail(error, "--%s is for the whole input, so give it on the command line",
+                         options->budgets_path ? "budgets" : (*spec)->name);
+    settle_rules(options);
+    free(given.items);
+    return sound;
+}
+
 void options_free(Options *options)
 {
-    guard_free(options->input.guard);
+    if (options->input.guard)
+        guard_free(options->input.guard);
     free(options->input.guard);
     free(options->input.keylog_paths.items);
     free(options->input.headers.items);

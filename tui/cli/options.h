@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/gates/verdict.h"
+#include "analyzer/input/moment.h"
 #include "analyzer/input/run.h"
 
 typedef enum {
@@ -32,11 +33,14 @@ typedef struct {
     /* Rows */
     const char *filter, *sort, *group_by;
     uint32_t top;
+    Moment at;
 
     /* Gates */
     bool fail_on[FINDING_COUNT], allowed[FINDING_COUNT];
     GateRules rules; /* errors fail, with the first of those and without the second */
     Budget max_init, max_packet, max_sprite, max_rate;
+    Nanos max_gap; /* 0 where not given */
+    const char *budgets_path;
     Strings required, denied, ignored;
 
     /* view */
@@ -45,7 +49,6 @@ typedef struct {
 
     /* export */
     const char *init_file, *sprites_folder, *scene_file, *map_file, *packets_folder;
-    uint32_t at;
 
     /* repack */
     bool best, all;
@@ -59,4 +62,9 @@ typedef struct {
 } Options;
 
 bool options_parse(Options *options, int argc, char **argv, Error *error);
+
+/* Reads one line of --budgets, which adds to the findings that `outer` allows or fails on. The
+ * first word is passed over, and all must outlast `options`. */
+bool options_parse_clause(Options *options, const Options *outer, int argc, char **argv,
+                          Error *error);
 void options_free(Options *options);

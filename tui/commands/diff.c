@@ -26,6 +26,10 @@ static void print_json(const Comparison *comparison)
 static void print_text(const Comparison *comparison, const Options *options)
 {
     Buffer *out = console_out();
+    bool has_verdict =
+        comparison_is_gated(comparison) || verdict_ruling(&comparison->verdict) != RULING_PASS;
+    if (has_verdict && options->format == FORMAT_MARKDOWN)
+        verdict_print(&comparison->verdict, options->format);
     FOR_EACH (diff, comparison->inits.endpoints) {
         buffer_add_text(out, diff == comparison->inits.endpoints.items ? "" : "\n");
         add_endpoint_diff(out, options->format, diff, options->top);
@@ -34,7 +38,7 @@ static void print_text(const Comparison *comparison, const Options *options)
         buffer_add_text(out, comparison->inits.endpoints.count ? "\n" : "");
         add_map_diff(out, options->format, &comparison->maps);
     }
-    if (comparison_is_gated(comparison) || verdict_ruling(&comparison->verdict) != RULING_PASS)
+    if (has_verdict && options->format == FORMAT_TEXT)
         verdict_print(&comparison->verdict, options->format);
 }
 
@@ -49,7 +53,7 @@ static Exit compare(Comparison *comparison, const Options *options)
         print_json(comparison);
     else
         print_text(comparison, options);
-    return exit_of_ruling(verdict_ruling(&comparison->verdict));
+    return verdict_conclude(&comparison->verdict);
 }
 
 static bool read_side(InitInput *side, const InputOptions *options)

@@ -1,8 +1,11 @@
+#include <inttypes.h>
+
 #include "analyzer/gates/init_input.h"
 #include "analyzer/os/files.h"
 #include "analyzer/picture/map_picture.h"
 #include "analyzer/picture/pixel_facts.h"
 #include "analyzer/picture/scene.h"
+#include "analyzer/picture/scene_picture.h"
 #include "analyzer/picture/swap_sources.h"
 #include "analyzer/words/file_names.h"
 #include "analyzer/words/units.h"
@@ -26,7 +29,8 @@ typedef struct {
     Table written_sprites;
     Scene *scene;
     uint32_t scene_connection;
-    uint64_t scene_packets, packets, pixels;
+    Map *world; /* of the first map's connection, as it was at the moment */
+    uint64_t scene_packets, world_packets, packets, pixels;
     Buffer path;
     bool failed;
     Error error;
@@ -110,13 +114,43 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
         export->scene_packets = packet->number;
     }
     bool in_scene = connection->id == export->scene_connection &&
-                    (!options->at || packet->number <= options->at);
+                    moment_includes(options->at, packet, run_start_time(export->run));
     for (const Message *message = messages; message < messages + count; message++) {
         if (in_scene)
             scene_apply(export->scene, message);
         if (options->sprites_folder && message_defines_sprite(message))
             export_sprite(export, connection, packet, message);
     }
+}
+
+static void release_world(void *world)
+{
+    map_release(*(Map **)world);
+}
+
+/* Block types may come before it is known whose map is the first, so each connection has a world
+ * until then. */
+static void follow_world(void *context, Connection *connection, const Packet *packet)
+{
+    static const SlotType type = {sizeof(Map *), release_world};
+    Export *export = context;
+    const World *first = &export->inits.world;
+    if (!connection->protocol->edit_world || (first->first && first->connection != connection->id))
+        return;
+    Map **world = slots_obtain(&connection->sink_states, export, &type);
+    if (packet->from == FROM_SERVER &&
+        moment_includes(export->options->at, packet, run_start_time(export->run)))
+        connection->protocol->edit_world(packet, world);
+    if (first->first && !export->world)
+        export->world = *world ? map_retain(*world) : map_new(first->first->format);
+    export->world_packets = packet->number;
+}
+
+static bool has_moment(Moment at, uint32_t connection, uint64_t packets, Error *error)
+{
+    return at.kind != AT_PACKET || at.packet <= packets ||
+           fail(error, "--at %" PRIu64 ": connection %u has only %s packets", at.packet, connection,
+                format_count(packets).text);
 }
 
 static bool write_picture(Image image, const char *path, const char *what, Error *error)
@@ -137,19 +171,32 @@ static bool export_scene(const Export *export, Error *error)
         return fail(
             error,
             "no connection has a scene: that needs sprites with pixels, or Bitscreen frames");
-    if (options->at > export->scene_packets)
-        return fail(error, "--at %u: connection %u has only %s packets", options->at,
-                    export->scene_connection, format_count(export->scene_packets).text);
-    return scene_draw(export->scene, &image, error) &&
+    return has_moment(options->at, export->scene_connection, export->scene_packets, error) &&
+           scene_draw(export->scene, &image, error) &&
            write_picture(image, options->scene_file,
                          phrase("the scene of connection %u", export->scene_connection).text,
                          error);
 }
 
+static bool export_map(const Export *export, Error *error)
+{
+    const Options *options = export->options;
+    const World *first = &export->inits.world;
+    if (!first->first)
+        return fail(error, "there is no map in %s", run_name(export->run));
+    if (!export->world && options->at.kind != AT_END && !options->scene_file)
+        return fail(error,
+                    "--at is for a world that a game's packets build, and this map came whole");
+    if (!export->world)
+        return write_picture(map_poster(first->first), options->map_file, "the map", error);
+    voxels_count(&export->world->voxels);
+    return has_moment(options->at, first->connection, export->world_packets, error) &&
+           write_picture(map_poster(export->world), options->map_file, "the world", error);
+}
+
 static bool export_pictures(const Export *export, Error *error)
 {
     const Options *options = export->options;
-    const Map *map = export->inits.world.first;
     if (options->sprites_folder)
         say("wrote %s sprite%s to %s", format_count(export->written_sprites.count).text,
             plural(export->written_sprites.count), options->sprites_folder);
@@ -158,10 +205,7 @@ static bool export_pictures(const Export *export, Error *error)
             options->packets_folder);
     if (options->scene_file && !export_scene(export, error))
         return false;
-    if (options->map_file && !map)
-        return fail(error, "there is no map in %s", run_name(export->run));
-    return !options->map_file ||
-           write_picture(map_poster(map), options->map_file, "the map", error);
+    return !options->map_file || export_map(export, error);
 }
 
 /* A malformed init is saved as it is, and reading the baseline finds the same faults. */
@@ -222,8 +266,8 @@ static bool prepare(const Options *options, Error *error)
         !folders[1])
         return fail(error, "say what to export: --init FILE, --sprites DIR, --scene FILE, --map "
                            "FILE or --packets DIR");
-    if (options->at && !options->scene_file)
-        return fail(error, "--at goes with --scene");
+    if (options->at.kind != AT_END && !options->scene_file && !options->map_file)
+        return fail(error, "--at goes with --scene or --map");
     if (!may_write_files(options, error))
         return false;
     for (size_t i = 0; i < COUNT_OF(folders); i++)
@@ -235,9 +279,12 @@ static bool prepare(const Options *options, Error *error)
 static Exit run_export(Export *export)
 {
     const Options *options = export->options;
-    export->input.stop_after_init = !options->packets_folder && !options->at;
+    export->input.stop_after_init = !options->packets_folder && options->at.kind == AT_END;
     Sink sinks[] = {inits_sink(&export->inits),
-                    {.context = export, .packet = on_packet, .messages = on_messages}};
+                    {.context = export,
+                     .packet = on_packet,
+                     .messages = on_messages,
+                     .packet_done = options->map_file ? follow_world : NULL}};
     if (!options->init_file)
         sinks[0].packet = NULL; /* so no init is kept */
     if (!read_whole_input(&export->input, sink_chain(sinks, COUNT_OF(sinks)), &export->run,
@@ -267,6 +314,7 @@ Exit command_export(const Options *options)
     fact_cache_free(export.facts);
     table_clear(&export.written_sprites);
     scene_free(export.scene);
+    map_release(export.world);
     buffer_free(&export.path);
     return exit;
 }

@@ -24,7 +24,9 @@ static bool check_usage(const Options *options, Words *command, Error *error)
                     MOST_MUTANTS);
     if (options->jobs > MOST_JOBS)
         return fail(error, "--jobs can be at most %d", MOST_JOBS);
-    return !options->exec || words_split(options->exec, command, error);
+    if (options->exec && !words_split(options->exec, command, error))
+        return fail(error, "--exec: %s", error->text);
+    return !options->exec || command->count || fail(error, "--exec: the command is empty");
 }
 
 static bool save(const Options *options, Fuzzing *fuzzing, const char *name, Bytes content,

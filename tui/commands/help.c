@@ -23,8 +23,8 @@ static void add_findings(Buffer *out, Format format)
 
 static void add_columns(Buffer *out)
 {
-    const RowType *const types[] = {message_rows(), sprite_rows(), &field_rows, &map_rows,
-                                    &finding_rows};
+    const RowType *const types[] = {&packet_rows, message_rows(), sprite_rows(), &object_rows,
+                                    &field_rows,  &map_rows,      &finding_rows};
     Buffer names = {0};
     for (size_t t = 0; t < COUNT_OF(types); t++) {
         names.size = 0;

@@ -12,7 +12,7 @@ typedef struct {
     LongWork work;
     RepackOptions repack;
     Run *run;
-    Savings savings;
+    RepackResults results;
 } Repacking;
 
 static void on_messages(void *context, Connection *connection, const Packet *packet,
@@ -28,26 +28,26 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
             play_add(&repacking->play, &messages[i]);
 }
 
-static void fall_short(Savings *savings, const char *name, const char *why)
+static void fall_short(RepackResults *results, const char *name, const char *why)
 {
     say("%s: %s", name, why);
-    savings->complete = false;
+    results->complete = false;
 }
 
 static bool measure_endpoint(Repacking *repacking, const Endpoint *endpoint, const Options *options,
                              Error *error)
 {
-    Savings *savings = &repacking->savings;
+    RepackResults *results = &repacking->results;
     Buffer scratch = {0};
     const char *name = endpoint_name(endpoint, &scratch);
     bool fine = true;
     if (endpoint->connection) {
-        PUSH(savings->inits, (RepackedInit){0});
-        RepackedInit *init = &LAST(savings->inits);
+        PUSH(results->inits, (RepackedInit){0});
+        RepackedInit *init = &LAST(results->inits);
         fine = repack_init(endpoint, &repacking->repack, init, error);
         if (init->repack.unexamined)
             fall_short(
-                savings, name,
+                results, name,
                 phrase("%zu sprites are past the limit on pixels to examine, and stay as they are",
                        init->repack.unexamined)
                     .text);
@@ -58,7 +58,7 @@ static bool measure_endpoint(Repacking *repacking, const Endpoint *endpoint, con
             say("%s: the init is %s, and its repacked form needs a Sprite v1 client", name,
                 endpoint->protocol->name);
     } else {
-        fall_short(savings, name, "no complete init was captured, so it is left out");
+        fall_short(results, name, "no complete init was captured, so it is left out");
     }
     buffer_free(&scratch);
     return fine;
@@ -66,14 +66,14 @@ static bool measure_endpoint(Repacking *repacking, const Endpoint *endpoint, con
 
 static bool measure_play(Repacking *repacking, Error *error)
 {
-    Savings *savings = &repacking->savings;
-    savings->play = &repacking->play;
+    RepackResults *results = &repacking->results;
+    results->play = &repacking->play;
     if (!play_settle(&repacking->play))
         return fail(error, "interrupted");
     if (run_outcome(repacking->run)->missing)
-        fall_short(savings, "play", "some of it was not captured");
+        fall_short(results, "play", "some of it was not captured");
     if (repacking->play.unexamined)
-        fall_short(savings, "play", "some sprites are past the limit on pixels to examine");
+        fall_short(results, "play", "some sprites are past the limit on pixels to examine");
     return true;
 }
 
@@ -81,35 +81,35 @@ static bool measure(Repacking *repacking, const Options *options, Error *error)
 {
     if (console_interrupted() && !repacking->work.signal_spent)
         return fail(error, "interrupted");
-    Savings *savings = &repacking->savings;
+    RepackResults *results = &repacking->results;
     FOR_EACH (endpoint, repacking->inits.endpoints)
         if (endpoint->protocol->repacks_as &&
             !measure_endpoint(repacking, endpoint, options, error))
             return false;
     const Outcome *outcome = run_outcome(repacking->run);
-    if (savings->inits.count == 0 && savings->complete) {
+    if (results->inits.count == 0 && results->complete) {
         if (outcome->saw_game && !outcome->missing)
             return fail(error, "nothing to repack: the input has no init from a Sprite v1 server");
-        fall_short(savings, run_name(repacking->run),
+        fall_short(results, run_name(repacking->run),
                    outcome->saw_game ? "no Sprite v1 init was captured"
                                      : why_no_game(&options->input, outcome));
     } else if (may_lack_inits(&repacking->inits, outcome)) {
-        fall_short(savings, run_name(repacking->run),
+        fall_short(results, run_name(repacking->run),
                    "it was not all read, and may hold other inits; 'spritecap validate' says why");
     }
     return !options->all || measure_play(repacking, error);
 }
 
-static bool write_output(const Savings *savings, const Options *options, Error *error)
+static bool write_output(const RepackResults *results, const Options *options, Error *error)
 {
     const char *path = options->output;
-    if (savings->inits.count == 0) {
+    if (results->inits.count == 0) {
         say("%s was not written", path);
         return true;
     }
     Buffer file = {0};
     bool written = guard_allows(options->input.guard, path, error) &&
-                   rewrite_inits(savings->inits.items, savings->inits.count, &file, error) &&
+                   rewrite_inits(results->inits.items, results->inits.count, &file, error) &&
                    file_write(path, buffer_bytes(&file), error);
     if (written)
         say("wrote %s (%s), after decoding it and comparing every pixel", path,
@@ -120,19 +120,19 @@ static bool write_output(const Savings *savings, const Options *options, Error *
 
 static Exit conclude(Repacking *repacking, const Options *options)
 {
-    const Savings *savings = &repacking->savings;
+    const RepackResults *results = &repacking->results;
     repacking->work = long_work_after(repacking->run, "Repacking");
     Error error;
     bool done = measure(repacking, options, &error);
     progress_clear();
-    if (!done || (options->output && !write_output(savings, options, &error)))
+    if (!done || (options->output && !write_output(results, options, &error)))
         return refuse(&error);
     bool file_is_output = options->output && strcmp(options->output, "-") == 0;
     if (!file_is_output && options->format == FORMAT_JSON)
-        repack_add_json(console_out(), savings);
+        repack_add_json(console_out(), results);
     else if (!file_is_output)
-        repack_add_tables(console_out(), savings, options);
-    return savings->complete ? EXIT_FINE : EXIT_INCOMPLETE;
+        repack_add_tables(console_out(), results, options);
+    return results->complete ? EXIT_FINE : EXIT_INCOMPLETE;
 }
 
 Exit command_repack(const Options *options)
@@ -140,7 +140,7 @@ Exit command_repack(const Options *options)
     Error error;
     if (options->output && !guard_allows(options->input.guard, options->output, &error))
         return refuse(&error);
-    Repacking repacking = {.work.what = "Repacking play", .savings.complete = true};
+    Repacking repacking = {.work.what = "Repacking play", .results.complete = true};
     repacking.repack = (RepackOptions){
         .best = options->best, .progress = long_work_progress, .context = &repacking.work};
     inits_init(&repacking.inits);
@@ -156,9 +156,9 @@ Exit command_repack(const Options *options)
         say_if_no_play(&input);
         exit = conclude(&repacking, options);
     }
-    FOR_EACH (init, repacking.savings.inits)
+    FOR_EACH (init, repacking.results.inits)
         repacked_init_free(init);
-    free(repacking.savings.inits.items);
+    free(repacking.results.inits.items);
     play_free(&repacking.play);
     inits_free(&repacking.inits);
     run_free(repacking.run);

@@ -5,6 +5,7 @@
 #include "dissect/base/ranking.h"
 #include "tui/commands/commands.h"
 #include "tui/commands/report_merge.h"
+#include "tui/print/connection_text.h"
 #include "tui/print/console.h"
 #include "tui/print/field_text.h"
 #include "tui/print/grid.h"
@@ -194,8 +195,7 @@ static void print_text(Report *report, const ConnectionList *connections, const 
     Buffer *out = console_out();
     PathSummary total = summary_total(&report->summary);
     Nanos span = run_now(run).time - run_start_time(run);
-    const char *slash = run_is_live(run) ? NULL : strrchr(run_name(run), '/');
-    add_headline(out, format, slash ? slash + 1 : run_name(run),
+    add_headline(out, format, run_short_name(run),
                  span > 0 ? phrase(" in %s", format_duration(span).text) : phrase("%s", ""),
                  &report->summary);
     if (!run_outcome(run)->saw_game && !run_outcome(run)->saw_plain)
@@ -215,6 +215,7 @@ static void print_text(Report *report, const ConnectionList *connections, const 
                       format_count(report->maps).text);
     add_waste_table(out, format, &total);
     add_connections_table(out, format, connections, total.connections);
+    add_gaps_table(out, format, connections);
     add_largest_table(out, format, &report->totals, report->top);
     path_summary_free(&total);
 }

@@ -1,4 +1,5 @@
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "analyzer/words/finding_groups.h"
 #include "analyzer/words/missing.h"
@@ -72,8 +73,9 @@ static void print_verdict(const Options *options, const Run *run, Exit exit)
         buffer_printf(console_out(), "%s: %s%s%s\n", words[exit],
                       findings_in_words(outcome->by_severity).text, why.size ? "; " : "",
                       buffer_text(&why));
-    else if (why.size)
-        say("%s", buffer_text(&why));
+    if (exit != EXIT_FINE && (options->format != FORMAT_TEXT || !isatty(STDOUT_FILENO)))
+        say("%s: %s", words[exit],
+            why.size ? buffer_text(&why) : findings_in_words(outcome->by_severity).text);
     buffer_free(&why);
 }
 

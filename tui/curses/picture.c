@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "analyzer/picture/scene_picture.h"
 #include "dissect/protocols/sprite/parse.h"
 
 enum {
@@ -178,6 +179,20 @@ void picture_draw_image(const Picture *picture, Box box)
                 draw_character(box.x + x, box.y + y, upper, lower);
         }
     }
+}
+
+Box picture_locate(const Picture *picture, Box box, Area area)
+{
+    if (!picture->image.width || !area_pixels(area))
+        return (Box){0};
+    Placement at = place(picture, box);
+    int left = (int)fmax(floor(at.left + area.across.first * at.scale), 0);
+    int right = (int)fmin(ceil(at.left + area.across.end * at.scale), box.width);
+    int top = (int)fmax(floor((at.top + area.down.first * at.scale) / 2), 0);
+    int bottom = (int)fmin(ceil((at.top + area.down.end * at.scale) / 2), box.height);
+    return left < right && top < bottom
+               ? (Box){box.x + left, box.y + top, right - left, bottom - top}
+               : (Box){0};
 }
 
 static void draw_swatch(Box *row, uint32_t color, int width)

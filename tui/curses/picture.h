@@ -1,6 +1,7 @@
 /* An image on the terminal: two pixels a cell in colour, or else characters. */
 #pragma once
 
+#include "analyzer/picture/image.h"
 #include "analyzer/picture/scene.h"
 #include "tui/curses/paint.h"
 
@@ -33,6 +34,9 @@ void picture_free(Picture *picture);
 /* The image alone, or with its title and palette. */
 void picture_draw_image(const Picture *picture, Box box);
 void picture_draw(const Picture *picture, Box box);
+
+/* The cells that an area of the image takes when it is drawn in `box`. Its width is 0 for none. */
+Box picture_locate(const Picture *picture, Box box, Area area);
 
 /* For +, -, 0, and H, J, K and L. */
 void picture_zoom(Picture *picture, int key);

@@ -165,13 +165,13 @@ bool run_is_watched(const Run *run)
 
 void warn_of_joining(const InputOptions *input)
 {
-    if (!input_is_url(input))
-        return;
     Buffer path = {0};
-    url_add_bare_path(&path, url_parse(bytes_of_text(input->names[0])).target);
-    Bytes bare = buffer_bytes(&path);
-    if (bytes_contain(bare, "player"))
-        say("connecting to %s joins the match as a player", text_quote(bare).text);
+    for (size_t i = 0; input_is_url(input) && i < input->name_count; i++, path.size = 0) {
+        url_add_bare_path(&path, url_parse(bytes_of_text(input->names[i])).target);
+        if (bytes_contain(buffer_bytes(&path), "player"))
+            say("connecting to %s joins the match as a player",
+                text_quote(buffer_bytes(&path)).text);
+    }
     buffer_free(&path);
 }
 

@@ -238,3 +238,11 @@ void grid_sizes(Grid *grid, Cost cost, uint64_t all_sent, bool differ)
     grid_size(grid, cost.sent_bytes);
     grid_share(grid, cost.sent_bytes, all_sent);
 }
+
+void grid_rate(Grid *grid, double bytes_a_second)
+{
+    if (bytes_a_second > 0)
+        grid_cell(grid, "%s/s", format_size((uint64_t)ceil(fmin(bytes_a_second, 1e18))).text);
+    else
+        grid_bytes(grid, NO_BYTES);
+}

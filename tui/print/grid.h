@@ -30,6 +30,7 @@ void grid_cell(Grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);
 void grid_bytes(Grid *grid, Bytes text);
 void grid_count(Grid *grid, uint64_t count);
 void grid_size(Grid *grid, uint64_t bytes);
+void grid_rate(Grid *grid, double bytes_a_second); /* empty for 0 */
 
 /* A share and its bar, as one left-aligned cell. */
 void grid_share(Grid *grid, uint64_t part, uint64_t all);

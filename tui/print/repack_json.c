@@ -32,6 +32,7 @@ static void put_init(JsonWriter *json, const RepackedInit *init)
     json_put_text(json, "path", init->endpoint->path);
     json_put_flag(json, "sprites_off", init->endpoint->sprites_off);
     put_sizes(json, init->old_bytes, init->new_bytes);
+    json_put_count(json, "zlib_bytes", init->zlib_bytes);
     json_put_count(json, "errors", init->old.errors);
     json_open(json, "sprites", '[');
     for (size_t i = 0; i < init->repack.count; i++)
@@ -65,10 +66,10 @@ static void put_play(JsonWriter *json, const Play *play)
     json_close(json, '}');
 }
 
-void repack_add_json(Buffer *out, const Savings *savings)
+void repack_add_json(Buffer *out, const RepackResults *results)
 {
     uint64_t old_bytes = 0, new_bytes = 0;
-    FOR_EACH (init, savings->inits) {
+    FOR_EACH (init, results->inits) {
         old_bytes += init->old_bytes;
         new_bytes += init->new_bytes;
     }
@@ -76,13 +77,13 @@ void repack_add_json(Buffer *out, const Savings *savings)
     json_open(&json, NULL, '{');
     json_put_count(&json, "schema", 1);
     put_sizes(&json, old_bytes, new_bytes);
-    json_put_flag(&json, "complete", savings->complete);
+    json_put_flag(&json, "complete", results->complete);
     json_open(&json, "endpoints", '[');
-    FOR_EACH (init, savings->inits)
+    FOR_EACH (init, results->inits)
         put_init(&json, init);
     json_close(&json, ']');
-    if (savings->play)
-        put_play(&json, savings->play);
+    if (results->play)
+        put_play(&json, results->play);
     json_close(&json, '}');
     buffer_add_byte(out, '\n');
 }

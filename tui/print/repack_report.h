@@ -9,8 +9,8 @@ typedef struct {
     ARRAY(RepackedInit) inits;
     const Play *play; /* NULL without --all */
     bool complete;    /* nothing that the answer depends on was missing */
-} Savings;
+} RepackResults;
 
 /* As text or Markdown. */
-void repack_add_tables(Buffer *out, const Savings *savings, const Options *options);
-void repack_add_json(Buffer *out, const Savings *savings);
+void repack_add_tables(Buffer *out, const RepackResults *results, const Options *options);
+void repack_add_json(Buffer *out, const RepackResults *results);

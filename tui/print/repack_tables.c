@@ -138,6 +138,10 @@ static void add_init(const TableOutput *page, const RepackedInit *init)
     add_heading(page, endpoint_name(init->endpoint, &scratch),
                 &(SavingRow){.old_bytes = init->old_bytes, .new_bytes = init->new_bytes},
                 lines.count);
+    if (init->zlib_bytes != init->new_bytes)
+        add_sentence(page->out, page->format, false,
+                     "That needs libdeflate at level 10 to 12; zlib's default level gives %s.",
+                     format_size(init->zlib_bytes).text);
     add_table(page, &lines, "id", init->old_bytes - init->repack.old_bytes);
     add_advice(page, &lines);
     buffer_free(&scratch);
@@ -167,15 +171,15 @@ static void add_play(const TableOutput *page, const Play *play)
     free(lines.items);
 }
 
-void repack_add_tables(Buffer *out, const Savings *savings, const Options *options)
+void repack_add_tables(Buffer *out, const RepackResults *results, const Options *options)
 {
     TableOutput page = {out, options->format, options->top ? options->top : USUAL_ROWS};
-    FOR_EACH (init, savings->inits) {
-        buffer_add_text(out, init == savings->inits.items ? "" : "\n");
+    FOR_EACH (init, results->inits) {
+        buffer_add_text(out, init == results->inits.items ? "" : "\n");
         add_init(&page, init);
     }
-    if (savings->play) {
-        buffer_add_text(out, savings->inits.count ? "\n" : "");
-        add_play(&page, savings->play);
+    if (results->play) {
+        buffer_add_text(out, results->inits.count ? "\n" : "");
+        add_play(&page, results->play);
     }
 }

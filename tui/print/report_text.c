@@ -1,6 +1,5 @@
 #include "tui/print/report_text.h"
 
-#include "analyzer/report/report_json.h"
 #include "analyzer/words/units.h"
 #include "dissect/records/protocol.h"
 #include "tui/print/grid.h"
@@ -103,8 +102,7 @@ static void add_kind_cells(Grid *grid, Cost cost, double rate, const PathSummary
         total->traffic[FROM_SERVER].sent_bytes + total->traffic[FROM_CLIENT].sent_bytes;
     grid_count(grid, cost.count);
     if (has_rates)
-        grid_cell(grid, "%s%s", rate > 0 ? format_size((uint64_t)ceil(rate)).text : "",
-                  rate > 0 ? "/s" : "");
+        grid_rate(grid, rate);
     grid_sizes(grid, cost, GREATER(tallies_total(&total->messages).sent_bytes, packets),
                total->compression);
 }
@@ -227,56 +225,6 @@ void add_unread_table(Buffer *out, Format format, const Summary *summary)
             grid_cell(&grid, "%s", game->count ? "yes" : "");
     }
     grid_finish(&grid, out, format);
-}
-
-static void add_init_cells(Grid *grid, const Connection *connection)
-{
-    const Init *init = &connection->init;
-    bool whole = init->state == INIT_COMPLETE,
-         timed = whole && connection->origin != ORIGIN_FILE && !connection->baseline;
-    if (whole)
-        grid_size(grid, init->bytes);
-    else
-        grid_cell(grid, "%s", init->state == INIT_NONE ? "" : "not whole");
-    grid_cell(grid, "%s", timed ? format_duration(init_duration(connection)).text : "");
-    grid_cell(grid, "%s",
-              whole ? format_duration(init_duration_on_slow_link(connection)).text : "");
-    grid_cell(grid, "%s",
-              whole ? format_size(connection->traffic[FROM_SERVER].bytes - init->bytes).text : "");
-}
-
-static const char *place_of(const Connection *connection)
-{
-    if (connection->path)
-        return connection->path;
-    if (connection->guessed)
-        return "late start";
-    if (connection->server_name)
-        return connection->server_name;
-    return connection->server ? connection->server : "(file)";
-}
-
-void add_connections_table(Buffer *out, Format format, const ConnectionList *shown, uint64_t all)
-{
-    Grid grid = grid_new("rfrrrrrr", "CONN|PATH|BYTES|INIT|IT TOOK|AT 5 MBIT|PLAY|WASTE");
-    FOR_EACH (item, *shown) {
-        const Connection *connection = *item;
-        const Waste *waste = &connection->waste;
-        uint64_t wasted = waste->resent_sprite_bytes + waste->unchanged_object_bytes +
-                          waste->rebuilt_object_bytes;
-        grid_cell(&grid, "%u", connection->id);
-        grid_cell(&grid, "%s%s", place_of(connection), connection->guessed ? " (guessed)" : "");
-        grid_size(&grid, connection_bytes(connection));
-        add_init_cells(&grid, connection);
-        grid_cell(&grid, "%s",
-                  wasted ? format_share(wasted, connection_bytes(connection)).text : "");
-    }
-    grid_finish(&grid, out, format);
-    if (all <= shown->count)
-        return;
-    buffer_add_byte(out, '\n');
-    add_sentence(out, format, false, "%s smaller ones are left out; --top N shows more.",
-                 format_count(all - shown->count).text);
 }
 
 void add_largest_table(Buffer *out, Format format, const Totals *totals, size_t top)

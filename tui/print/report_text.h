@@ -5,8 +5,6 @@
 #include "analyzer/words/finding_groups.h"
 #include "tui/cli/options.h"
 
-typedef ARRAY(Connection *) ConnectionList;
-
 /* `span` follows the size, as in " in 3.00 s". */
 void add_headline(Buffer *out, Format format, const char *name, Phrase span,
                   const Summary *summary);
@@ -19,7 +17,6 @@ void add_labels_table(Buffer *out, Format format, const Totals *totals, uint64_t
                       size_t top);
 void add_unread_table(Buffer *out, Format format, const Summary *summary);
 void add_waste_table(Buffer *out, Format format, const PathSummary *total);
-void add_connections_table(Buffer *out, Format format, const ConnectionList *shown, uint64_t all);
 void add_largest_table(Buffer *out, Format format, const Totals *totals, size_t top);
 
 /* Sorts the groups. */

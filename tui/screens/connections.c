@@ -1,4 +1,5 @@
 /* The first tab: a row a connection. */
+#include "analyzer/words/endings.h"
 #include "analyzer/words/units.h"
 #include "tui/screens/table.h"
 
@@ -31,6 +32,20 @@ static void add_traffic(Buffer *out, const char *side, const Traffic *traffic)
                   plural(traffic->count), format_size(traffic->bytes).text);
 }
 
+static void add_gaps_and_end(Buffer *out, const Connection *connection)
+{
+    const Spread *gaps = &connection->gaps;
+    if (gaps->count)
+        buffer_printf(out, "Gaps: median %s, longest %s before packet %s. ",
+                      format_duration((Nanos)spread_percentile(gaps, 50)).text,
+                      format_duration((Nanos)gaps->largest).text,
+                      format_count(connection->after_longest_gap).text);
+    if (connection->end.how != END_UNRECORDED)
+        buffer_printf(out, "%sEnd: %s. ", gaps->count ? "\n" : "",
+                      ending_in_words(connection).text);
+    buffer_add_byte(out, '\n');
+}
+
 static void note(View *view, const Item *item, Buffer *out)
 {
     (void)view;
@@ -43,9 +58,10 @@ static void note(View *view, const Item *item, Buffer *out)
     text_escape(out, bytes_head(bytes_of_text(connection->path ? connection->path : ""), 200));
     if (connection_transport_name(connection))
         buffer_printf(out, ", %s", connection_transport_name(connection));
-    buffer_printf(out, ", %s%s%s\n",
+    buffer_printf(out, ", %s%s\n",
                   format_duration(connection->last_time - connection->first_time).text,
-                  connection->open ? ", open" : "", connection->sprites_off ? ", sprites off" : "");
+                  connection->sprites_off ? ", sprites off" : "");
+    add_gaps_and_end(out, connection);
     add_traffic(out, "Server", &connection->traffic[FROM_SERVER]);
     add_traffic(out, "Client", &connection->traffic[FROM_CLIENT]);
     buffer_add_byte(out, '\n');
@@ -95,6 +111,6 @@ Screen *connections_screen(View *view)
     static const TableSpec spec = {
         &connection_source, columns,        "The input has no connection.",
         open_connection,    style,          spot,
-        .note = note,       .note_lines = 3};
+        .note = note,       .note_lines = 5};
     return table_screen(view, &spec, (Scope){0}, phrase("connections"));
 }

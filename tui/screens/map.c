@@ -4,18 +4,12 @@
 #include "analyzer/picture/map_picture.h"
 #include "analyzer/words/units.h"
 #include "tui/print/map_text.h"
+#include "tui/screens/atlas.h"
 #include "tui/screens/page.h"
-#include "tui/screens/screens.h"
 
 enum {
     LEGEND_WIDTH = 26,
 };
-
-typedef struct {
-    const Map *map;
-    int64_t height, drawn_height;
-    Picture picture;
-} Atlas;
 
 typedef struct {
     const char *name;
@@ -93,7 +87,7 @@ static void make_picture(Atlas *atlas)
     atlas->drawn_height = atlas->height;
 }
 
-static void draw(View *view, void *state, Box box, Box status)
+void atlas_draw(View *view, void *state, Box box, Box status)
 {
     (void)view;
     Atlas *atlas = state;
@@ -109,7 +103,7 @@ static void draw(View *view, void *state, Box box, Box status)
 }
 
 /* Above the highest slice is the view of all heights. */
-static void change_height(View *view, void *state, int64_t down)
+void atlas_change_height(View *view, void *state, int64_t down)
 {
     (void)view;
     Atlas *atlas = state;
@@ -147,7 +141,7 @@ static void write_facts(View *view, Page *page, const void *subject, int width)
     add_pieces(page, "Properties", &map->tiles, &map->tiles.properties);
 }
 
-static void act(View *view, void *state, int press)
+void atlas_act(View *view, void *state, int press)
 {
     static const PageSpec facts = {write_facts, .in_columns = true, .fixed = true};
     Atlas *atlas = state;
@@ -165,6 +159,12 @@ static void act(View *view, void *state, int press)
     }
 }
 
+void atlas_show(Atlas *atlas, const Map *map)
+{
+    atlas->map = map;
+    atlas->drawn_height = INT64_MIN;
+}
+
 static void free_atlas(void *state)
 {
     picture_free(&((Atlas *)state)->picture);
@@ -174,20 +174,24 @@ static void free_atlas(void *state)
 Screen *map_screen(const Map *map)
 {
     static const Key keys[] = {
-        {{'i'}, "i", "info", "Encodings, sizes and counts, and any units and properties", act},
-        ZOOM_KEYS(act),
-        {{'w'}, "w", "save", "Save the picture as a PNG", act},
+        {{'i'},
+         "i",
+         "info",
+         "Encodings, sizes and counts, and any units and properties",
+         atlas_act},
+        ZOOM_KEYS(atlas_act),
+        {{'w'}, "w", "save", "Save the picture as a PNG", atlas_act},
         {{0}},
     };
     static const Key voxel_keys[] = {
-        {{0}, "j k", "height", "One height at a time, lower or higher", act},
-        {{'a'}, "a", "all", "All heights", act},
-        {{PRESS_ENTER}, "Enter", "chunks", "List the chunks, with their slices", act},
+        {{0}, "j k", "height", "One height at a time, lower or higher", atlas_act},
+        {{'a'}, "a", "all", "All heights", atlas_act},
+        {{PRESS_ENTER}, "Enter", "chunks", "List the chunks, with their slices", atlas_act},
         {{0}},
     };
-    static const ScreenKind kind = {draw, free_atlas, change_height, .keys = keys};
+    static const ScreenKind kind = {atlas_draw, free_atlas, atlas_change_height, .keys = keys};
     Atlas *atlas = NEW(Atlas);
-    atlas->map = map;
+    atlas_show(atlas, map);
     atlas->height = ALL_HEIGHTS;
     return screen_new(&kind, atlas, map_is_tiles(map) ? NULL : voxel_keys,
                       phrase("%s", map->format->name));

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analyzer/words/units.h"
-#include "tui/screens/screens.h"
+#include "tui/screens/object_pane.h"
 
 #define FRAME_TIME (33 * MILLISECOND)
 #define LONGEST_WAIT SECOND
@@ -17,7 +17,11 @@ typedef struct {
     PacketReader reader;
     uint32_t connection; /* 0 until there is one with a scene */
     uint64_t packet, drawn;
+    /* A packet of any connection, and what it came to on this one. It outlasts changes of
+     * connection. */
+    uint64_t moment, at_moment;
     Picture picture;
+    ObjectPane pane;
     uint32_t objects;
     bool stale; /* `drawn` has not yet been turned into the picture */
     bool following;
@@ -152,6 +156,9 @@ static void make_picture(View *view, SceneScreen *stage)
     stage->picture = picture_of_scene(scene, stage->connection, stage->reader.packet.number);
     stage->picture.zoom = zoom;
     stage->objects = scene_object_count(scene);
+    scene_objects_free(&stage->pane.objects);
+    if (stage->pane.is_open || stage->reader.connection->sprites_off)
+        object_pane_fill(&stage->pane, scene);
     stage->stale = false;
 }
 
@@ -198,7 +205,7 @@ static void draw(View *view, void *state, Box box, Box status)
     const Connection *connection = store_connection(store_of(stage), stage->connection)->connection;
     if (connection->missing)
         paint_line(&box, STYLE_WARNING, "Some traffic was not captured, so parts may be missing.");
-    picture_draw_image(&stage->picture, box);
+    object_pane_draw(&stage->pane, &stage->picture, box);
     draw_status(stage, status);
 }
 
@@ -238,12 +245,63 @@ static void start_or_stop(View *view, void *state, int press)
     stage->last_tick = clock_steady();
 }
 
-static void adjust(View *view, void *state, int press)
+static bool go_to_moment(View *view, void *state, uint64_t packet)
+{
+    SceneScreen *stage = state;
+    if (!can_show(view->store, stage->connection))
+        next_connection(stage, true);
+    if (!can_show(view->store, stage->connection))
+        return false;
+    uint64_t before = store_nearest_packet(view->store, stage->connection, packet, false);
+    stage->moment = packet;
+    stage->packet = stage->at_moment =
+        before != NO_KEY ? before
+                         : store_nearest_packet(view->store, stage->connection, packet, true);
+    stage->direction = 0;
+    stage->following = false;
+    return true;
+}
+
+static void change_connection(View *view, SceneScreen *stage)
+{
+    uint64_t moment = stage->packet == stage->at_moment ? stage->moment : stage->packet;
+    next_connection(stage, false);
+    if (!stage->following)
+        go_to_moment(view, stage, moment);
+}
+
+static void toggle_objects(View *view, void *state, int press)
 {
     (void)view;
+    (void)press;
+    SceneScreen *stage = state;
+    stage->pane.is_open = !stage->pane.is_open;
+    stage->stale = true;
+}
+
+static void move_or_step(View *view, void *state, int64_t lines)
+{
+    SceneScreen *stage = state;
+    make_picture(view, stage);
+    if (stage->pane.is_open)
+        object_pane_move(&stage->pane, lines);
+    else
+        step(view, stage, lines);
+}
+
+static void search(View *view, void *state, bool forward)
+{
+    SceneScreen *stage = state;
+    stage->pane.is_open = stage->stale = true;
+    make_picture(view, stage);
+    object_pane_search(view, &stage->pane, forward);
+}
+
+static void adjust(View *view, void *state, int press)
+{
     SceneScreen *stage = state;
     if (press == 'c')
-        next_connection(stage, false);
+        change_connection(view, stage);
     else if (press == '>' || press == '.')
         stage->speed = LESSER(stage->speed + 1, FASTEST);
     else if (press == '<' || press == ',')
@@ -261,11 +319,19 @@ static void follow(View *view, void *state, int press)
     stage->following = !stage->following;
 }
 
-static void open_packet(View *view, void *state, int press)
+static void open_selection(View *view, void *state, int press)
 {
-    (void)press;
-    const SceneScreen *stage = state;
-    if (queue_has(&view->store->packets, stage->packet))
+    SceneScreen *stage = state;
+    make_picture(view, stage);
+    if (!queue_has(&view->store->packets, stage->packet))
+        return;
+    if (press == 's' && !stage->pane.is_open)
+        toggle_objects(view, stage, press);
+    else if (press == 's')
+        view_push(view, object_sprite_screen(view, &stage->pane, stage->packet));
+    else if (stage->pane.is_open)
+        view_push(view, object_history_screen(view, &stage->pane, stage->packet));
+    else
         view_push(view, packet_screen(view, stage->packet));
 }
 
@@ -305,6 +371,7 @@ static void free_stage(void *state)
     SceneScreen *stage = state;
     packet_reader_free(&stage->reader);
     picture_free(&stage->picture);
+    scene_objects_free(&stage->pane.objects);
     free(stage);
 }
 
@@ -314,19 +381,23 @@ Screen *scene_screen(View *view)
     static const Key keys[] = {
         {{' '}, "Space", "play", "Play, or stop", start_or_stop},
         {{'h', 'l', SPECIAL(KEY_LEFT), SPECIAL(KEY_RIGHT)}, "h l", "step", "The server's previous or next packet; so do Left and Right", step_by_key},
+        {{0}, "@", "time", "Go to a time", adjust},
+        {{'o'}, "o", "objects", "List the objects, and why any is hidden; j and k then choose one", toggle_objects},
+        {{PRESS_ENTER}, "Enter", "open", "Open this packet, or the chosen object's history", open_selection},
+        {{'s'}, "s", "sprite", "Open the chosen object's sprite", open_selection},
+        {{'c'}, "c", "conn", "The next connection, at the same time", adjust},
         {{'b'}, "b", "rewind", "Play backward, or stop", start_or_stop},
         ZOOM_KEYS(adjust),
-        {{'c'}, "c", "conn", "The next connection", adjust},
         {{'<', '>', ',', '.'}, "< >", "speed", "Play slower or faster", adjust},
         {{'F'}, "F", "follow", "Keep to the newest packet", follow},
-        {{PRESS_ENTER}, "Enter", "packet", "Open this packet", open_packet},
         {{'w'}, "w", "save", "Save the scene as a PNG, at its full size", save},
         {{0}},
     };
     /* clang-format on */
-    static const ScreenKind kind = {draw, free_stage, step, work, cancel, .visit = visit};
+    static const ScreenKind kind = {draw,   free_stage, move_or_step,   work,
+                                    cancel, search,     .visit = visit, .go_to = go_to_moment};
     SceneScreen *stage = NEW(SceneScreen);
     stage->reader = packet_reader(view->store);
-    stage->packet = stage->drawn = NO_KEY;
+    stage->packet = stage->drawn = stage->moment = stage->at_moment = NO_KEY;
     return screen_new(&kind, stage, keys, phrase("scene"));
 }

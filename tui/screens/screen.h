@@ -45,6 +45,8 @@ typedef struct {
     Spot (*spot)(View *view, void *state);
     /* Shows a spot that was selected on another tab. */
     void (*visit)(View *view, void *state, Spot spot);
+    /* Goes to the moment of a packet, of any connection. False if it cannot show moments. */
+    bool (*go_to)(View *view, void *state, uint64_t packet);
     const Key *keys;
 } ScreenKind;
 
@@ -95,6 +97,7 @@ struct View {
     Buffer notice; /* until the next key */
     Style notice_style;
     bool paused, quit;
+    Moment awaited; /* that of --at, until the input has come to it */
 
     /* What `work` has to tell the loop. */
     const char *job; /* long work in hand, or NULL */

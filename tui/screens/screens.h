@@ -29,6 +29,10 @@ Screen *message_detail_screen(View *view, uint64_t message);
 Screen *packet_detail_screen(View *view, uint64_t packet, const Finding *finding);
 
 Screen *map_screen(const Map *map);
+
+/* The world that a connection's packets have built by this one, which may be NO_KEY for the last.
+ */
+Screen *world_screen(View *view, uint32_t connection, uint64_t packet);
 Screen *chunks_screen(View *view, const Map *map);
 Picture picture_of_map(const Map *map, int64_t height);
 

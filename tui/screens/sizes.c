@@ -132,15 +132,16 @@ static void add_largest(SizesPage *writer, const Totals *totals)
     }
 }
 
-static void add_spread(SizesPage *writer, const Spread *sizes)
+static void add_spread(SizesPage *writer, const Store *store)
 {
+    const Spread *sizes = &store->sizes;
     add_header(writer, "Server packet sizes", "packets", "of them");
-    for (size_t octave = 0; octave + 1 < SPREAD_OCTAVES; octave++) {
-        Tally tally = sizes->octaves[octave];
-        Phrase name = phrase("%s to %s", format_count(spread_octave_start(octave)).text,
-                             format_count(spread_octave_start(octave + 1) - 1).text);
+    for (size_t bits = 0; bits < SIZE_CLASSES; bits++) {
+        Tally tally = store->sizes_by_bits[bits];
+        uint64_t end = (uint64_t)1 << bits;
+        Phrase name = phrase("%s to %s", format_count(end / 2).text, format_count(end - 1).text);
         if (tally.count)
-            add_row(writer, octave ? bytes_of_text(name.text) : LITERAL("empty"),
+            add_row(writer, bits ? bytes_of_text(name.text) : LITERAL("empty"),
                     format_count(tally.count), tally.bytes, format_share(tally.count, sizes->count),
                     tally.count, sizes->count);
     }
@@ -220,7 +221,7 @@ static void write_sizes(View *view, Page *page, const void *subject, int width)
     add_encodings(&writer, view->totals);
     add_labels(&writer, view->totals, all);
     add_largest(&writer, view->totals);
-    add_spread(&writer, &store->sizes);
+    add_spread(&writer, store);
     buffer_free(&writer.text);
 }
 

@@ -155,6 +155,20 @@ static void move_selection(View *view, void *state, int64_t lines)
         table->line = step_within(table->line, (int64_t)(table->position - old), UINT64_MAX);
 }
 
+static bool go_to(View *view, void *state, uint64_t packet)
+{
+    TableScreen *table = state;
+    if (!table->spec->source->first_from || table->scope.one_packet ||
+        listing_query(table->listing).sort)
+        return false;
+    listing_work(table->listing, clock_steady() + PATIENCE);
+    table->selected = table->spec->source->first_from(view->store, packet);
+    table->following = false;
+    table->line = (uint64_t)view->page_lines / 2;
+    find_selection(table);
+    return true;
+}
+
 static Spot spot(View *view, void *state)
 {
     TableScreen *table = state;
@@ -176,8 +190,9 @@ static void free_table(void *state)
 
 Screen *table_screen(View *view, const TableSpec *spec, Scope scope, Phrase title)
 {
-    static const ScreenKind kind = {table_draw, free_table,   move_selection, work,
-                                    cancel,     table_search, spot,           .keys = table_keys};
+    static const ScreenKind kind = {table_draw, free_table,     move_selection,
+                                    work,       cancel,         table_search,
+                                    spot,       .go_to = go_to, .keys = table_keys};
     TableScreen *table = NEW(TableScreen);
     table->spec = spec;
     table->scope = scope;

@@ -4,6 +4,9 @@
 
 #include "tui/screens/screens.h"
 
+/* How long a key may wait for its rows or its picture. */
+#define PATIENCE (200 * MILLISECOND)
+
 typedef struct {
     const char *name;    /* of the Column that it shows, and sorts by */
     const char *title;   /* NULL for the name */

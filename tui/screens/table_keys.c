@@ -2,8 +2,6 @@
 #include "analyzer/words/units.h"
 #include "tui/screens/table.h"
 
-#define PATIENCE (200 * MILLISECOND)
-
 /* With what is still being worked on, so that one change can follow another. */
 static Query latest_query(const TableScreen *table)
 {
@@ -50,7 +48,7 @@ static void sort_by(View *view, TableScreen *table, const Column *column)
 {
     Query query = latest_query(table);
     query.sort = column;
-    query.descending = column && kind_sorts_downward(column->kind);
+    query.descending = column && column_sorts_downward(column);
     table_ask(view, table, query, "sorting", &(Error){0});
 }
 

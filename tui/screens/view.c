@@ -1,5 +1,6 @@
 #include "tui/screens/view.h"
 
+#include "tui/screens/moments.h"
 #include "tui/screens/table.h"
 
 #define LONGEST_SLEEP (100 * MILLISECOND)
@@ -7,6 +8,20 @@
 enum {
     WHEEL_LINES = 3,
 };
+
+/* A game of voxels has a world in place of a scene. */
+static Screen *scene_or_world_screen(View *view)
+{
+    const Connection *builder = NULL;
+    FOR_EACH (stored, view->store->connections) {
+        const Connection *connection = *stored ? (*stored)->connection : NULL;
+        if (connection && connection->protocol->has_scene)
+            return scene_screen(view);
+        if (connection && connection->protocol->edit_world && !builder)
+            builder = connection;
+    }
+    return builder ? world_screen(view, builder->id, NO_KEY) : scene_screen(view);
+}
 
 static const struct {
     const char *name;
@@ -19,7 +34,7 @@ static const struct {
     {"Sprites", sprites_screen},
     {"Sizes", sizes_screen},
     {"Findings", findings_screen},
-    {"Scene", scene_screen},
+    {"Scene", scene_or_world_screen},
     {"Maps", maps_screen, "No map was seen"},
     {"Diff", diff_screen, "To compare two inputs: spritecap view OLD --against NEW"},
     {"Fields", fields_screen, "No packet holds JSON or MessagePack"},
@@ -61,6 +76,7 @@ bool view_start(View *view, Error *error)
                                      TAB_FINDINGS, TAB_CONNECTIONS, TAB_MAPS};
     const Options *options = view->options;
     view->estimator = estimator_new(view->store);
+    view->awaited = options->at;
     if (!options->filter && !options->sort) {
         view_switch_tab(view, options->against ? TAB_DIFF : TAB_CONNECTIONS);
         return true;
@@ -190,6 +206,7 @@ static const Key view_keys[] = {
     {{PRESS_TAB, SPECIAL(KEY_BTAB)}, "Tab", NULL, "The next tab; with Shift, the previous one", choose_tab},
     {{'1', '2', '3', '4', '5', '6', '7'}, "1-7", NULL, "That tab, or the top of this one", choose_tab},
     {{'8', '9', '0'}, "8 9 0", NULL, "Maps, Diff and Fields, where there are any", choose_tab},
+    {{'@'}, "@", NULL, "Go to a time", ask_time},
     {{'p'}, "p", NULL, "Pause the screen, or go on; the input is still read", act_on_view},
     {{CONTROL('l')}, "^L", NULL, "Redraw", act_on_view},
     {{'?', SPECIAL(KEY_F(1))}, "?", NULL, "This help", act_on_view},
@@ -238,6 +255,7 @@ void view_work(View *view, Nanos deadline)
     bool had_job = view->job != NULL;
     view->job = NULL;
     view->sleep = LONGEST_SLEEP;
+    await_moment(view);
     if (top(view)->kind->work)
         top(view)->kind->work(view, top(view)->state, deadline);
     view->changed |= had_job && !view->job;

@@ -128,6 +128,16 @@ void build_unusual_block(Map *map, Chunk *chunk, Position at, int64_t id, int64_
     set_rotation(map, chunk, cell_of(at), (uint8_t)rotation);
 }
 
+void build_edit(Map *map, Position at, Block block)
+{
+    Chunk *chunk = build_chunk(map, at);
+    uint8_t *slice = chunk ? obtain_cells(map, &chunk->slices[at.y & 15], 1) : NULL;
+    if (!slice)
+        return;
+    slice[(at.x & 15) | (at.z & 15) << 4] = block.id;
+    set_rotation(map, chunk, cell_of(at), block.rotation);
+}
+
 static void add_name(Map *map, const JsonNode *type, size_t index)
 {
     int64_t id;

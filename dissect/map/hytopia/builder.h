@@ -65,3 +65,6 @@ void build_names(Map *map, const JsonNode *root);
 
 /* Counts the blocks, and checks their ids against the names. */
 void build_finish(Map *map);
+
+/* Sets one cell to whatever it is told, air too. */
+void build_edit(Map *map, Position at, Block block);

@@ -7,6 +7,7 @@
 #include "dissect/protocols/hytopia/key_checks.h"
 #include "dissect/protocols/hytopia/probe.h"
 #include "dissect/protocols/hytopia/unzipped.h"
+#include "dissect/protocols/hytopia/world_edits.h"
 #include "dissect/protocols/hytopia/world_payloads.h"
 #include "dissect/session/session.h"
 
@@ -337,5 +338,6 @@ const Protocol protocol_hytopia = {
     .close = close_session,
     .walk = walk,
     .walk_payloads = walk_payloads,
+    .edit_world = hytopia_edit_world,
     .describe = describe,
 };

@@ -95,7 +95,7 @@ static bool require_array(const PayloadItem *item, PackValue value, const char *
 /* A chunk's members come in any order, so they wait here for its origin. */
 typedef struct {
     Point origin;
-    bool has_origin, has_cells, has_stray_id;
+    bool is_removed, has_origin, has_cells, has_stray_id;
     unsigned stray_cell;
     int64_t stray_id;
     ARRAY(int64_t) rotations; /* cell and rotation in turn */
@@ -164,7 +164,7 @@ static void read_rotations(const PayloadItem *item, PackValue array, WireChunk *
 
 static void read_chunk_members(PayloadItem *item, WireChunk *chunk)
 {
-    chunk->has_origin = chunk->has_cells = chunk->has_stray_id = false;
+    chunk->is_removed = chunk->has_origin = chunk->has_cells = chunk->has_stray_id = false;
     chunk->rotations.count = 0;
     Bytes key;
     for (PackValue value; next_member(item, &key, &value);) {
@@ -177,6 +177,7 @@ static void read_chunk_members(PayloadItem *item, WireChunk *chunk)
             if (require_array(item, value, "has an r that is not an array"))
                 read_rotations(item, value, chunk);
         } else {
+            chunk->is_removed |= bytes_is(key, "rm") && value.type == PACK_BOOLEAN && value.integer;
             unpack_skip(item->unpacker, value, item->depth);
         }
     }
@@ -258,6 +259,36 @@ void wire_read_blocks(Unpacker *unpacker, PackValue payload, unsigned depth, Map
         }
         check_block_id(map, block.at, block.id);
         check_block_rotation(map, block.at, block.rotation);
+    }
+}
+
+void wire_edit_chunks(Unpacker *unpacker, PackValue payload, unsigned depth, Map *world)
+{
+    WireChunk wire = {0};
+    for (PayloadItem item = open_items(unpacker, &payload, depth, world, "chunks");
+         next_item(&item, payload);) {
+        read_chunk_members(&item, &wire);
+        if (!wire.has_origin || unpacker->error || !(wire.has_cells || wire.is_removed))
+            continue;
+        Position origin = point_position(wire.origin);
+        if (voxels_find(&world->voxels, origin))
+            voxels_put_chunk(&world->voxels, &(Chunk){origin});
+        if (!wire.is_removed)
+            place_chunk(&item, &wire);
+    }
+    free(wire.rotations.items);
+}
+
+void wire_edit_blocks(Unpacker *unpacker, PackValue payload, unsigned depth, Map *world)
+{
+    for (PayloadItem item = open_items(unpacker, &payload, depth, world, "blocks");
+         next_item(&item, payload);) {
+        SmallItem block = read_small_item(&item);
+        if (block.has_position && block.has_id && point_fits(block.at) &&
+            check_block_id(world, block.at, block.id) &&
+            check_block_rotation(world, block.at, block.rotation))
+            build_edit(world, point_position(block.at),
+                       (Block){(uint8_t)block.id, (uint8_t)block.rotation});
     }
 }
 

@@ -17,3 +17,7 @@ void wire_fault_syntax(const Unpacker *unpacker, Map *map);
 
 /* Whether a message starts as only Hytopia's do. It may be cut or damaged further on. */
 bool wire_is_distinctive(Unpacker *unpacker, uint32_t id, PackValue payload);
+
+/* These change a world that earlier payloads made, as its client does. */
+void wire_edit_chunks(Unpacker *unpacker, PackValue payload, unsigned depth, Map *world);
+void wire_edit_blocks(Unpacker *unpacker, PackValue payload, unsigned depth, Map *world);

@@ -105,9 +105,10 @@ static void read_close(Quic *quic, Direction from, bool is_fault)
     if (quic->over)
         return;
     quic->over = true;
-    session_end(quic->session, from, is_fault);
+    Ending end = {END_CLOSE, from, .is_fault = is_fault};
+    session_end(quic->session, end);
     if (quic->http3)
-        http3_end(quic->http3, from, is_fault);
+        http3_end(quic->http3, end);
 }
 
 static void read_frame(Quic *quic, Direction from, QuicType type, const QuicFrame *frame,

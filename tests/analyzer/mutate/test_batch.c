@@ -1,6 +1,6 @@
 #include "analyzer/input/run.h"
 #include "analyzer/mutate/batch.h"
-#include "analyzer/mutate/words.h"
+#include "analyzer/words/shell_words.h"
 #include "tests/support/suite.h"
 
 static Batch batch_of(Bytes packet, size_t count)

@@ -1,6 +1,8 @@
 /* Layers, objects and frames, drawn as the client draws them. */
 #include "analyzer/encode/sprite_messages.h"
 #include "analyzer/picture/scene.h"
+#include "analyzer/picture/scene_layout.h"
+#include "analyzer/picture/scene_picture.h"
 #include "dissect/protocols/sprite/parse.h"
 #include "tests/support/suite.h"
 

@@ -54,7 +54,7 @@ TEST(a_refused_upgrade_stays_http)
     Talk *talk = exchange(talk_connected(), UPGRADE,
                           LITERAL("HTTP/1.1 403 Forbidden\r\nContent-Length: 2\r\n\r\nno"));
     assert_protocol(trace_of(talk), "http");
-    assert_codes(then_played(talk), "");
+    assert_codes(then_played(talk), "websocket.refused");
 
     talk = exchange(talk_connected(), UPGRADE "GET /map HTTP/1.1\r\n\r\n",
                     LITERAL("HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n"));

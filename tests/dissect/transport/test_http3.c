@@ -102,7 +102,9 @@ TEST(a_refused_session_is_no_connection_of_a_game)
         false);
     say(talk, FROM_SERVER, 0, JOIN(headers(":status 403\n"), h3_frame(H3_DATA, LITERAL("no"))),
         true);
-    assert_null(connection_transport_name(trace_connection(sound_trace(talk))));
+    Trace *trace = trace_of_quic(talk);
+    assert_codes(trace, "websocket.refused");
+    assert_null(connection_transport_name(trace_connection(trace)));
 }
 
 TEST(two_sessions_share_a_connection)
@@ -138,8 +140,8 @@ TEST(capsules_bring_datagrams_and_the_end)
     say(talk, FROM_SERVER, SESSION_STREAM, h3_frame(H3_DATA, capsules), true);
     Trace *trace = sound_trace(talk);
     assert_true(LAST(trace->packets).is_datagram && trace->packets.count == 8);
-    assert_true(trace_connection(trace)->ended_by == ENDED_BY_SERVER &&
-                trace_connection(trace)->ended_badly);
+    assert_true(ended_by(&trace_connection(trace)->end, FROM_SERVER) &&
+                trace_connection(trace)->end.is_fault);
 }
 
 TEST(a_datagram_never_belongs_to_the_init)

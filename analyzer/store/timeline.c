@@ -1,4 +1,4 @@
-#include "analyzer/store/statistics.h"
+#include "analyzer/store/timeline.h"
 
 #include <math.h>
 
@@ -41,35 +41,4 @@ double timeline_rates(const Timeline *timeline, double *rates, size_t count)
         highest = fmax(highest, rates[part]);
     }
     return highest;
-}
-
-static uint64_t step_size(size_t octave)
-{
-    return GREATER(spread_octave_start(octave) / SPREAD_STEPS, 1);
-}
-
-void spread_add(Spread *spread, uint64_t value)
-{
-    value = LESSER(value, INT64_MAX);
-    size_t octave = value ? (size_t)(64 - __builtin_clzll(value)) : 0;
-    spread->octaves[octave].count++;
-    spread->octaves[octave].bytes += value;
-    spread->steps[octave][(value - spread_octave_start(octave)) / step_size(octave)]++;
-    spread->smallest = spread->count++ ? LESSER(spread->smallest, value) : value;
-    spread->largest = GREATER(spread->largest, value);
-}
-
-uint64_t spread_percentile(const Spread *spread, unsigned percent)
-{
-    uint64_t wanted = (spread->count * percent + 99) / 100, seen = 0;
-    for (size_t octave = 0; octave < SPREAD_OCTAVES; octave++) {
-        for (size_t step = 0; step < SPREAD_STEPS; step++) {
-            seen += spread->steps[octave][step];
-            if (seen < wanted)
-                continue;
-            uint64_t middle = spread_octave_start(octave) + step_size(octave) * (2 * step + 1) / 2;
-            return GREATER(spread->smallest, LESSER(middle, spread->largest));
-        }
-    }
-    return spread->largest;
 }
