@@ -4,7 +4,8 @@ set -eu
 
 packages="build-essential pkg-config libbrotli-dev libdeflate-dev libncurses-dev libpcap-dev libpng-dev
     libnghttp2-dev libnghttp3-dev libsnappy-dev libssl-dev libxxhash-dev libyajl-dev libzstd-dev zlib1g-dev"
-testing="libcmocka-dev python3 tmux ncurses-term openssl parallel sqlite3 zstd zsh groff-base time tshark"
+testing="libcmocka-dev python3 tmux ncurses-term openssl parallel sqlite3 zstd zsh groff-base time tshark
+    nodejs chromium"
 case ${1:-build} in
 build) ;;
 test) packages="$packages $testing" ;;

@@ -4,7 +4,7 @@ BEGIN {
                   "dissect/protocols dissect/transport dissect/capture dissect/public " \
                   "analyzer/words analyzer/os analyzer/encode analyzer/picture analyzer/rows " \
                   "analyzer/input analyzer/report analyzer/gates analyzer/repack analyzer/savings analyzer/mutate " \
-                  "analyzer/store " \
+                  "analyzer/store analyzer/serve " \
                   "tui/cli tui/print tui/curses tui/screens tui/commands tui/main.c", rooms, " ")
     for (i = 1; i <= count; i++)
         rank[rooms[i]] = i

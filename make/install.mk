@@ -10,7 +10,7 @@ OBJCOPY ?= objcopy
 
 DOCDIR = $(DATADIR)/doc/spritecap
 MANUAL := README.md CHANGELOG.md $(wildcard docs/*.md docs/*.png)
-SAMPLE_FILES := $(wildcard samples/*.pcap samples/*.keys samples/maps/*) samples/README.md samples/library_example.c
+SAMPLE_FILES := $(wildcard samples/*.pcap samples/*.keys samples/maps/* samples/decoders/*) samples/README.md samples/library_example.c
 GENERATED := $(addprefix $(BUILD)/help/,man bash zsh)
 
 all: $(BUILD)/libspritecap.a $(GENERATED)
@@ -57,7 +57,7 @@ install: $(BUILD)/spritecap $(BUILD)/libspritecap.a $(GENERATED)
 
 uninstall:
 	@rm -f $(foreach entry,$(INSTALLED),"$(DESTDIR)$(call part,$(entry),3)")
-	@rmdir $(foreach folder,docs samples/maps samples,"$(DESTDIR)$(DOCDIR)/$(folder)") "$(DESTDIR)$(DOCDIR)" 2>/dev/null || true
+	@rmdir $(foreach folder,docs samples/maps samples/decoders samples,"$(DESTDIR)$(DOCDIR)/$(folder)") "$(DESTDIR)$(DOCDIR)" 2>/dev/null || true
 
 DIST_FILES := Makefile README.md CHANGELOG.md .ci .clang-format .clang-tidy analyzer dissect docs make samples tests tui
 dist:

@@ -1,18 +1,10 @@
 /* demo-server: plays the village to WebSocket clients on this machine. */
-#include <arpa/inet.h>
-#include <errno.h>
 #include <getopt.h>
-#include <netinet/tcp.h>
-#include <poll.h>
-#include <pthread.h>
 #include <signal.h>
-#include <unistd.h>
 
+#include "analyzer/serve/server.h"
+#include "analyzer/words/units.h"
 #include "samples/demo_client.h"
-
-enum {
-    MOST_CLIENTS = 64
-};
 
 static const char usage[] =
     "usage: demo-server [OPTION...]\n"
@@ -25,7 +17,7 @@ static const char usage[] =
     "  --cert FILE --key FILE  speak wss://\n";
 
 static DemoSettings settings = {.encoded = true, .ticks = INT32_MAX};
-static atomic_int clients;
+static Server server = {{.farewell = 2 * SECOND}, demo_play, &settings};
 
 static _Noreturn void die(const char *what, const char *why)
 {
@@ -88,58 +80,15 @@ static uint16_t read_options(int count, char **arguments)
     settings.encoded = strcmp(encoding, "0x08") == 0;
     if (!settings.encoded && strcmp(encoding, "0x01") != 0)
         die(encoding, "the encoding is 0x01 or 0x08");
-    settings.tls = certificate || key ? load_tls(certificate, key) : NULL;
-    settings.end = demo_clock() + (Nanos)(seconds * SECOND);
+    server.rules.tls = certificate || key ? load_tls(certificate, key) : NULL;
+    server.rules.end = clock_steady() + (Nanos)(seconds * SECOND);
     return (uint16_t)port;
-}
-
-static int listen_on(uint16_t port)
-{
-    struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
-    if (listener < 0 || setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) ||
-        setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) ||
-        bind(listener, (struct sockaddr *)&address, size) || listen(listener, MOST_CLIENTS) ||
-        getsockname(listener, (struct sockaddr *)&address, &size))
-        die("cannot listen (try --port 0)", strerror(errno));
-    printf("listening on %s://127.0.0.1:%u/global\n", settings.tls ? "wss" : "ws",
-           ntohs(address.sin_port));
-    fflush(stdout);
-    return listener;
-}
-
-static void *serve(void *socket)
-{
-    demo_serve(*(int *)socket, &settings);
-    free(socket);
-    OPENSSL_thread_stop();
-    clients--;
-    return NULL;
-}
-
-static void accept_client(int listener)
-{
-    int socket = accept4(listener, NULL, NULL, SOCK_NONBLOCK);
-    if (socket < 0)
-        return;
-    if (clients >= MOST_CLIENTS) {
-        close(socket);
-        return;
-    }
-    pthread_t thread;
-    clients++;
-    int failure =
-        pthread_create(&thread, NULL, serve, memory_copy(bytes_of(&socket, sizeof socket)));
-    if (failure)
-        die("cannot start a thread", strerror(failure));
-    pthread_detach(thread);
 }
 
 static void end_now(int signal_number)
 {
     (void)signal_number;
-    settings.end = 0;
+    server.rules.end = clock_steady();
 }
 
 int main(int count, char **arguments)
@@ -148,13 +97,12 @@ int main(int count, char **arguments)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGINT, end_now);
     signal(SIGTERM, end_now);
-    int listener = listen_on(port);
-    while (demo_clock() < settings.end)
-        if (poll(&(struct pollfd){listener, POLLIN}, 1, 50) > 0)
-            accept_client(listener);
-    close(listener);
-    while (clients)
-        poll(NULL, 0, 10);
-    SSL_CTX_free(settings.tls);
+    Error error;
+    if (!server_listen(&server, "127.0.0.1", port, &error))
+        die("cannot listen", error.text);
+    printf("listening on %s://127.0.0.1:%u/global\n", server.rules.tls ? "wss" : "ws", server.port);
+    fflush(stdout);
+    server_run(&server, (Brake){0});
+    SSL_CTX_free(server.rules.tls);
     return 0;
 }

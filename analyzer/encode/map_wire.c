@@ -34,7 +34,7 @@ static void begin_object(MapWriter *writer, PackShape *shape)
     if (writer->style.records)
         pack_add_record(&writer->layer, shape);
     else
-        buffer_add_byte(&writer->layer, (uint8_t)(0x80 + pack_shape_size(shape)));
+        pack_add_map(&writer->layer, (uint16_t)pack_shape_size(shape));
 }
 
 static void begin_member(MapWriter *writer, const char *key)

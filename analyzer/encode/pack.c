@@ -79,3 +79,11 @@ void pack_add_record(Buffer *out, PackShape *shape)
     for (Bytes keys = bytes_of_text(shape->keys); keys.size;)
         pack_add_text(out, bytes_split(&keys, ' '));
 }
+
+void pack_add_map(Buffer *out, uint16_t count)
+{
+    if (count < 16)
+        buffer_add_byte(out, (uint8_t)(0x80 + count));
+    else
+        buffer_add_be(out, 0xde0000U | count, 3);
+}

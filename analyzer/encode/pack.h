@@ -15,6 +15,9 @@ void pack_add_text(Buffer *out, Bytes text);
 /* The elements follow. */
 void pack_add_array(Buffer *out, uint64_t count);
 
+/* The keys and values follow in turn. */
+void pack_add_map(Buffer *out, uint16_t count);
+
 /* The keys of an object, with spaces between them. Each packet defines its shapes anew. */
 typedef struct {
     const char *keys;

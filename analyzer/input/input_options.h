@@ -16,8 +16,10 @@ typedef struct {
     Strings keylog_paths; /* without any, $SSLKEYLOGFILE */
     Strings headers;      /* "Name: value", for a URL */
     const char *ca_path;
-    Nanos duration;   /* 0 for no end */
-    bool from_client; /* a raw packet is the client's */
+    Nanos duration;     /* 0 for no end */
+    bool from_client;   /* a raw packet is the client's */
+    Nanos patience;     /* for a URL to answer; 0 for the usual */
+    bool only_loopback; /* likewise */
     bool not_promiscuous;
     bool stop_after_init;   /* for a URL without a duration */
     bool writes_files;      /* so live capture must keep the right to */

@@ -104,8 +104,10 @@ static bool send_request(UpgradeRequest *offer, const InputOptions *options, Upg
                          Nanos deadline, Error *error)
 {
     char *host = memory_copy(offer->url.host), *port = memory_copy(offer->url.port);
-    upgraded->link = client_socket_connect(
-        &(LinkTarget){host, port, offer->url.secure, options->ca_path, deadline}, error);
+    upgraded->link =
+        client_socket_connect(&(LinkTarget){host, port, offer->url.secure, options->ca_path,
+                                            deadline, options->only_loopback},
+                              error);
     free(host);
     free(port);
     if (!upgraded->link)
@@ -180,6 +182,7 @@ static bool read_answer(const UpgradeRequest *offer, const InputOptions *options
 {
     HttpHead head = {0};
     size_t size = await_answer(upgraded, &head, deadline, error);
+    upgraded->has_answered = size > 0;
     bool accepted = size && check_answer(offer, &head, upgraded, error);
     if (accepted) {
         buffer_drop_front(&upgraded->received, size);
@@ -200,7 +203,8 @@ bool upgrade_url(const InputOptions *options, Upgraded *upgraded, Error *error)
                            "web, use: curl -s URL | spritecap -");
     make_key(&offer);
     secrets_add_url(&upgraded->secrets, name);
-    Nanos deadline = clock_steady() + CONNECT_SECONDS * SECOND;
+    Nanos deadline =
+        clock_steady() + (options->patience ? options->patience : CONNECT_SECONDS * SECOND);
     bool done = add_headers(&offer, &options->headers, &upgraded->secrets, error) &&
                 send_request(&offer, options, upgraded, deadline, error) &&
                 read_answer(&offer, options, upgraded, deadline, error);
@@ -218,4 +222,11 @@ void upgraded_free(Upgraded *upgraded)
     buffer_free(&upgraded->request);
     buffer_free(&upgraded->response);
     buffer_free(&upgraded->received);
+}
+
+void add_client_frame(Buffer *out, uint8_t opcode, Bytes payload)
+{
+    uint8_t mask[4] = {0};
+    RAND_bytes(mask, sizeof mask);
+    encode_websocket_frame(out, opcode, payload, mask);
 }

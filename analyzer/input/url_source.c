@@ -2,8 +2,6 @@
  * recorded exactly as a capture is. */
 #include <strings.h>
 
-#include <openssl/rand.h>
-
 #include "analyzer/encode/traffic.h"
 #include "analyzer/input/source.h"
 #include "analyzer/input/upgrade.h"
@@ -43,13 +41,6 @@ static void emit(void *context, const Segment *segment)
                            (uint32_t)url->frame.size});
 }
 
-static void queue_frame(UrlSource *url, uint8_t opcode, Bytes payload)
-{
-    uint8_t mask[4] = {0};
-    RAND_bytes(mask, sizeof mask);
-    encode_websocket_frame(&url->unsent, opcode, payload, mask);
-}
-
 static void send_queued(UrlSource *url)
 {
     Bytes queued = buffer_bytes(&url->unsent);
@@ -69,7 +60,7 @@ static size_t begin_frame(UrlSource *url, Bytes bytes)
     if (is_control && rest.size < frame.length)
         return 0;
     if (is_control && frame.opcode == OPCODE_PING)
-        queue_frame(url, OPCODE_PONG, bytes_head(rest, (size_t)frame.length));
+        add_client_frame(&url->unsent, OPCODE_PONG, bytes_head(rest, (size_t)frame.length));
     url->server_closed |= frame.opcode == OPCODE_CLOSE;
     if (frame.opcode == OPCODE_TEXT || frame.opcode == OPCODE_BINARY)
         url->in_text = frame.opcode == OPCODE_TEXT;
@@ -119,7 +110,7 @@ static void begin(UrlSource *url)
     tcp_writer_send(&url->writer, FROM_CLIENT, buffer_bytes(&peer->request), peer->request_time);
     tcp_writer_send(&url->writer, FROM_SERVER, buffer_bytes(&peer->response), clock_wall());
     if (url->is_bot)
-        queue_frame(url, OPCODE_BINARY, SPRITES_OFF_PACKET);
+        add_client_frame(&url->unsent, OPCODE_BINARY, SPRITES_OFF_PACKET);
     send_queued(url);
 }
 
@@ -131,8 +122,8 @@ static void leave(UrlSource *url)
         return;
     url->has_left = true;
     url->unsent.size = 0;
-    queue_frame(url, OPCODE_CLOSE,
-                bytes_of((uint8_t[]){CLOSE_NORMAL >> 8, CLOSE_NORMAL & 0xff}, 2));
+    add_client_frame(&url->unsent, OPCODE_CLOSE,
+                     bytes_of((uint8_t[]){CLOSE_NORMAL >> 8, CLOSE_NORMAL & 0xff}, 2));
     Nanos deadline = clock_steady() + FAREWELL;
     ClientSocket *link = url->peer.link;
     if (!client_socket_send(link, buffer_bytes(&url->unsent), deadline))

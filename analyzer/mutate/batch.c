@@ -1,11 +1,14 @@
 #include "analyzer/mutate/batch.h"
 
 #include "analyzer/input/run.h"
+#include "analyzer/mutate/hytopia_packets.h"
 #include "analyzer/mutate/maps.h"
+#include "analyzer/mutate/mutant_pixels.h"
 #include "analyzer/mutate/sprites.h"
 #include "dissect/base/hash.h"
 #include "dissect/base/table.h"
 #include "dissect/map/map.h"
+#include "dissect/protocols/hytopia/protocol.h"
 #include "dissect/protocols/sprite/protocol.h"
 #include "dissect/records/protocol.h"
 
@@ -16,32 +19,43 @@ enum {
 };
 
 typedef struct {
-    /* If the seed has what it needs: names the target, and says how to validate for it. */
-    bool (*aim)(const Seed *seed, Batch *batch, InputOptions *reading);
+    /* If the seed has what it needs from that side: names the target, and says how to validate for
+     * it. */
+    bool (*aim)(const Seed *seed, Direction heard, Batch *batch, InputOptions *reading);
     void (*mutate)(const Seed *seed, uint64_t random_seed, size_t wanted, MutantVisitor *visit,
                    void *context);
-    bool from_client;
+    Direction from;
+    /* Whether real decoders take a mutant that the validator passes. NULL if they all must. */
+    bool (*vouches)(const Seed *seed, Bytes mutant);
 } Family;
 
-static bool aim_at_server(const Seed *seed, Batch *batch, InputOptions *reading)
+static bool aim_at_server(const Seed *seed, Direction heard, Batch *batch, InputOptions *reading)
 {
-    batch->target = protocol_sprite_v1.name;
+    *batch = (Batch){protocol_sprite_v1.name, .has_pixels = true};
     *reading = (InputOptions){.dissect.protocol = &protocol_sprite_v1};
-    return seed->heard[FROM_SERVER];
+    return seed->heard[heard];
 }
 
-static bool aim_at_client(const Seed *seed, Batch *batch, InputOptions *reading)
+static bool aim_at_client(const Seed *seed, Direction heard, Batch *batch, InputOptions *reading)
 {
-    batch->target = "sprite-v1-client";
+    *batch = (Batch){"sprite-v1-client"};
     *reading = (InputOptions){.dissect.protocol = &protocol_sprite_v1, .from_client = true};
-    return seed->heard[FROM_CLIENT];
+    return seed->heard[heard];
 }
 
-static bool aim_at_map(const Seed *seed, Batch *batch, InputOptions *reading)
+static bool aim_at_hytopia(const Seed *seed, Direction heard, Batch *batch, InputOptions *reading)
 {
+    *batch = (Batch){protocol_hytopia.name};
+    *reading = (InputOptions){.dissect.protocol = &protocol_hytopia};
+    return seed->heard_known_keys[heard];
+}
+
+static bool aim_at_map(const Seed *seed, Direction heard, Batch *batch, InputOptions *reading)
+{
+    (void)heard;
     if (!seed->map)
         return false;
-    batch->target = seed->map->format->name;
+    *batch = (Batch){seed->map->format->name};
     *reading = (InputOptions){.dissect.map_format = seed->map->format};
     return true;
 }
@@ -49,13 +63,15 @@ static bool aim_at_map(const Seed *seed, Batch *batch, InputOptions *reading)
 static void mutate_seed_map(const Seed *seed, uint64_t random_seed, size_t wanted,
                             MutantVisitor *visit, void *context)
 {
-    mutate_map(seed->map, random_seed, wanted, visit, context);
+    mutate_map(seed->map, seed->has_records, random_seed, wanted, visit, context);
 }
 
 static const Family families[] = {
-    {aim_at_server, mutate_server_packet, false},
-    {aim_at_map, mutate_seed_map, false},
-    {aim_at_client, mutate_client_packet, true},
+    {aim_at_server, mutate_server_packet, FROM_SERVER},
+    {aim_at_hytopia, mutate_hytopia_server, FROM_SERVER, hytopia_engine_takes},
+    {aim_at_map, mutate_seed_map, FROM_SERVER},
+    {aim_at_client, mutate_client_packet, FROM_CLIENT},
+    {aim_at_hytopia, mutate_hytopia_client, FROM_CLIENT, hytopia_engine_takes},
 };
 
 typedef struct {
@@ -65,6 +81,8 @@ typedef struct {
 typedef struct {
     Batch *batch;
     const BatchOptions *options;
+    const Seed *seed;
+    const Family *family;
     InputOptions reading;
     Table seen;
     size_t wanted, visited;
@@ -74,6 +92,9 @@ typedef struct {
 static void note_code(void *context, const Finding *finding)
 {
     Mutant *mutant = context;
+    /* These are zlib's words for a wrong Adler-32. */
+    mutant->breaks_only_adler |=
+        finding->code == FINDING_SPRITE_BAD_ZLIB && strstr(finding->text, "incorrect data check");
     size_t at = 0;
     while (at < mutant->code_count && mutant->codes[at] != finding->code)
         at++;
@@ -117,10 +138,12 @@ static void take_mutant(void *context, Bytes bytes, const char *mutation)
     Digest digest = digest_bytes(bytes, 0);
     table_obtain(&maker->seen, &digest, &is_new);
     Mutant mutant = {0};
-    if (!is_new || !judge(&maker->reading, bytes, &mutant))
+    if (!is_new || !judge(&maker->reading, bytes, &mutant) ||
+        (mutant.valid && maker->family->vouches && !maker->family->vouches(maker->seed, bytes)))
         return;
     buffer_add(&mutant.bytes, bytes);
     mutant.mutation = memory_copy(bytes_of_text(mutation));
+    mutant.breaks_only_adler |= strstr(mutant_topic(&mutant).text, "Adler-32") != NULL;
     if (first)
         maker->batch->unchanged = mutant;
     else
@@ -131,13 +154,17 @@ static void mutant_free(Mutant *mutant)
 {
     buffer_free(&mutant->bytes);
     free(mutant->mutation);
+    free(mutant->crcs.items);
 }
 
-static const Family *choose_family(const Seed *seed, Maker *maker)
+static const Family *choose_family(Maker *maker)
 {
+    const BatchOptions *options = maker->options;
     for (const Family *family = families; family < families + COUNT_OF(families); family++)
-        if ((family->from_client || !maker->options->from_client) &&
-            family->aim(seed, maker->batch, &maker->reading))
+        if ((family->from == FROM_CLIENT || !options->from_client) &&
+            (family->aim(maker->seed, family->from, maker->batch, &maker->reading) ||
+             (options->makes_up_client &&
+              family->aim(maker->seed, FROM_SERVER, maker->batch, &maker->reading))))
             return family;
     return NULL;
 }
@@ -147,13 +174,14 @@ bool batch_make(const Seed *seed, const BatchOptions *options, Batch *batch, Err
     *batch = (Batch){0};
     Maker maker = {.batch = batch,
                    .options = options,
+                   .seed = seed,
                    .seen = TABLE_OF(Seen),
                    .wanted = GREATER(options->count * SURPLUS, LEAST_MADE)};
-    const Family *family = choose_family(seed, &maker);
+    const Family *family = maker.family = choose_family(&maker);
     if (!family)
         return fail(error, "nothing to mutate: the input has no sound %s",
-                    options->from_client ? "Sprite v1 message from a client"
-                                         : "Sprite v1 message or map");
+                    options->from_client ? "Sprite v1 or Hytopia message from a client"
+                                         : "Sprite v1 message, Hytopia message or map");
     family->mutate(seed, options->random_seed, maker.wanted, take_mutant, &maker);
     table_clear(&maker.seen);
     if (maker.cancelled)
@@ -165,6 +193,11 @@ bool batch_make(const Seed *seed, const BatchOptions *options, Batch *batch, Err
     batch_order(batch, options->random_seed);
     for (; batch->mutants.count > options->count; batch->mutants.count--)
         mutant_free(&LAST(batch->mutants));
+    if (batch->has_pixels) {
+        mutant_survey(&batch->unchanged);
+        FOR_EACH (mutant, batch->mutants)
+            mutant_survey(mutant);
+    }
     return true;
 }
 

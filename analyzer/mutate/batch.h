@@ -9,23 +9,39 @@ enum {
     MOST_MUTANT_CODES = 6,
 };
 
+/* What a decoder may lack altogether, the most general first. */
+typedef enum {
+    TRAIT_ENCODED,
+    TRAIT_DEFLATE,
+    TRAIT_INDEXED,
+    TRAIT_SWAP,
+    TRAIT_PIXEL_FREE,
+    TRAIT_COUNT,
+} Trait;
+
 typedef struct {
     Buffer bytes;
     char *mutation;
     bool valid;                           /* it has no error; warnings are allowed */
     FindingCode codes[MOST_MUTANT_CODES]; /* errors first, each in the order found */
     size_t code_count;
+    unsigned traits;        /* a bit for each Trait that it has */
+    bool breaks_only_adler; /* its zlib streams are sound up to their Adler-32 */
+    ARRAY(uint32_t)
+    crcs; /* of the RGBA of each definition that has pixels, if the batch has them */
 } Mutant;
 
 typedef struct {
     const char *target; /* the decoder that they are for, as --as names it */
     const char *extension;
+    bool has_pixels; /* its valid mutants have `crcs` */
     Mutant unchanged;
     ARRAY(Mutant) mutants;
 } Batch;
 
 typedef struct {
     bool from_client;
+    bool makes_up_client; /* from a seed that has only the server's messages */
     uint64_t random_seed;
     size_t count;
     /* Returning false cancels. May be NULL. */

@@ -1,16 +1,63 @@
 #include "analyzer/mutate/disagreements.h"
 
-static Dispute dispute_of(const Mutant *mutant, Answer ending)
+enum {
+    /* Fewer could all go wrong for reasons of their own. */
+    LEAST_TELLING_MUTANTS = 4,
+};
+
+static bool breaks_only(const Mutant *mutant, const bool allowed[FINDING_COUNT])
 {
-    if (ending == ENDING_CRASHED || ending == ENDING_HUNG)
-        return ending == ENDING_CRASHED ? DISPUTE_CRASHES : DISPUTE_HANGS;
-    if (mutant->valid == (ending == ENDING_ACCEPTED))
-        return DISPUTE_NONE;
-    return mutant->valid ? DISPUTE_REJECTS_VALID : DISPUTE_ACCEPTS_MALFORMED;
+    for (size_t i = 0; i < mutant->code_count; i++)
+        if (finding_kinds[mutant->codes[i]].severity == SEVERITY_ERROR &&
+            !allowed[mutant->codes[i]])
+            return false;
+    return true;
 }
 
-static Phrase rule_of(const Mutant *mutant)
+static Dispute dispute_of(const Mutant *mutant, Response response)
 {
+    switch (response.answer) {
+    case ANSWER_CRASHED:
+        return DISPUTE_CRASHES;
+    case ANSWER_HUNG:
+        return DISPUTE_HANGS;
+    case ANSWER_REJECTED:
+        return mutant->valid ? DISPUTE_REJECTS_VALID : DISPUTE_NONE;
+    default:
+        if (response.has_wrong_pixels)
+            return DISPUTE_WRONG_PIXELS;
+        return mutant->valid ? DISPUTE_NONE : DISPUTE_ACCEPTS_MALFORMED;
+    }
+}
+
+/* A bit for each trait with which no valid mutant, or next to none, came out right. One may by
+ * luck, as when a decoder that gives every pixel full alpha meets an opaque sprite. */
+static unsigned find_lacking_traits(const Batch *batch, const Response *responses)
+{
+    unsigned lacking = 0;
+    size_t right_in_all = 0;
+    for (Trait trait = 0; trait < TRAIT_COUNT; trait++) {
+        size_t right = 0, wrong = 0;
+        for (size_t i = 0; i < batch->mutants.count; i++) {
+            const Mutant *mutant = &batch->mutants.items[i];
+            bool is_right = mutant->valid && dispute_of(mutant, responses[i]) == DISPUTE_NONE;
+            right_in_all += is_right;
+            if (mutant->valid && mutant->traits >> trait & 1 && !(mutant->traits & lacking))
+                ++*(is_right ? &right : &wrong);
+        }
+        if (wrong >= LEAST_TELLING_MUTANTS && right * 10 <= wrong)
+            lacking |= 1U << trait;
+    }
+    return right_in_all ? lacking : 0;
+}
+
+static Phrase rule_of(const Mutant *mutant, unsigned lacking_traits)
+{
+    static const char *const traits[TRAIT_COUNT] = {"any 0x08", "any rgba-deflate sprite",
+                                                    "any indexed sprite", "any palette swap",
+                                                    "any pixel-free sprite"};
+    if (mutant->traits & lacking_traits)
+        return phrase("%s", traits[__builtin_ctz(mutant->traits & lacking_traits)]);
     FindingCode rule = mutant_rule(mutant);
     return rule == FINDING_NONE ? mutant_topic(mutant) : phrase("%s", finding_kinds[rule].code);
 }
@@ -18,8 +65,10 @@ static Phrase rule_of(const Mutant *mutant)
 static int by_kind_and_rule(const void *left, const void *right)
 {
     const Disagreement *a = left, *b = right;
-    return a->dispute != b->dispute ? ORDER(a->dispute, b->dispute)
-                                    : strcmp(a->rule.text, b->rule.text);
+    if (a->dispute != b->dispute)
+        return ORDER(a->dispute, b->dispute);
+    int order = strcmp(a->rule.text, b->rule.text);
+    return order ? order : ORDER(a->is_adler, b->is_adler);
 }
 
 static void add_case(Disagreements *groups, const Batch *batch, const Disagreement *one)
@@ -38,22 +87,35 @@ static void add_case(Disagreements *groups, const Batch *batch, const Disagreeme
     PUSH(*groups, *one);
 }
 
-Disagreements disagreements_find(const Batch *batch, const Response *responses)
+Disagreements disagreements_find(const Batch *batch, const Response *responses,
+                                 const bool allowed[FINDING_COUNT])
 {
     Disagreements groups = {0};
+    unsigned lacking = find_lacking_traits(batch, responses);
     for (size_t i = 0; i < batch->mutants.count; i++) {
         const Mutant *mutant = &batch->mutants.items[i];
-        Dispute dispute = dispute_of(mutant, responses[i].ending);
-        if (dispute != DISPUTE_NONE)
-            add_case(&groups, batch, &(Disagreement){dispute, rule_of(mutant), 1, i, responses[i]});
+        Dispute dispute = dispute_of(mutant, responses[i]);
+        if (dispute == DISPUTE_NONE ||
+            (dispute == DISPUTE_ACCEPTS_MALFORMED && breaks_only(mutant, allowed)))
+            continue;
+        bool is_adler = mutant->breaks_only_adler && !(mutant->traits & lacking);
+        add_case(&groups, batch,
+                 &(Disagreement){dispute, rule_of(mutant, lacking), is_adler, 1, i, responses[i]});
     }
     SORT(groups, by_kind_and_rule);
     return groups;
 }
 
+Disagreement disagreement_of(const Batch *batch, size_t index, Response response)
+{
+    const Mutant *mutant = &batch->mutants.items[index];
+    return (Disagreement){
+        dispute_of(mutant, response), rule_of(mutant, 0), false, 1, index, response};
+}
+
 const char *dispute_name(Dispute dispute)
 {
-    static const char *const names[] = {"crashes", "hangs", "accepts-malformed", "rejects-valid",
-                                        "agrees"};
+    static const char *const names[] = {"crashes",           "hangs",         "wrong-pixels",
+                                        "accepts-malformed", "rejects-valid", "agrees"};
     return names[dispute];
 }

@@ -106,6 +106,32 @@ void forge_add_swap(Forge *forge, uint16_t id, uint16_t source, size_t entries)
     buffer_free(&payload);
 }
 
+void forge_noise(Forge *forge, Buffer *out, size_t size, unsigned bound)
+{
+    for (size_t i = 0; i < size; i++)
+        buffer_add_byte(out, (uint8_t)forge_random(forge, bound));
+}
+
+void forge_add_noise(Forge *forge, SpriteDefinition shape, unsigned colors)
+{
+    Buffer palette = {0}, pixels = {0}, payload = {0};
+    size_t count = (size_t)sprite_pixel_count(&shape);
+    if (shape.encoding == ENCODING_INDEXED) {
+        forge_noise(forge, &palette, (size_t)colors * 4, 256);
+        forge_noise(forge, &pixels, count - 1, colors);
+        buffer_add_byte(&pixels, (uint8_t)(colors - 1));
+        encode_indexed(&payload, buffer_bytes(&palette), buffer_bytes(&pixels), USUAL_LEVEL);
+    } else {
+        forge_noise(forge, &pixels, count * 4, 256);
+        add_payload_as(&payload, shape.encoding, buffer_bytes(&pixels));
+    }
+    shape.payload = buffer_bytes(&payload);
+    forge_add(forge, (Message){sprite_definition_type(shape.encoding), .sprite = shape});
+    buffer_free(&palette);
+    buffer_free(&pixels);
+    buffer_free(&payload);
+}
+
 static void visit_parts(Forge *forge, Bytes body, Bytes tail, const char *mutation)
 {
     Buffer packet = {0};

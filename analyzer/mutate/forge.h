@@ -27,6 +27,12 @@ uint32_t forge_random(Forge *forge, size_t bound);
 /* Sets `sprite` and its pixels to a new crop of the seed. */
 void forge_pick_sprite(Forge *forge);
 
+/* Adds random bytes below `bound`, which is at most 256. */
+void forge_noise(Forge *forge, Buffer *out, size_t size, unsigned bound);
+
+/* Adds a definition of this size whose colours and pixels are noise. Swaps of it need `colors`. */
+void forge_add_noise(Forge *forge, SpriteDefinition shape, unsigned colors);
+
 /* These add to the body. The second uses 0x01 for Snappy, and this round's shape and label. */
 void forge_add(Forge *forge, Message message);
 void forge_add_sprite(Forge *forge, uint16_t id, Encoding encoding, Bytes payload);
@@ -44,8 +50,17 @@ void forge_vary_fields(Forge *forge, size_t offset, Dialect dialect, const char 
 /* Snappy, deflate, or indexed for at most 256 colours. */
 void add_payload_as(Buffer *out, Encoding encoding, Bytes rgba);
 
+/* The elements of a Snappy block. A literal's length takes `length_size` bytes after the tag, or
+ * with 0 stands in the tag. A copy's offset takes 1, 2 or 4. */
+void snappy_add_length(Buffer *block, uint64_t length);
+void snappy_add_literal(Buffer *block, Bytes bytes, size_t length_size);
+void snappy_add_copy(Buffer *block, unsigned size, uint32_t offset, size_t offset_size);
+
 /* The parts of a round of server messages. */
 void forge_snappy_forms(Forge *forge);
 void forge_zlib_forms(Forge *forge);
 void forge_palette_forms(Forge *forge);
+void forge_history_forms(Forge *forge);
+void forge_size_forms(Forge *forge);
+void forge_stream_forms(Forge *forge);
 void forge_server_round(Forge *forge);

@@ -277,7 +277,6 @@ static void give_other_forms(Mutator *mutator)
     give_toggled(mutator, &style, &style.roomy,
                  "more white space, and numbers in their longest form");
     give_toggled(mutator, &style, &style.keyed_cells, "cells as an array");
-    give_toggled(mutator, &style, &style.records, "objects as msgpackr records");
     give_toggled(mutator, &style, &style.in_rows, "the other layout");
     for (style.envelope = ENVELOPE_METHOD; style.envelope <= ENVELOPE_WORLDMAP; style.envelope++)
         give_restyled(mutator, style,
@@ -316,12 +315,13 @@ static void give_random(Mutator *mutator)
     }
 }
 
-void mutate_map(const Map *seed, uint64_t random_seed, size_t wanted, MutantVisitor *visit,
-                void *context)
+void mutate_map(const Map *seed, bool records, uint64_t random_seed, size_t wanted,
+                MutantVisitor *visit, void *context)
 {
     Mutator mutator = {map_crop(seed),   map_style_of(seed), .text_layer = NONE,
                        .visit = visit,   .context = context, .random = random_seed,
                        .surveying = true};
+    mutator.style.records = records;
     give(&mutator, NO_EDIT, phrase("unchanged"));
     mutator.surveying = false;
     give_other_forms(&mutator);

@@ -4,9 +4,10 @@
 #include "dissect/base/table.h"
 
 enum {
-    /* Mutants without a finding break no rule, and get this many places in each later turn. */
-    CLEAN_PER_TURN = 8,
-    /* A mutant with several findings says less about a decoder, so it waits. */
+    /* Valid mutants, but the first with each warning, get this many places in each later turn for
+     * each error that has one. */
+    VALID_PER_ERROR = 2,
+    /* A malformed mutant with several findings says less about a decoder, so it waits. */
     SEVERAL_CODES_WAIT = MOST_MUTANTS,
 };
 
@@ -37,20 +38,36 @@ static void take_turns_by_topic(Waiting *queue)
             hash_bytes(bytes_of_text(mutant_topic(mutant).text),
                        (uint64_t)mutant_rule(mutant) * MOST_MUTANT_CODES * 2 + mutant->code_count);
         Topic *topic = table_obtain(&topics, &key, NULL);
-        queued->turn = topic->count++ + (mutant->code_count > 1 ? SEVERAL_CODES_WAIT : 0);
+        queued->turn =
+            topic->count++ + (mutant->code_count > 1 && !mutant->valid ? SEVERAL_CODES_WAIT : 0);
     }
     table_clear(&topics);
     SORT(*queue, by_turn);
 }
 
+/* At least 1. */
+static uint64_t count_errors(const Waiting *queue)
+{
+    bool is_broken[FINDING_COUNT + 1] = {0};
+    uint64_t count = 0;
+    FOR_EACH (queued, *queue) {
+        count += !queued->mutant.valid && !is_broken[mutant_rule(&queued->mutant)];
+        is_broken[mutant_rule(&queued->mutant)] = true;
+    }
+    return GREATER(count, 1);
+}
+
 /* In each turn, errors come first. */
 static void take_turns_by_rule(Waiting *queue)
 {
-    uint64_t counts[FINDING_COUNT + 1] = {0};
+    uint64_t counts[FINDING_COUNT + 1] = {0},
+                                    valid_per_turn = VALID_PER_ERROR * count_errors(queue);
     FOR_EACH (queued, *queue) {
         FindingCode rule = mutant_rule(&queued->mutant);
+        if (queued->mutant.valid && counts[rule])
+            rule = FINDING_NONE;
         uint64_t place = counts[rule]++;
-        queued->turn = rule == FINDING_NONE ? (place + CLEAN_PER_TURN - 1) / CLEAN_PER_TURN : place;
+        queued->turn = rule == FINDING_NONE ? (place + valid_per_turn - 1) / valid_per_turn : place;
         queued->lot = (uint64_t)queued->mutant.valid << 48 | (uint64_t)rule << 32 | place;
     }
     SORT(*queue, by_turn);

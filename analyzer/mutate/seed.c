@@ -3,6 +3,7 @@
 #include "analyzer/encode/sprite_messages.h"
 #include "analyzer/mutate/forge.h"
 #include "analyzer/picture/sprite.h"
+#include "dissect/codec/tree.h"
 #include "dissect/map/map.h"
 #include "dissect/records/protocol.h"
 
@@ -127,6 +128,18 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     }
 }
 
+static void on_payload(void *context, Connection *connection, const Packet *packet,
+                       const MessagePayload *payload)
+{
+    (void)connection;
+    Seed *seed = context;
+    if (!payload->rule || (seed->heard_known_keys[packet->from] && seed->has_records))
+        return;
+    seed->heard_known_keys[packet->from] = true;
+    FOR_EACH (node, payload->tree->nodes)
+        seed->has_records |= node_is_record(payload->tree, node);
+}
+
 static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
 {
     (void)connection, (void)packet;
@@ -137,5 +150,5 @@ static void on_map(void *context, Connection *connection, const Packet *packet, 
 
 Sink seed_sink(Seed *seed)
 {
-    return (Sink){.context = seed, .messages = on_messages, .map = on_map};
+    return (Sink){.context = seed, .messages = on_messages, .payload = on_payload, .map = on_map};
 }

@@ -19,7 +19,9 @@ typedef struct {
     Buffer definition;            /* a small sprite as sent, or a crop encoded likewise */
     Buffer client[UINT8_MAX + 1]; /* by code: a whole message, or nothing */
     bool seen[UINT8_MAX + 1];
-    bool heard[2]; /* by Direction: a sound Sprite v1 message */
+    bool heard[2];            /* by Direction: a sound Sprite v1 message */
+    bool heard_known_keys[2]; /* likewise: a payload of Hytopia */
+    bool has_records;         /* some object of those was a msgpackr record */
     Map *map;
 } Seed;
 

@@ -3,6 +3,7 @@
 
 enum {
     LARGEST_SQUARE = 8192,
+    WITNESS_ID = 0xabcd,
 };
 
 /* The seed's parts, all on one layer. */
@@ -143,10 +144,20 @@ static void frame_mutants(Forge *forge, uint16_t sprite)
     encode_message(&forge->tail, &parts[2]);
 }
 
+/* A decoder that has lost its place gives no pixels for this last sprite, or wrong ones. */
+static void add_witness(Forge *forge)
+{
+    SpriteDefinition witness = {
+        WITNESS_ID, 1, 1, ENCODING_SNAPPY, LITERAL("\x04\x0c\x10\x20\x30\xff"), LITERAL("last")};
+    encode_message(&forge->tail,
+                   &(Message){sprite_definition_type(witness.encoding), .sprite = witness});
+}
+
 void forge_server_round(Forge *forge)
 {
     forge_pick_sprite(forge);
     frame_mutants(forge, forge->sprite.id);
+    add_witness(forge);
     vary_scene(forge);
     vary_definitions(forge);
     vary_shapes(forge);
@@ -154,6 +165,12 @@ void forge_server_round(Forge *forge)
     forge_snappy_forms(forge);
     forge_zlib_forms(forge);
     forge_palette_forms(forge);
+    if (forge->rounds ==
+        0) { /* these are large, and a second round would differ only in its noise */
+        forge_history_forms(forge);
+        forge_size_forms(forge);
+        forge_stream_forms(forge);
+    }
     forge->rounds++;
 }
 

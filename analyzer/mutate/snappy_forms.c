@@ -3,9 +3,6 @@
 #include "analyzer/mutate/forge.h"
 
 enum {
-    TAG_COPY_1 = 1, /* by the bytes of their offset */
-    TAG_COPY_2 = 2,
-    TAG_COPY_4 = 3,
     SHORT_LITERAL = 60,
     FLIPS = 4,
 };
@@ -17,15 +14,14 @@ static void emit_block(Forge *forge, Buffer *block, const char *mutation)
     block->size = 0;
 }
 
-static void add_length(Buffer *block, uint64_t length)
+void snappy_add_length(Buffer *block, uint64_t length)
 {
     for (; length >= 0x80; length >>= 7)
         buffer_add_byte(block, (uint8_t)(length | 0x80));
     buffer_add_byte(block, (uint8_t)length);
 }
 
-/* Its length takes `length_size` bytes after the tag, or with 0 stands in the tag. */
-static void add_literal(Buffer *block, Bytes bytes, size_t length_size)
+void snappy_add_literal(Buffer *block, Bytes bytes, size_t length_size)
 {
     buffer_add_byte(
         block, (uint8_t)((length_size ? SHORT_LITERAL - 1 + length_size : bytes.size - 1) << 2));
@@ -33,38 +29,46 @@ static void add_literal(Buffer *block, Bytes bytes, size_t length_size)
     buffer_add(block, bytes);
 }
 
-/* A pixel, a copy of two more, and the rest. */
-static void add_with_copy(Buffer *block, Bytes rgba, unsigned tag, uint32_t offset)
+void snappy_add_copy(Buffer *block, unsigned size, uint32_t offset, size_t offset_size)
 {
-    add_length(block, rgba.size);
-    add_literal(block, bytes_head(rgba, 4), 0);
-    buffer_add_byte(block, (uint8_t)((tag == TAG_COPY_1 ? 8U - 4 : 8U - 1) << 2 | tag));
-    buffer_add_le(block, offset, tag == TAG_COPY_4 ? 4 : tag);
-    add_literal(block, bytes_skip(rgba, 12), 2);
+    if (offset_size == 1)
+        buffer_add_byte(block, (uint8_t)(offset >> 8 << 5 | (size - 4) << 2 | 1));
+    else
+        buffer_add_byte(block, (uint8_t)((size - 1) << 2 | (offset_size == 2 ? 2 : 3)));
+    buffer_add_le(block, offset, offset_size);
+}
+
+/* A pixel, a copy of two more, and the rest. */
+static void add_with_copy(Buffer *block, Bytes rgba, size_t offset_size, uint32_t offset)
+{
+    snappy_add_length(block, rgba.size);
+    snappy_add_literal(block, bytes_head(rgba, 4), 0);
+    snappy_add_copy(block, 8, offset, offset_size);
+    snappy_add_literal(block, bytes_skip(rgba, 12), 2);
 }
 
 static void vary_elements(Forge *forge, Buffer *block)
 {
     static const struct {
-        unsigned tag;
+        size_t offset_size;
         uint32_t offset;
         const char *mutation;
     } copies[] = {
-        {TAG_COPY_1, 4, "snappy overlap: a copy that reads what it writes"},
-        {TAG_COPY_2, 1, "snappy overlap: a copy from one byte back"},
-        {TAG_COPY_4, 4, "snappy far copy: an offset in four bytes"},
-        {TAG_COPY_2, 0, "snappy copy: an offset of 0"},
-        {TAG_COPY_1, 5, "snappy copy: from one byte before the start"},
-        {TAG_COPY_4, UINT32_MAX, "snappy copy: from 4 GiB before the start"},
+        {1, 4, "snappy overlap: a copy that reads what it writes"},
+        {2, 1, "snappy overlap: a copy from one byte back"},
+        {4, 4, "snappy far copy: an offset in four bytes"},
+        {2, 0, "snappy copy: an offset of 0"},
+        {1, 5, "snappy copy: from one byte before the start"},
+        {4, UINT32_MAX, "snappy copy: from 4 GiB before the start"},
     };
     Bytes rgba = buffer_bytes(&forge->rgba);
     for (size_t i = 0; i < COUNT_OF(copies); i++) {
-        add_with_copy(block, rgba, copies[i].tag, copies[i].offset);
+        add_with_copy(block, rgba, copies[i].offset_size, copies[i].offset);
         emit_block(forge, block, copies[i].mutation);
     }
     for (size_t length_size = 2; length_size <= 4; length_size++) {
-        add_length(block, rgba.size);
-        add_literal(block, rgba, length_size);
+        snappy_add_length(block, rgba.size);
+        snappy_add_literal(block, rgba, length_size);
         emit_block(forge, block,
                    phrase("snappy literal: its length in %zu bytes", length_size).text);
     }
@@ -76,18 +80,18 @@ static void vary_lengths(Forge *forge, Buffer *block)
     const uint64_t declared[] = {0,         rgba.size - 1, rgba.size + 1,
                                  INT32_MAX, UINT32_MAX,    ((uint64_t)1 << 32) + rgba.size};
     for (size_t i = 0; i < COUNT_OF(declared); i++) {
-        add_length(block, declared[i]);
-        add_literal(block, rgba, 2);
+        snappy_add_length(block, declared[i]);
+        snappy_add_literal(block, rgba, 2);
         emit_block(forge, block,
                    phrase("snappy length: declares %llu of %zu bytes",
                           (unsigned long long)declared[i], rgba.size)
                        .text);
     }
-    add_length(block, rgba.size);
-    add_literal(block, bytes_skip(rgba, 1), 2);
+    snappy_add_length(block, rgba.size);
+    snappy_add_literal(block, bytes_skip(rgba, 1), 2);
     emit_block(forge, block, "snappy content: one byte fewer than it declares");
     encode_snappy(block, rgba);
-    add_literal(block, LITERAL("x"), 0);
+    snappy_add_literal(block, LITERAL("x"), 0);
     emit_block(forge, block, "snappy content: one byte more than it declares");
     encode_snappy(block, bytes_skip(rgba, 4));
     emit_block(forge, block, "under snappy: one pixel too few");

@@ -51,6 +51,15 @@ static int connect_to(const struct addrinfo *address, Nanos deadline)
     return cause ? -1 : fd;
 }
 
+bool address_is_loopback(const struct sockaddr *address)
+{
+    if (address->sa_family == AF_INET)
+        return ntohl(((const struct sockaddr_in *)(const void *)address)->sin_addr.s_addr) >> 24 ==
+               IN_LOOPBACKNET;
+    return address->sa_family == AF_INET6 &&
+           IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)(const void *)address)->sin6_addr);
+}
+
 static int connect_to_any(const LinkTarget *target, Error *error)
 {
     struct addrinfo *addresses;
@@ -62,9 +71,18 @@ static int connect_to_any(const LinkTarget *target, Error *error)
         return -1;
     }
     int fd = -1;
-    for (const struct addrinfo *address = addresses; address && fd < 0; address = address->ai_next)
+    bool tried = false;
+    for (const struct addrinfo *address = addresses; address && fd < 0;
+         address = address->ai_next) {
+        if (target->only_loopback && !address_is_loopback(address->ai_addr))
+            continue;
+        tried = true;
         fd = connect_to(address, target->deadline);
-    if (fd < 0)
+    }
+    if (!tried)
+        fail(error, "%s is not a loopback address; if the server there is your own, give --remote",
+             target->host);
+    else if (fd < 0)
         fail(error, "cannot connect to %s port %s: %s", target->host, target->port,
              strerror(errno));
     freeaddrinfo(addresses);

@@ -11,7 +11,11 @@ typedef struct {
     bool secure;
     const char *ca_path; /* NULL for the system's */
     Nanos deadline;      /* by clock_steady() */
+    bool only_loopback;  /* any other address is refused before it is sent anything */
 } LinkTarget;
+
+struct sockaddr;
+bool address_is_loopback(const struct sockaddr *address);
 
 ClientSocket *client_socket_connect(const LinkTarget *target, Error *error);
 void client_socket_free(ClientSocket *link);

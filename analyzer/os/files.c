@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <limits.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -133,4 +134,29 @@ int scratch_file_open(Error *error)
         unlink(buffer_text(&path));
     buffer_free(&path);
     return fd;
+}
+
+bool private_folder_make(Buffer *path, Error *error)
+{
+    buffer_printf(path, "%s/spritecap-fuzz-XXXXXX", scratch_folder());
+    buffer_text(path);
+    if (mkdtemp((char *)path->data))
+        return true;
+    fail(error, "cannot make a folder in %s: %s", scratch_folder(), strerror(errno));
+    buffer_free(path);
+    return false;
+}
+
+static int remove_entry(const char *path, const struct stat *found, int kind, struct FTW *place)
+{
+    (void)found;
+    (void)kind;
+    (void)place;
+    remove(path);
+    return 0;
+}
+
+void private_folder_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

@@ -25,5 +25,9 @@ const char *scratch_folder(void);
 /* Returns a file there that has no name and so goes with the process, or -1. */
 int scratch_file_open(Error *error);
 
+/* Makes a new folder of the user's own there, and adds its name to `path`. */
+bool private_folder_make(Buffer *path, Error *error);
+void private_folder_remove(const char *path); /* with all that is in it */
+
 /* Writes all of `bytes`, or sets errno. */
 bool write_fully(int fd, Bytes bytes);

@@ -84,6 +84,13 @@ static inline bool node_is_absent(const Node *node)
     return node->kind <= NODE_UNDEFINED;
 }
 
+/* Whether it is an object that msgpackr wrote as a record, and not as a plain map. */
+static inline bool node_is_record(const Tree *tree, const Node *node)
+{
+    uint8_t first = tree->bytes.data[node->start];
+    return node->kind == NODE_OBJECT && !tree->is_json && (first < 0x80 || first == 0xd4);
+}
+
 #define FOR_EACH_CHILD(child, parent)                                             \
     for (const Node *(child) = (parent) + 1; (child) < (parent) + (parent)->span; \
          (child) += (child)->span)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
-from harness import BUILD, PROGRAM  # noqa: E402
+from harness import BUILD, PROGRAM, SAMPLES  # noqa: E402
 from inputs import MAKERS  # noqa: E402
 
 DOCUMENT = ("text", "json", "markdown")
@@ -99,6 +99,13 @@ def show_against_tshark(timings: list[Timing], runs: int) -> None:
             print(f"{timing.input:24}report is {seconds / timing.seconds:.1f} times as fast as tshark's {seconds * 1000:.0f} ms")
 
 
+def show_harness_rates() -> None:
+    decoders, count = SAMPLES / "decoders", 20_000
+    for name, command in (("Node", f"node {decoders}/node-harness.js"), ("Chromium", f"node {decoders}/chromium-harness.js {decoders}/page.html")):
+        seconds, _ = time_once([str(PROGRAM), "fuzz", str(SAMPLES / "village-0x08.pcap"), "--persistent", "--pixels", "--count", str(count), "--exec", command])
+        print(f"The {name} harness takes {count / seconds:,.0f} mutants a second, with making them and starting it")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="only the rows whose input and job hold all of these")
@@ -119,6 +126,8 @@ def main() -> None:
     print()
     show_row_rates(timings)
     show_against_tshark(timings, options.runs)
+    if all(word in "harnesses" for word in options.words):
+        show_harness_rates()
 
 
 if __name__ == "__main__":

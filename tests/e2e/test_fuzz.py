@@ -116,7 +116,8 @@ class Decoders(Case):
         self.assertEqual({group["rule"] for group in report["disagreements"]}, SERVER_ERRORS)
         for group in report["disagreements"]:
             sizes = [(out / row["file"]).stat().st_size for row in rows if row["codes"][:1] == [group["rule"]]]
-            self.assertEqual((group["mutants"], Path(group["file"]).stat().st_size), (len(sizes), min(sizes)))
+            parts = [part for part in report["disagreements"] if part["rule"] == group["rule"]]
+            self.assertEqual((sum(part["mutants"] for part in parts), min(Path(part["file"]).stat().st_size for part in parts)), (len(sizes), min(sizes)))
 
     def test_the_unchanged_packet_must_be_accepted(self):
         decoder = """sh -c 'test -s "${1#--in=}" && echo "no good" >&2; exit 7' sh --in={}"""

@@ -71,7 +71,10 @@ static bool set_audience(Options *options, const OptionSpec *spec, const char *v
 
 static bool set_number(Options *options, const OptionSpec *spec, const char *value, Error *error)
 {
-    int64_t number, least = spec->member == offsetof(Options, seed) ? 0 : 1;
+    int64_t number,
+        least = spec->member == offsetof(Options, seed) || spec->member == offsetof(Options, port)
+                    ? 0
+                    : 1;
     if (!text_to_integer(bytes_of_text(value), &number) || number < least || number > UINT32_MAX)
         return expected(spec, value,
                         phrase("a whole number from %d to %u", (int)least, UINT32_MAX).text, error);
@@ -84,6 +87,15 @@ static bool set_seconds(Options *options, const OptionSpec *spec, const char *va
     Nanos *duration = member(options, spec);
     return (parse_duration(value, duration) && *duration >= MILLISECOND) ||
            expected(spec, value, "seconds, such as 30, 0.5 or 200ms", error);
+}
+
+static bool set_speed(Options *options, const OptionSpec *spec, const char *value, Error *error)
+{
+    char *unit;
+    options->speed = strtod(value, &unit);
+    return (unit != value && (!*unit || strcmp(unit, "x") == 0) &&
+            (options->speed == 0 || (options->speed >= 0.001 && options->speed <= 1e6))) ||
+           expected(spec, value, "a factor such as 2 or 0.5, or 0 for no pauses", error);
 }
 
 static bool set_moment(Options *options, const OptionSpec *spec, const char *value, Error *error)
@@ -250,7 +262,7 @@ const OptionSpec option_specs[] = {
      "After this packet, or at a time such as 5.2s; the end by default"},
     {"fail-on", 0, "CODE", GATED, mark_codes, AT(fail_on),
      "Also fail on this finding, or on every 'warning'", code_choice},
-    {"allow", 0, "CODE", GATED, mark_codes, AT(allowed), "Do not fail on this finding", code_choice},
+    {"allow", 0, "CODE", GATED " fuzz", mark_codes, AT(allowed), "Do not fail on this finding", code_choice},
 
     {"against", 0, "NEW", "view", set_text, AT(against), "Compare the input with this one"},
     {"spool", 0, "SIZE", "view", set_budget, AT(spool), "Keep this much live traffic on disk; 1GiB by default"},
@@ -285,11 +297,20 @@ const OptionSpec option_specs[] = {
 
     {"out", 0, "DIR", "fuzz", set_text, AT(out_folder), "Write the mutants and manifest.jsonl"},
     {"exec", 0, "COMMAND", "fuzz", set_text, AT(exec), "Run a decoder on each; {} stands for the file"},
+    {"pixels", 0, NULL, "fuzz", set_flag, AT(pixels), "The decoder prints each sprite's CRC-32; compare them"},
+    {"persistent", 0, NULL, "fuzz", set_flag, AT(persistent), "The decoder reads a path a line, and answers ok or reject"},
+    {"server", 0, "URL", "fuzz", set_text, AT(server), "Send a client's mutants to your running server"},
+    {"remote", 0, NULL, "fuzz", set_flag, AT(remote), "That server may be off the loopback"},
     {"count", 0, "N", "fuzz", set_number, AT(count), "How many mutants"},
     {"seed", 0, "N", "fuzz", set_number, AT(seed), "The same seed gives the same mutants"},
     {"from", 0, "SIDE", "fuzz", set_side, 0, "Mutate the packets of the server or the client", direction_choice},
     {"jobs", 0, "N", "fuzz", set_number, AT(jobs), "How many decoders run at once"},
     {"timeout", 0, "SECONDS", "fuzz", set_seconds, AT(timeout), "A decoder that takes longer hangs"},
+
+    {"port", 0, "N", "serve", set_number, AT(port), "8080 by default, and 0 for any"},
+    {"speed", 0, "FACTOR", "serve", set_speed, 0, "Of the recorded pace; 0 for no pauses"},
+    {"listen", 0, "ADDRESS", "serve", set_text, AT(listen), "127.0.0.1 by default"},
+    {"origin", 0, "URL", "serve", set_text, AT(origin), "Also let the pages of this site connect"},
     {0},
 };
 /* clang-format on */

@@ -152,6 +152,8 @@ static bool check_use(const Options *options, Error *error)
         add_kind(&kinds, *name);
     if (options->against)
         add_kind(&kinds, options->against);
+    if (options->server)
+        add_kind(&kinds, options->server);
     if (input->headers.count && !kinds.url)
         return fail(error, "--header is for a URL");
     if (input->ca_path && !kinds.secure_url)
@@ -188,7 +190,7 @@ static void settle_rules(Options *options)
 
 bool options_parse(Options *options, int argc, char **argv, Error *error)
 {
-    *options = (Options){.input.guard = NEW(Guard)};
+    *options = (Options){.input.guard = NEW(Guard), .port = 8080, .speed = 1};
     *options->input.guard = guard_new();
     SpecList given = {0};
     bool sound =

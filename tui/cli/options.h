@@ -55,10 +55,15 @@ typedef struct {
     const char *output;
 
     /* fuzz */
-    const char *out_folder, *exec;
+    const char *out_folder, *exec, *server;
     Nanos timeout;              /* 0 where not given */
     uint32_t count, seed, jobs; /* likewise */
-    bool from_client;
+    bool from_client, pixels, persistent, remote;
+
+    /* serve */
+    const char *listen, *origin;
+    uint32_t port;
+    double speed;
 } Options;
 
 bool options_parse(Options *options, int argc, char **argv, Error *error);

@@ -19,3 +19,4 @@ Exit command_audit(const Options *options);
 Exit command_repack(const Options *options);
 Exit command_export(const Options *options);
 Exit command_fuzz(const Options *options);
+Exit command_serve(const Options *options);

@@ -1,6 +1,8 @@
 /* spritecap fuzz: labelled mutants, written to a folder or tried on a decoder. */
 #include <unistd.h>
 
+#include "analyzer/mutate/mutant_pixels.h"
+#include "analyzer/mutate/server_trial.h"
 #include "analyzer/os/files.h"
 #include "analyzer/os/threads.h"
 #include "tui/commands/commands.h"
@@ -10,15 +12,23 @@
 enum {
     USUAL_COUNT = 500,
     USUAL_TIMEOUT_SECONDS = 5,
-    SHOWN_OUTPUT_BYTES = 2000,
 };
 
 static bool check_usage(const Options *options, Words *command, Error *error)
 {
-    if (!options->out_folder && !options->exec)
+    if (!options->out_folder && !options->exec && !options->server)
+        return fail(error, "fuzz needs --out DIR to write mutants, --exec 'CMD {}' to try a "
+                           "decoder on them, or --server URL");
+    if (options->exec && options->server)
+        return fail(error, "give either --exec or --server");
+    if (!options->exec && (options->pixels || options->persistent ||
+                           memchr(options->allowed, true, sizeof options->allowed)))
+        return fail(error, "--pixels, --persistent and --allow go with --exec");
+    if (options->remote && !options->server)
+        return fail(error, "--remote goes with --server");
+    if (options->exec && options->persistent && strstr(options->exec, "{}"))
         return fail(
-            error,
-            "fuzz needs --out DIR to write mutants, or --exec 'CMD {}' to try a decoder on them");
+            error, "a persistent decoder reads its paths from standard input, so leave out the {}");
     if (options->count > MOST_MUTANTS)
         return fail(error, "--count can be at most %d; for more, run again with another --seed",
                     MOST_MUTANTS);
@@ -81,79 +91,107 @@ static bool have_folder(Fuzzing *fuzzing, Error *error)
     return fuzzing->folder.size || private_folder_make(&fuzzing->folder, error);
 }
 
-static void repeat_output(int fd)
+static bool refuse_decoder(const Options *options, Fuzzing *fuzzing, const TrialResult *result,
+                           Error *error)
 {
-    uint8_t start[SHOWN_OUTPUT_BYTES];
-    ssize_t size = pread(fd, start, sizeof start, 0);
-    for (Bytes rest = bytes_of(start, (size_t)GREATER(size, 0)); rest.size;) {
+    for (Bytes rest = buffer_bytes(&result->printed); rest.size;) {
         Bytes line = bytes_split(&rest, '\n');
         say("decoder: %.*s", PRINT_BYTES(line));
     }
+    const Batch *batch = &fuzzing->batch;
+    Phrase name = phrase("unchanged.%s", batch->extension),
+           gave = response_words(result->to_unchanged);
+    return have_folder(fuzzing, error) &&
+           save(options, fuzzing, name.text, buffer_bytes(&batch->unchanged.bytes), error) &&
+           fail(error, "the decoder must accept the unchanged %s with %s, but gave %s for %s/%s",
+                batch->target, options->persistent ? "the line 'ok'" : "exit code 0",
+                gave.text[0] ? gave.text : "'reject'", buffer_text(&fuzzing->folder), name.text);
 }
 
-/* A decoder that refuses everything would seem right about every malformed mutant. */
-static bool try_unchanged(const Options *options, Fuzzing *fuzzing, TrialOptions trial,
-                          Error *error)
+static bool save_picture(const Options *options, Fuzzing *fuzzing, const Disagreement *group,
+                         Error *error)
 {
-    trial.output = scratch_file_open(error);
-    if (trial.output < 0)
-        return false;
-    const Mutant *unchanged = &fuzzing->batch.unchanged;
-    Response response;
-    bool accepted = trial_run(&trial, unchanged, 1, &response, error);
-    if (accepted && response.ending != ENDING_ACCEPTED) {
-        accepted = false;
-        repeat_output(trial.output);
-        Phrase name = phrase("unchanged.%s", fuzzing->batch.extension);
-        if (have_folder(fuzzing, error) &&
-            save(options, fuzzing, name.text, buffer_bytes(&unchanged->bytes), error))
-            fail(error,
-                 "the decoder must accept the unchanged %s with exit code 0, but gave %s for %s/%s",
-                 fuzzing->batch.target, response_words(response).text,
-                 buffer_text(&fuzzing->folder), name.text);
-    }
-    close(trial.output);
-    return accepted;
+    Phrase name = fuzz_picture_name(&fuzzing->batch, group);
+    if (!name.text[0])
+        return true;
+    Image image =
+        mutant_picture(&fuzzing->batch.mutants.items[group->smallest], group->response.wrong_at);
+    Buffer path = {0};
+    buffer_printf(&path, "%s/%s", buffer_text(&fuzzing->folder), name.text);
+    bool saved = guard_allows(options->input.guard, buffer_text(&path), error) &&
+                 image_write_png(&image, buffer_text(&path), error);
+    buffer_free(&path);
+    image_free(&image);
+    return saved;
 }
 
 static bool save_reproducers(const Options *options, Fuzzing *fuzzing, Error *error)
 {
     FOR_EACH (group, fuzzing->disagreements)
-        if (!have_folder(fuzzing, error) || !save_mutant(options, fuzzing, group->smallest, error))
+        if (!have_folder(fuzzing, error) ||
+            !save_mutant(options, fuzzing, group->smallest, error) ||
+            !save_picture(options, fuzzing, group, error))
             return false;
     return true;
 }
 
-static bool try_decoder(const Options *options, const Words *command, LongWork *work,
+static bool try_decoder(const Options *options, const TrialOptions *trial, Fuzzing *fuzzing,
+                        Error *error)
+{
+    if (options->pixels && !fuzzing->batch.has_pixels)
+        return fail(error, "--pixels is for a server's Sprite v1 packets, and these mutants are %s",
+                    fuzzing->batch.target);
+    console_on_forced_exit(trial_abandon);
+    TrialResult result;
+    bool tried = trial_run(trial, &fuzzing->batch, &result, error) &&
+                 (result.to_unchanged.answer == ANSWER_ACCEPTED ||
+                  refuse_decoder(options, fuzzing, &result, error));
+    if (tried)
+        fuzzing->disagreements =
+            disagreements_find(&fuzzing->batch, result.responses, options->allowed);
+    trial_result_free(&result);
+    return tried;
+}
+
+static bool try_server(const Options *options, const TrialOptions *trial, Fuzzing *fuzzing,
+                       Error *error)
+{
+    InputOptions server = {&options->server, 1, .headers = options->input.headers,
+                           .ca_path = options->input.ca_path, .only_loopback = !options->remote};
+    Response last;
+    if (!server_trial_run(&server, trial, &fuzzing->batch, &last, &fuzzing->sent, error))
+        return false;
+    if (last.answer != ANSWER_ACCEPTED)
+        PUSH(fuzzing->disagreements, disagreement_of(&fuzzing->batch, fuzzing->sent - 1, last));
+    return true;
+}
+
+static bool try_mutants(const Options *options, const Words *command, LongWork *work,
                         Fuzzing *fuzzing, Error *error)
 {
-    work->what = "Trying the decoder";
-    const Batch *batch = &fuzzing->batch;
-
+    if (!options->exec && !options->server)
+        return true;
+    work->what = options->server ? "Trying the server" : "Trying the decoder";
     TrialOptions trial = {
         .command = command,
-        .extension = batch->extension,
         .jobs = options->jobs ? options->jobs : LESSER(core_count(), MOST_JOBS),
         .timeout = options->timeout ? options->timeout : USUAL_TIMEOUT_SECONDS * SECOND,
-        .output = -1,
+        .compares_pixels = options->pixels,
+        .is_persistent = options->persistent,
         .progress = long_work_progress,
         .context = work,
     };
-    console_on_forced_exit(trial_abandon);
-    Response *responses = memory_zeroed(batch->mutants.count + 1, sizeof *responses);
-    fuzzing->tried =
-        try_unchanged(options, fuzzing, trial, error) &&
-        trial_run(&trial, batch->mutants.items, batch->mutants.count, responses, error);
-    if (fuzzing->tried)
-        fuzzing->disagreements = disagreements_find(batch, responses);
-    free(responses);
-    return fuzzing->tried && save_reproducers(options, fuzzing, error);
+    fuzzing->tried = options->server ? TRIED_SERVER : TRIED_DECODER;
+    fuzzing->compared_pixels = options->pixels;
+    return (options->server ? try_server : try_decoder)(options, &trial, fuzzing, error) &&
+           save_reproducers(options, fuzzing, error);
 }
 
 static Exit fuzz_seed(const Options *options, const Words *command, const Seed *seed, LongWork work)
 {
     BatchOptions wanted = {
-        .from_client = options->from_client,
+        .from_client = options->from_client || options->server,
+        .makes_up_client = options->server != NULL,
         .random_seed = options->seed,
         .count = options->count ? options->count : USUAL_COUNT,
         .progress = long_work_progress,
@@ -164,7 +202,7 @@ static Exit fuzz_seed(const Options *options, const Words *command, const Seed *
     bool made = batch_make(seed, &wanted, &fuzzing.batch, &error);
     console_exit_on_signal(EXIT_FINE); /* from here on there are files and decoders to see to */
     bool done = made && (!options->out_folder || save_all(options, &fuzzing, &error)) &&
-                (!options->exec || try_decoder(options, command, &work, &fuzzing, &error));
+                try_mutants(options, command, &work, &fuzzing, &error);
     progress_clear();
     if (done && fuzzing.batch.mutants.count < wanted.count)
         say("this input gave only %zu distinct mutants", fuzzing.batch.mutants.count);

@@ -32,6 +32,7 @@ const Command commands[] = {
      WRITES_FILES, command_export},
     {"fuzz", "INPUT", "Test a decoder with labelled mutants of real packets",
      TEXT | 1U << FORMAT_JSON, .run = command_fuzz},
+    {"serve", "INPUT", "Replay a connection to WebSocket clients", TEXT, .run = command_serve},
     {"help", "[TOPIC]", "A command, or: findings, columns, man, bash, zsh", DOCUMENT,
      TAKES_NO_INPUT, command_help},
     {0},

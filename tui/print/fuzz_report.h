@@ -7,7 +7,13 @@ typedef struct {
     Batch batch;
     uint32_t seed;
     Buffer folder; /* where files were saved; empty if none were */
-    bool tried;    /* a decoder was run */
+    enum {
+        TRIED_NOTHING,
+        TRIED_DECODER,
+        TRIED_SERVER
+    } tried;
+    bool compared_pixels;
+    size_t sent; /* to the server */
     Disagreements disagreements;
 } Fuzzing;
 
@@ -17,3 +23,6 @@ Phrase fuzz_file_name(const Batch *batch, size_t index);
 void fuzz_add_manifest_line(Buffer *out, const Batch *batch, size_t index);
 void fuzz_add_text(Buffer *out, const Fuzzing *fuzzing);
 void fuzz_add_json(Buffer *out, const Fuzzing *fuzzing);
+
+/* That of the right picture for a group's smallest mutant. Empty if there is none. */
+Phrase fuzz_picture_name(const Batch *batch, const Disagreement *group);

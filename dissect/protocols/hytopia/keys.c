@@ -133,7 +133,7 @@ static const KeyRule chunk[] = {
     {"c", "origin", MUST_BE_ANYTHING},
     {"b", "block ids", MUST_BE_ANYTHING},
     {"r", "cells and rotations", MUST_BE_ANYTHING},
-    {"rm", "removed", MUST_BE_ANYTHING},
+    {"rm", "removed", MUST_BE_BOOLEAN},
     {""},
 };
 
@@ -146,9 +146,9 @@ static const KeyRule block[] = {
 
 static const KeyRule block_type[] = {
     {"i", "id", MUST_BE_ANYTHING},
-    {"n", "name", MUST_BE_ANYTHING},
-    {"t", "texture", MUST_BE_ANYTHING},
-    {"l", "liquid", MUST_BE_ANYTHING},
+    {"n", "name", MUST_BE_TEXT},
+    {"t", "texture", MUST_BE_TEXT},
+    {"l", "liquid", MUST_BE_BOOLEAN},
     {""},
 };
 

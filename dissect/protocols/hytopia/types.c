@@ -8,7 +8,7 @@
 /* The client's, the server's, those of both, and the one for any other id. */
 static const MessageType types[] = {
     {&hytopia_messages, "sync-request", 0},
-    {&hytopia_messages, "input", 1, .payload = &input_payload},
+    {&hytopia_messages, "input", HYTOPIA_INPUT, .payload = &input_payload},
     {&hytopia_messages, "state-request", 2},
     {&hytopia_messages, "chat-message-send", 3},
     {&hytopia_messages, "ui-data-send", 4},
@@ -19,7 +19,7 @@ static const MessageType types[] = {
     {&hytopia_messages, "block-types", HYTOPIA_BLOCK_TYPES, .payload = &block_types_payload},
     {&hytopia_messages, "chat-messages", 36, .payload = &chat_messages_payload},
     {&hytopia_messages, "chunks", HYTOPIA_CHUNKS, .payload = &chunks_payload},
-    {&hytopia_messages, "entities", 38, .payload = &entities_payload},
+    {&hytopia_messages, "entities", HYTOPIA_ENTITIES, .payload = &entities_payload},
     {&hytopia_messages, "world", 39},
     {&hytopia_messages, "camera", 40},
     {&hytopia_messages, "ui", 41},

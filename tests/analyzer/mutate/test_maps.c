@@ -29,7 +29,7 @@ static void judge(void *context, Bytes mutant, const char *mutation)
 static Harvest harvest_of(const Map *seed, uint64_t random_seed, size_t wanted)
 {
     Harvest harvest = {seed->format};
-    mutate_map(seed, random_seed, wanted, judge, &harvest);
+    mutate_map(seed, false, random_seed, wanted, judge, &harvest);
     return harvest;
 }
 
