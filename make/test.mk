@@ -6,7 +6,7 @@ SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c) $(QUIC_WRITER_SO
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # Other files add the programs that the end-to-end tests need.
-.PHONY: test test-unit test-e2e test-programs test-sanitized test-e2e-sanitized test-packages
+.PHONY: test test-unit test-e2e test-programs test-sanitized test-e2e-sanitized test-threads test-packages
 test: test-unit test-e2e
 
 test-packages:
@@ -28,11 +28,15 @@ test-e2e: test-programs | test-packages
 	SPRITECAP_BUILD=$(abspath $(BUILD)) python3 -B tests/e2e/run.py $(E2E)
 
 # Tests that cap memory or look at terminals are left out, as the sanitizers get in their way.
-test-e2e-sanitized: E2E = $(patsubst %,test_%.py,report rows gates inputs maps repack command_line verdicts recordings privacy http2)
+test-e2e-sanitized: E2E = $(patsubst %,test_%.py,report rows gates inputs maps repack command_line verdicts recordings privacy http2 fields play cores)
 test-e2e-sanitized: test-e2e
 
 test-sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' HARDENING= test-unit test-e2e-sanitized
+
+test-threads:
+	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' HARDENING= $(BUILD)/threads/spritecap
+	SPRITECAP_BUILD=$(abspath $(BUILD)/threads) python3 -B tests/e2e/run.py test_cores.py
 
 # The program with one more row in its table of protocols, for test_new_protocol.py.
 $(BUILD)/toy/table.c: dissect/protocols/table.c

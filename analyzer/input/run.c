@@ -6,6 +6,7 @@
 #include "analyzer/input/recorder.h"
 #include "analyzer/input/referee.h"
 #include "analyzer/input/source.h"
+#include "analyzer/os/thread_crew.h"
 #include "analyzer/words/units.h"
 #include "dissect/base/url.h"
 #include "dissect/capture/frames.h"
@@ -21,6 +22,7 @@ struct Run {
     Referee referee;
     Sink judge; /* its sink, which follows one for frames if there is a filter or a recorder */
     const InputOptions *options;
+    Crew crew;
     Dissector *dissector;
     Source *source;
     Bpf *bpf;
@@ -121,6 +123,7 @@ static bool open_parts(Run *run, Error *error)
     const InputOptions *options = run->options;
     DissectOptions dissect = options->dissect;
     dissect.brake = run_brake(run);
+    dissect.crew = run->crew = thread_crew_new();
     dissect.keys_may_arrive =
         input_is_live(options) && (options->keylog_paths.count || getenv("SSLKEYLOGFILE"));
     if (input_is_url(options))
@@ -169,6 +172,7 @@ void run_free(Run *run)
     if (run->source)
         run->source->free(run->source->state);
     dissector_free(run->dissector);
+    thread_crew_free(run->crew);
     bpf_free(run->bpf);
     recorder_free(run->recorder);
     FOR_EACH (file, run->keylogs)

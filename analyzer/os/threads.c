@@ -1,7 +1,7 @@
 #include "analyzer/os/threads.h"
 
+#include <sched.h>
 #include <signal.h>
-#include <unistd.h>
 
 bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {
@@ -15,6 +15,6 @@ bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 
 size_t core_count(void)
 {
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    return cores > 1 ? (size_t)cores : 1;
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
 }

@@ -10,7 +10,7 @@ enum {
     REMEMBERED_FACTS = 16384,
     REMEMBERED_PLANES = 8192,
     /* Below this, expanding a swap is cheaper than the algebra. */
-    SMALL_PLANE = 1024,
+    SMALL_PLANE = 8192,
 };
 
 #define CRC_POLYNOMIAL 0xedb88320U
@@ -31,10 +31,18 @@ typedef struct {
     uint32_t crc_of_zeros;
 } PlaneWeights;
 
+typedef struct {
+    Digest key;
+    Buffer indices;
+    bool used[256];
+} SmallPlane;
+
 struct FactCache {
     uint64_t seed;
     RememberedFacts *facts;
     Table planes; /* two that shared a slot could be made to push each other out on every swap */
+    SmallPlane last_plane;
+    Buffer rgba;
     uint32_t shift_tables[4][256];
     Allowance allowance; /* for its brake: validation has paid for each distinct payload */
 };
@@ -72,7 +80,8 @@ void fact_cache_free(FactCache *cache)
         return;
     free(cache->facts);
     table_clear(&cache->planes);
-
+    buffer_free(&cache->last_plane.indices);
+    buffer_free(&cache->rgba);
     free(cache);
 }
 
@@ -182,21 +191,50 @@ static const PlaneWeights *weights_of(FactCache *cache, const Sprite *indexed)
     return known;
 }
 
+static uint32_t count_used_colors(const FactCache *cache, Bytes palette, const bool used[256])
+{
+    ColorSet colors = color_set_new(cache->seed);
+    for (size_t index = 0; index < palette.size / 4; index++)
+        if (used[index])
+            add_colors(&colors, bytes_of(palette.data + index * 4, 4));
+    return count_colors(&colors);
+}
+
 static bool palette_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
 {
     PalettePayload parts;
     const PlaneWeights *plane = weights_of(cache, sprite_plane(sprite));
     if (!plane || !sprite_read_palette(&sprite->definition, &parts))
         return false;
-    ColorSet colors = color_set_new(cache->seed);
-    facts->crc32 = plane->crc_of_zeros;
-    for (size_t index = 0; index < parts.colors; index++) {
-        if (!plane->used[index])
-            continue;
-        facts->crc32 ^= multiply(load_u32le(parts.palette.data + index * 4), plane->weights[index]);
-        add_colors(&colors, bytes_of(parts.palette.data + index * 4, 4));
+    *facts =
+        (PixelFacts){count_used_colors(cache, parts.palette, plane->used), plane->crc_of_zeros};
+    for (size_t index = 0; index < parts.colors; index++)
+        facts->crc32 ^= multiply(plane->weights[index], load_u32le(parts.palette.data + index * 4));
+    return true;
+}
+
+/* Swaps mostly follow their source, so the last plane is kept. */
+static bool small_palette_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
+{
+    SmallPlane *plane = &cache->last_plane;
+    Digest key = digest_of(cache, sprite_plane(sprite));
+    if (!digest_equal(plane->key, key)) {
+        PixelReader reader = pixel_reader_open(sprite, READ_INDICES, &cache->allowance);
+        Bytes indices = pixel_reader_next(&reader);
+        plane->key = reader.left ? (Digest){0} : key;
+        plane->indices.size = 0;
+        buffer_add(&plane->indices, indices);
+        memset(plane->used, false, sizeof plane->used);
+        for (size_t i = 0; i < indices.size; i++)
+            plane->used[indices.data[i]] = true;
+        pixel_reader_close(&reader);
     }
-    facts->colors = count_colors(&colors);
+    PalettePayload parts;
+    if (!plane->indices.size || !sprite_read_palette(&sprite->definition, &parts))
+        return false;
+    pixels_apply_palette(buffer_bytes(&plane->indices), parts.palette, &cache->rgba);
+    *facts = (PixelFacts){count_used_colors(cache, parts.palette, plane->used),
+                          libdeflate_crc32(0, cache->rgba.data, cache->rgba.size)};
     return true;
 }
 
@@ -214,9 +252,17 @@ static bool expanded_facts(FactCache *cache, const Sprite *sprite, PixelFacts *f
     return reader.left == 0;
 }
 
+static bool work_out_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
+{
+    if (!sprite_plane(sprite))
+        return expanded_facts(cache, sprite, facts);
+    if (sprite_pixel_count(&sprite->definition) < SMALL_PLANE)
+        return small_palette_facts(cache, sprite, facts);
+    return palette_facts(cache, sprite, facts);
+}
+
 bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
 {
-    const SpriteDefinition *definition = &sprite->definition;
     if (!sprite->has_pixels)
         return false;
     Digest digest = digest_of(cache, sprite);
@@ -224,8 +270,7 @@ bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
         digest.low ^= digest_of(cache, sprite->plane).low;
     RememberedFacts *slot = &cache->facts[digest.low % REMEMBERED_FACTS];
     if (!digest_equal(slot->digest, digest)) {
-        bool by_palette = sprite_plane(sprite) && sprite_pixel_count(definition) >= SMALL_PLANE;
-        if (!(by_palette ? palette_facts : expanded_facts)(cache, sprite, facts))
+        if (!work_out_facts(cache, sprite, facts))
             return false;
         *slot = (RememberedFacts){digest, *facts};
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dissect/base/allowance.h"
+#include "dissect/base/crew.h"
 #include "dissect/records/sink.h"
 #include "dissect/session/account.h"
 
@@ -30,6 +31,7 @@ typedef struct {
     bool show_secrets;
     bool keys_may_arrive; /* the key log is still being written */
     Brake brake;          /* once it is pulled, what is left to inflate is passed over */
+    Crew crew;            /* helps to check pixels; no result depends on it */
 } DissectOptions;
 
 typedef struct Dissector Dissector;

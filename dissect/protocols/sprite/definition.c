@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "dissect/base/limits.h"
-#include "dissect/protocols/sprite/pixels.h"
+#include "dissect/protocols/sprite/pixel_checker.h"
 #include "dissect/protocols/sprite/state.h"
 #include "dissect/session/shared.h"
 
@@ -17,7 +17,7 @@ static PixelChecker *checker_of(Session *session)
     static const SlotType type = {sizeof(PixelChecker *), free_checker};
     PixelChecker **checker = slots_obtain(&session->dissector->states, &type, &type);
     if (!*checker)
-        *checker = pixel_checker_new(session_allowance(session));
+        *checker = pixel_checker_new(session_allowance(session), session->dissector->options.crew);
     return *checker;
 }
 
@@ -94,7 +94,8 @@ static PlaneFacts check_swap(const PacketCheck *check, Message *message)
     return plane;
 }
 
-static PlaneFacts check_pixels(const PacketCheck *check, Message *message, Digest digest)
+static PlaneFacts check_pixels(const PacketCheck *check, Message *message, const Message *end,
+                               Digest digest)
 {
     const SpriteDefinition *sprite = &message->sprite;
     if (sprite_pixel_count(sprite) == 0)
@@ -109,7 +110,7 @@ static PlaneFacts check_pixels(const PacketCheck *check, Message *message, Diges
     if (sprite->encoding == ENCODING_SWAP)
         return check_swap(check, message);
     PayloadVerdict verdict;
-    pixel_checker_check(checker_of(check->session), sprite, digest, &verdict);
+    pixel_checker_check(checker_of(check->session), message, end, digest, &verdict);
     if (verdict.fault != FINDING_NONE)
         return report(check, message, verdict.fault, verdict.why);
     return (PlaneFacts){sprite->encoding == ENCODING_INDEXED ? PLANE_PRESENT : PLANE_ABSENT,
@@ -152,11 +153,11 @@ static Bytes label_start(Bytes label, size_t most)
     return bytes_head(label, size);
 }
 
-void check_definition(const PacketCheck *check, Message *message)
+void check_definition(const PacketCheck *check, Message *message, const Message *end)
 {
     const SpriteDefinition *sprite = &message->sprite;
     Digest digest = pixel_checker_digest(checker_of(check->session), sprite);
-    PlaneFacts plane = check_pixels(check, message, digest);
+    PlaneFacts plane = check_pixels(check, message, end, digest);
     message->undecodable = plane.state == PLANE_UNKNOWN;
     if (!utf8_is_valid(sprite->label))
         report(check, message, FINDING_SPRITE_LABEL_NOT_UTF8, phrase("expected a label in UTF-8"));

@@ -2,50 +2,9 @@
 
 #include <snappy-c.h>
 
-#include "dissect/codec/decoder.h"
-
 enum {
-    REMEMBERED_PAYLOADS = 16384,
-    WAYS = 4,
     INFLATE_STEP = 128 * 1024,
 };
-
-typedef struct {
-    Digest digest;
-    uint8_t highest_index;
-} Remembered;
-
-struct PixelChecker {
-    uint64_t seed;
-    Allowance *allowance;
-    Remembered *remembered;
-    Decoder *zlib;
-    Buffer scratch;
-};
-
-PixelChecker *pixel_checker_new(Allowance *allowance)
-{
-    PixelChecker *checker = NEW(PixelChecker);
-    checker->seed = hash_random_seed();
-    checker->allowance = allowance;
-    return checker;
-}
-
-void pixel_checker_free(PixelChecker *checker)
-{
-    free(checker->remembered);
-    decoder_free(checker->zlib);
-    buffer_free(&checker->scratch);
-    free(checker);
-}
-
-Digest pixel_checker_digest(PixelChecker *checker, const SpriteDefinition *sprite)
-{
-    Digest digest = digest_bytes(sprite->payload, checker->seed);
-    digest.high ^=
-        (uint64_t)sprite->encoding << 32 | (uint64_t)sprite->width << 16 | sprite->height;
-    return digest;
-}
 
 static void condemn(PayloadVerdict *verdict, FindingCode fault, Phrase why)
 {
@@ -87,34 +46,34 @@ static Phrase zlib_complaint(const Decoder *zlib, Bytes stream)
 }
 
 /* Inflates through a small buffer, and stops one byte past `expected`. */
-static void check_zlib(PixelChecker *checker, Bytes stream, size_t expected, bool is_plane,
+static void check_zlib(PixelJudge *judge, Bytes stream, size_t expected, bool is_plane,
                        PayloadVerdict *verdict)
 {
-    if (!checker->zlib)
-        checker->zlib = decoder_new(CODEC_ZLIB, checker->allowance);
-    decoder_restart(checker->zlib, false);
+    if (!judge->zlib)
+        judge->zlib = decoder_new(CODEC_ZLIB, judge->allowance);
+    decoder_restart(judge->zlib, false);
     Bytes rest = stream;
     size_t total = 0, step;
     DecodeStatus status;
     do {
         step = LESSER(expected + 1 - total, (size_t)INFLATE_STEP);
-        checker->scratch.size = 0;
-        status = decoder_run(checker->zlib, &rest, &checker->scratch, step);
-        total += checker->scratch.size;
+        judge->scratch.size = 0;
+        status = decoder_run(judge->zlib, &rest, &judge->scratch, step);
+        total += judge->scratch.size;
         if (is_plane)
             verdict->highest_index =
-                highest_byte(buffer_bytes(&checker->scratch), verdict->highest_index);
-    } while (status == DECODE_MORE && checker->scratch.size == step && total <= expected);
+                highest_byte(buffer_bytes(&judge->scratch), verdict->highest_index);
+    } while (status == DECODE_MORE && judge->scratch.size == step && total <= expected);
 
     const char *unit = is_plane ? "indices" : "bytes of RGBA";
     if (status == DECODE_REFUSED)
         condemn(verdict, FINDING_LIMIT_INFLATION,
-                phrase("it is not checked: %s", allowance_refusal(checker->allowance)));
+                phrase("it is not checked: %s", allowance_refusal(judge->allowance)));
     else if (total > expected)
         condemn(verdict, FINDING_SPRITE_SIZE_MISMATCH,
                 phrase("expected %zu %s, but the stream holds more", expected, unit));
     else if (status != DECODE_END)
-        condemn(verdict, FINDING_SPRITE_BAD_ZLIB, zlib_complaint(checker->zlib, stream));
+        condemn(verdict, FINDING_SPRITE_BAD_ZLIB, zlib_complaint(judge->zlib, stream));
     else if (total < expected)
         condemn(verdict, FINDING_SPRITE_SIZE_MISMATCH,
                 phrase("expected %zu %s, but the stream holds %zu", expected, unit, total));
@@ -125,7 +84,7 @@ static void check_zlib(PixelChecker *checker, Bytes stream, size_t expected, boo
                    rest.size, plural(rest.size)));
 }
 
-static void check_indexed(PixelChecker *checker, const SpriteDefinition *sprite,
+static void check_indexed(PixelJudge *judge, const SpriteDefinition *sprite,
                           PayloadVerdict *verdict)
 {
     PalettePayload parts;
@@ -135,42 +94,29 @@ static void check_indexed(PixelChecker *checker, const SpriteDefinition *sprite,
                        1 + parts.colors * 4, parts.colors, sprite->payload.size));
         return;
     }
-    check_zlib(checker, parts.rest, (size_t)sprite_pixel_count(sprite), true, verdict);
+    check_zlib(judge, parts.rest, (size_t)sprite_pixel_count(sprite), true, verdict);
     if (verdict->fault == FINDING_NONE && verdict->highest_index >= parts.colors)
         condemn(
             verdict, FINDING_SPRITE_INDEX_OUT_OF_RANGE,
             phrase("expected indices below %zu, found %u", parts.colors, verdict->highest_index));
 }
 
-/* The slot that holds the digest, or else a free one nearby, or else any of those. */
-static Remembered *slot_for(const PixelChecker *checker, Digest digest)
+void pixels_judge(PixelJudge *judge, const SpriteDefinition *sprite, PayloadVerdict *verdict)
 {
-    Remembered *ways = &checker->remembered[digest.low % (REMEMBERED_PAYLOADS / WAYS) * WAYS];
-    for (Remembered *slot = ways; slot < ways + WAYS; slot++)
-        if (digest_equal(slot->digest, digest) || digest_equal(slot->digest, (Digest){0}))
-            return slot;
-    return &ways[digest.high % WAYS];
-}
-
-void pixel_checker_check(PixelChecker *checker, const SpriteDefinition *sprite, Digest digest,
-                         PayloadVerdict *verdict)
-{
-    if (!checker->remembered)
-        checker->remembered = memory_zeroed(REMEMBERED_PAYLOADS, sizeof(Remembered));
-    Remembered *slot = slot_for(checker, digest);
-    bool known = digest_equal(slot->digest, digest);
     verdict->fault = FINDING_NONE;
-    verdict->highest_index = known ? slot->highest_index : 0;
-    if (known)
-        return;
+    verdict->highest_index = 0;
     if (sprite->encoding == ENCODING_SNAPPY)
         check_snappy(sprite->payload, (size_t)sprite_raw_bytes(sprite), verdict);
     else if (sprite->encoding == ENCODING_DEFLATE)
-        check_zlib(checker, sprite->payload, (size_t)sprite_raw_bytes(sprite), false, verdict);
+        check_zlib(judge, sprite->payload, (size_t)sprite_raw_bytes(sprite), false, verdict);
     else
-        check_indexed(checker, sprite, verdict);
-    if (verdict->fault == FINDING_NONE)
-        *slot = (Remembered){digest, verdict->highest_index};
+        check_indexed(judge, sprite, verdict);
+}
+
+void pixel_judge_free(PixelJudge *judge)
+{
+    decoder_free(judge->zlib);
+    buffer_free(&judge->scratch);
 }
 
 static bool inflate_exactly(Bytes stream, size_t size, Buffer *out)

@@ -4,6 +4,7 @@
 #include "dissect/base/allowance.h"
 #include "dissect/base/hash.h"
 #include "dissect/base/text.h"
+#include "dissect/codec/decoder.h"
 #include "dissect/protocols/sprite/parse.h"
 
 typedef struct {
@@ -12,18 +13,16 @@ typedef struct {
     Phrase why; /* set with `fault` */
 } PayloadVerdict;
 
-/* Remembers sound payloads, since every viewer of a game is sent the same ones. */
-typedef struct PixelChecker PixelChecker;
-
-PixelChecker *pixel_checker_new(Allowance *allowance);
-void pixel_checker_free(PixelChecker *checker);
-
-/* Tells payloads apart, along with their size and encoding. */
-Digest pixel_checker_digest(PixelChecker *checker, const SpriteDefinition *sprite);
+/* What one thread needs to check payloads. Zeroed, it has no limit. */
+typedef struct {
+    Allowance *allowance;
+    Decoder *zlib;
+    Buffer scratch;
+} PixelJudge;
 
 /* Checks a payload that needs no other sprite: Snappy, deflate or indexed. */
-void pixel_checker_check(PixelChecker *checker, const SpriteDefinition *sprite, Digest digest,
-                         PayloadVerdict *verdict);
+void pixels_judge(PixelJudge *judge, const SpriteDefinition *sprite, PayloadVerdict *verdict);
+void pixel_judge_free(PixelJudge *judge);
 
 /* These replace the content of their output, and return false for a payload that is not sound.
  * The first is for Snappy, deflate and PICO-8, and the second for indexed. */

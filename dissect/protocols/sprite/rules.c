@@ -104,12 +104,12 @@ static void check_debug_sprites(const PacketCheck *outer, Message *message)
     }
 }
 
-static void check_other(const PacketCheck *check, Message *message)
+static void check_other(const PacketCheck *check, Message *message, const Message *end)
 {
     switch (message->type->code) {
     case SPRITE_DEFINE_SPRITE:
     case SPRITE_DEFINE_ENCODED_SPRITE:
-        check_definition(check, message);
+        check_definition(check, message, end);
         break;
     case SPRITE_DELETE_OBJECT:
         delete_object(check->tables, message);
@@ -147,7 +147,7 @@ void check_messages(const PacketCheck *check, Message *messages, size_t count)
         if (message->type == sprite_type(SPRITE_DEFINE_OBJECT))
             message = place_objects(check, message, messages + count);
         else
-            check_other(check, message++);
+            check_other(check, message++, messages + count);
     }
 }
 

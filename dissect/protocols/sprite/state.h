@@ -75,7 +75,7 @@ static inline bool is_perhaps_defined(const SpriteTables *tables, uint16_t id)
 }
 
 /* Validates a sprite definition and records it. */
-void check_definition(const PacketCheck *check, Message *message);
+void check_definition(const PacketCheck *check, Message *message, const Message *end);
 
 /* Validates and records a run of messages. */
 void check_messages(const PacketCheck *check, Message *messages, size_t count);

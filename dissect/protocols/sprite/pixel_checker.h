@@ -1,0 +1,18 @@
+/* Remembers sound payloads, since every viewer of a game is sent the same ones. */
+#pragma once
+
+#include "dissect/base/crew.h"
+#include "dissect/protocols/sprite/pixels.h"
+
+typedef struct PixelChecker PixelChecker;
+
+PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew);
+void pixel_checker_free(PixelChecker *checker);
+
+/* Tells payloads apart, along with their size and encoding. */
+Digest pixel_checker_digest(PixelChecker *checker, const SpriteDefinition *sprite);
+
+/* As pixels_judge(), for a definition with this digest. If it is new, the crew also checks those
+ * that follow it up to `end`, so that they are known when their turn comes. */
+void pixel_checker_check(PixelChecker *checker, const Message *definition, const Message *end,
+                         Digest digest, PayloadVerdict *verdict);
