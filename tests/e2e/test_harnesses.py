@@ -1,6 +1,7 @@
 """`fuzz` with pixels, persistent decoders and servers, and `serve`."""
 
 import base64
+import contextlib
 import hashlib
 import json
 import shlex
@@ -126,14 +127,22 @@ class Servers(Case):
                     link.sendall(frame(got[1], first=0x8A))
                 elif is_fatal(got[1]):
                     fatal.append(got[1])
-                    return listener.close()
+                    return listener.shutdown(socket.SHUT_RDWR)
 
         def run():
-            while not fatal:
-                with listener.accept()[0] as link:
-                    talk(link)
+            with contextlib.suppress(OSError):  # the listener is shut down
+                while True:
+                    with listener.accept()[0] as link:
+                        talk(link)
 
-        threading.Thread(target=run, daemon=True).start()
+        def stop():
+            if not fatal:
+                listener.shutdown(socket.SHUT_RDWR)
+            thread.join()
+
+        thread = threading.Thread(target=run, daemon=True)
+        thread.start()
+        self.addCleanup(stop)
         return f"ws://127.0.0.1:{listener.getsockname()[1]}/player", fatal
 
     def test_a_planted_crash_is_found(self):

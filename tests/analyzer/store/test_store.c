@@ -252,6 +252,7 @@ TEST(percentiles_are_close_and_a_timeline_keeps_its_sum)
     timeline_add(&timeline, INT64_MAX, 1, 64);
     assert_true(timeline_length(&timeline) > 0);
     free(timeline.bytes.items);
+    spread_free(spread);
 }
 
 SUITE(CASE(packets_come_back_as_they_went_in_while_the_spool_wraps),
