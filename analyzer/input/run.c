@@ -58,6 +58,11 @@ Brake run_brake(Run *run)
     return (Brake){is_braking, run};
 }
 
+const Crew *run_crew(const Run *run)
+{
+    return &run->crew;
+}
+
 static void set_name(Run *run)
 {
     const InputOptions *options = run->options;

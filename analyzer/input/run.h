@@ -19,6 +19,7 @@ void run_stop(Run *run);
 
 /* For a sink's own long work during a step. */
 Brake run_brake(Run *run);
+const Crew *run_crew(const Run *run);
 
 int run_fd(const Run *run);
 

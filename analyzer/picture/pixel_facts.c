@@ -11,6 +11,8 @@ enum {
     REMEMBERED_PLANES = 8192,
     /* Below this, expanding a swap is cheaper than the algebra. */
     SMALL_PLANE = 8192,
+    /* The crew cannot be stopped, so it gets none that would take long. */
+    MOST_CREW_PIXELS = 1 << 18,
 };
 
 #define CRC_POLYNOMIAL 0xedb88320U
@@ -41,6 +43,7 @@ struct FactCache {
     uint64_t seed;
     RememberedFacts *facts;
     Table planes; /* two that shared a slot could be made to push each other out on every swap */
+    FactCache *crew_caches[MOST_WORKERS]; /* for their scratch alone */
     SmallPlane last_plane;
     Buffer rgba;
     uint32_t shift_tables[4][256];
@@ -78,6 +81,8 @@ void fact_cache_free(FactCache *cache)
 {
     if (!cache)
         return;
+    for (size_t i = 0; i < MOST_WORKERS; i++)
+        fact_cache_free(cache->crew_caches[i]);
     free(cache->facts);
     table_clear(&cache->planes);
     buffer_free(&cache->last_plane.indices);
@@ -261,19 +266,69 @@ static bool work_out_facts(FactCache *cache, const Sprite *sprite, PixelFacts *f
     return palette_facts(cache, sprite, facts);
 }
 
+static Digest key_of(const FactCache *cache, const Sprite *sprite)
+{
+    Digest digest = digest_of(cache, sprite);
+    if (sprite->plane)
+        digest.low ^= digest_of(cache, sprite->plane).low;
+    return digest;
+}
+
+static RememberedFacts *slot_for(const FactCache *cache, Digest key)
+{
+    return &cache->facts[key.low % REMEMBERED_FACTS];
+}
+
 bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
 {
     if (!sprite->has_pixels)
         return false;
-    Digest digest = digest_of(cache, sprite);
-    if (sprite->plane)
-        digest.low ^= digest_of(cache, sprite->plane).low;
-    RememberedFacts *slot = &cache->facts[digest.low % REMEMBERED_FACTS];
-    if (!digest_equal(slot->digest, digest)) {
+    Digest key = key_of(cache, sprite);
+    RememberedFacts *slot = slot_for(cache, key);
+    if (!digest_equal(slot->digest, key)) {
         if (!work_out_facts(cache, sprite, facts))
             return false;
-        *slot = (RememberedFacts){digest, *facts};
+        *slot = (RememberedFacts){key, *facts};
     }
     *facts = slot->facts;
     return true;
+}
+
+typedef struct {
+    FactCache *cache;
+    const Sprite *sprite;
+    RememberedFacts result;
+} Errand;
+
+static void run_errand(void *errands, size_t index, size_t worker)
+{
+    Errand *errand = (Errand *)errands + index;
+    FactCache **own = &errand->cache->crew_caches[worker];
+    if (!*own)
+        *own = fact_cache_new((Brake){0});
+    if (!work_out_facts(*own, errand->sprite, &errand->result.facts))
+        errand->sprite = NULL;
+}
+
+void pixel_facts_prepare(FactCache *cache, const Crew *crew, Sprite *const *sprites, size_t count)
+{
+    ARRAY(Errand) errands = {0};
+    uint64_t weight = 0;
+    for (size_t i = 0; i < count && !allowance_is_halted(&cache->allowance); i++) {
+        const Sprite *sprite = sprites[i];
+        if (!sprite->has_pixels || sprite_pixel_count(&sprite->definition) > MOST_CREW_PIXELS)
+            continue;
+        Digest key = key_of(cache, sprite);
+        bool is_new = !digest_equal(slot_for(cache, key)->digest, key);
+        FOR_EACH (errand, errands)
+            is_new &= !digest_equal(errand->result.digest, key);
+        if (is_new)
+            PUSH(errands, (Errand){cache, sprite, {key}});
+        weight += is_new ? sprite_raw_bytes(&sprite->definition) : 0;
+    }
+    crew_run(crew, &(CrewTasks){run_errand, errands.items, (uint32_t)errands.count, weight});
+    FOR_EACH (errand, errands)
+        if (errand->sprite)
+            *slot_for(cache, errand->result.digest) = errand->result;
+    free(errands.items);
 }

@@ -3,6 +3,7 @@
 
 #include "analyzer/picture/sprite.h"
 #include "dissect/base/allowance.h"
+#include "dissect/base/crew.h"
 
 typedef struct {
     uint32_t colors;
@@ -16,3 +17,6 @@ void fact_cache_free(FactCache *cache);
 
 /* False for a sprite without pixels, and once the brake is pulled. */
 bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts);
+
+/* Works out the facts of a few sprites side by side, so that pixel_facts() then knows them. */
+void pixel_facts_prepare(FactCache *cache, const Crew *crew, Sprite *const *sprites, size_t count);

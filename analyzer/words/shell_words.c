@@ -46,13 +46,22 @@ static bool split(Splitter *splitter, Bytes line)
     return false;
 }
 
+/* It ends with LF, CR or both. */
+static Bytes take_line(Bytes *text)
+{
+    size_t size = 0;
+    while (size < text->size && text->data[size] != '\n' && text->data[size] != '\r')
+        size++;
+    Bytes line = bytes_head(*text, size), rest = bytes_skip(*text, size);
+    *text = bytes_skip(rest, bytes_start_with(rest, LITERAL("\r\n")) ? 2 : 1);
+    return line;
+}
+
 bool words_take_line(Bytes *text, Words *words, unsigned *lines, Error *error)
 {
     Splitter splitter = {words};
     for (bool goes_on = true; goes_on && text->size; ++*lines) {
-        Bytes line = bytes_split(text, '\n');
-        line.size -= line.size && line.data[line.size - 1] == '\r';
-        goes_on = split(&splitter, line);
+        goes_on = split(&splitter, take_line(text));
     }
     end_word(&splitter);
     buffer_free(&splitter.word);

@@ -157,7 +157,7 @@ class Budgets(Play):
 
     def test_each_line_judges_its_own_connections(self):
         self.audit("\ufeff# sizes\r\n--path /global --max-init 200  # viewers\r\n\r\n--path /player \\\r\n  --max-init 2kB --require 'label == \"big\"'")
-        out, err = self.audit("--path /global --max-init 2kB\n--path /player --max-init 200\n", "--format", "markdown", exit=1)
+        out, err = self.audit("--path /global --max-init 2kB # viewers\r--path /player --max-init 200\n", "--format", "markdown", exit=1)
         self.assertTrue(out.startswith("**FAILED**"), out)
         self.assertIn("line 2: conn 2 /player: the init", err)
 
