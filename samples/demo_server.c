@@ -18,6 +18,7 @@ static const char usage[] =
 
 static DemoSettings settings = {.encoded = true, .ticks = INT32_MAX};
 static Server server = {{.farewell = 2 * SECOND}, demo_play, &settings};
+static volatile sig_atomic_t is_told_to_end;
 
 static _Noreturn void die(const char *what, const char *why)
 {
@@ -88,7 +89,13 @@ static uint16_t read_options(int count, char **arguments)
 static void end_now(int signal_number)
 {
     (void)signal_number;
-    server.rules.end = clock_steady();
+    is_told_to_end = 1;
+}
+
+static bool must_end(void *context)
+{
+    (void)context;
+    return is_told_to_end;
 }
 
 int main(int count, char **arguments)
@@ -102,7 +109,7 @@ int main(int count, char **arguments)
         die("cannot listen", error.text);
     printf("listening on %s://127.0.0.1:%u/global\n", server.rules.tls ? "wss" : "ws", server.port);
     fflush(stdout);
-    server_run(&server, (Brake){0});
+    server_run(&server, (Brake){must_end});
     SSL_CTX_free(server.rules.tls);
     return 0;
 }

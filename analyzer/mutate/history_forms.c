@@ -142,8 +142,8 @@ static void vary_likenesses(Forge *forge)
     forge_add_swap(forge, 4, 3, COLORS);
     forge_emit(forge, "several ids have one stream, or one payload");
     define(forge, 0, ENCODING_INDEXED);
-    for (uint16_t id = 0; id < MANY; id++)
-        forge_add_swap(forge, (uint16_t)(id + 1), id, COLORS);
+    for (unsigned id = 0; id < MANY; id++)
+        forge_add_swap(forge, (uint16_t)(id + 1), (uint16_t)id, COLORS);
     forge_emit(forge, "a chain of a thousand swaps");
     buffer_free(&plane);
     buffer_free(&one_color);

@@ -28,8 +28,8 @@ enum {
 
 typedef struct {
     SavingKind kind;
-    uint64_t bytes;
     bool is_sampled;
+    uint64_t bytes;
     struct {
         Bytes label; /* folded, and not escaped */
         uint64_t bytes;

@@ -33,6 +33,6 @@ void reels_free(Reels *reels);
  * there is none. */
 const Reel *reels_choose(const Reels *reels, Bytes target);
 
-/* A Server's `play`, for Reels that no longer change. The guest stays after the last packet, so
- * that its picture does. */
-void reels_play(void *reels, Guest *guest);
+/* A Server's `play`, whose context is Reels that no longer change. The guest stays after the last
+ * packet, so that its picture does. */
+void reels_play(void *context, Guest *guest);

@@ -109,9 +109,9 @@ static void draw_mark(Box at, Box box)
 
 void object_pane_draw(ObjectPane *pane, const Picture *picture, Box box)
 {
-    const SceneObject *selected = selection(pane);
-    if (selected)
-        draw_facts(selected, box_take_bottom(&box, 1));
+    bool has_selection = pane->is_open && pane->objects.count > 0;
+    if (has_selection)
+        draw_facts(&pane->objects.items[pane->selected], box_take_bottom(&box, 1));
     if (pane->is_open) {
         Box list = box_take_right(&box, LIST_WIDTH + box.width / 20);
         paint_divider(&list);
@@ -119,8 +119,8 @@ void object_pane_draw(ObjectPane *pane, const Picture *picture, Box box)
     }
     picture_draw_image(picture, box);
     draw_labels(pane, picture, box);
-    if (selected)
-        draw_mark(picture_locate(picture, box, selected->area), box);
+    if (has_selection)
+        draw_mark(picture_locate(picture, box, pane->objects.items[pane->selected].area), box);
 }
 
 Screen *object_history_screen(View *view, const ObjectPane *pane, uint64_t packet)
