@@ -122,8 +122,7 @@ static void leave(UrlSource *url)
         return;
     url->has_left = true;
     url->unsent.size = 0;
-    add_client_frame(&url->unsent, OPCODE_CLOSE,
-                     bytes_of((uint8_t[]){CLOSE_NORMAL >> 8, CLOSE_NORMAL & 0xff}, 2));
+    add_client_frame(&url->unsent, OPCODE_CLOSE, NORMAL_CLOSE_PAYLOAD);
     Nanos deadline = clock_steady() + FAREWELL;
     ClientSocket *link = url->peer.link;
     if (!client_socket_send(link, buffer_bytes(&url->unsent), deadline))

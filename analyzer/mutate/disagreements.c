@@ -30,25 +30,37 @@ static Dispute dispute_of(const Mutant *mutant, Response response)
     }
 }
 
+static bool gets_any_valid_right(const Batch *batch, const Response *responses)
+{
+    for (size_t i = 0; i < batch->mutants.count; i++)
+        if (batch->mutants.items[i].valid &&
+            dispute_of(&batch->mutants.items[i], responses[i]) == DISPUTE_NONE)
+            return true;
+    return false;
+}
+
 /* A bit for each trait with which no valid mutant, or next to none, came out right. One may by
  * luck, as when a decoder that gives every pixel full alpha meets an opaque sprite. */
 static unsigned find_lacking_traits(const Batch *batch, const Response *responses)
 {
+    if (!gets_any_valid_right(batch, responses))
+        return 0;
     unsigned lacking = 0;
-    size_t right_in_all = 0;
     for (Trait trait = 0; trait < TRAIT_COUNT; trait++) {
         size_t right = 0, wrong = 0;
         for (size_t i = 0; i < batch->mutants.count; i++) {
             const Mutant *mutant = &batch->mutants.items[i];
-            bool is_right = mutant->valid && dispute_of(mutant, responses[i]) == DISPUTE_NONE;
-            right_in_all += is_right;
-            if (mutant->valid && mutant->traits >> trait & 1 && !(mutant->traits & lacking))
-                ++*(is_right ? &right : &wrong);
+            if (!mutant->valid || !(mutant->traits >> trait & 1) || mutant->traits & lacking)
+                continue;
+            if (dispute_of(mutant, responses[i]) == DISPUTE_NONE)
+                right++;
+            else
+                wrong++;
         }
         if (wrong >= LEAST_TELLING_MUTANTS && right * 10 <= wrong)
             lacking |= 1U << trait;
     }
-    return right_in_all ? lacking : 0;
+    return lacking;
 }
 
 static Phrase rule_of(const Mutant *mutant, unsigned lacking_traits)

@@ -74,7 +74,7 @@ static Signs deliver(Visit *visit, const Mutant *mutant, Signs wanted)
     if (visit->is_closed) /* it may be dying, and still take one more connection */
         poll(NULL, 0, (int)(BLIND_WAIT / MILLISECOND));
     frames.size = 0;
-    add_client_frame(&frames, OPCODE_CLOSE, LITERAL("\x03\xe8"));
+    add_client_frame(&frames, OPCODE_CLOSE, NORMAL_CLOSE_PAYLOAD);
     client_socket_send(visit->peer.link, buffer_bytes(&frames), clock_steady() + BLIND_WAIT);
     buffer_free(&frames);
     return (Signs){visit->seen.pong, visit->seen.ticks >= AWAITED_TICKS ? AWAITED_TICKS : 0};

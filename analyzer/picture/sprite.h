@@ -43,3 +43,10 @@ Sprite *sprite_set_find(const SpriteSet *set, uint16_t id);
 void sprite_set_forget(SpriteSet *set, uint16_t id);
 SpriteSet sprite_set_copy(const SpriteSet *set);
 void sprite_set_clear(SpriteSet *set);
+
+/* Tells payloads or pixels apart, along with the size of `shape` and what they are encoded in. */
+static inline Digest shaped_digest(Bytes bytes, const SpriteDefinition *shape, Encoding encoding)
+{
+    return digest_bytes(bytes,
+                        (uint64_t)encoding << 32 | (uint64_t)shape->width << 16 | shape->height);
+}

@@ -14,6 +14,11 @@ typedef struct {
     uint64_t unsampled_bytes; /* that count at their old size, as sampling passed them over */
 } PlayGroup;
 
+static inline Bytes play_group_label(const PlayGroup *group)
+{
+    return group->label ? bytes_of(group->label, group->label_size) : LITERAL("(further labels)");
+}
+
 typedef struct {
     RepackOptions options;
     Table groups;   /* of PlayGroup */

@@ -23,12 +23,6 @@ typedef struct {
     Artwork *picture;
 } BySprite;
 
-static Digest digest_of(Bytes bytes, const SpriteDefinition *shape, Encoding encoding)
-{
-    return digest_bytes(bytes,
-                        (uint64_t)encoding << 32 | (uint64_t)shape->width << 16 | shape->height);
-}
-
 /* Returns the first item that was given with this digest. */
 static void *first_with(Table *table, Digest digest, void *item)
 {
@@ -45,7 +39,7 @@ static Artwork *picture_of(Job *job, const Sprite *sprite, Table *by_sprite, Tab
     if (known->picture)
         return known->picture;
     const SpriteDefinition *definition = &sprite->definition;
-    Digest digest = digest_of(definition->payload, definition, definition->encoding);
+    Digest digest = shaped_digest(definition->payload, definition, definition->encoding);
     ByDigest *same = table_obtain(by_payload, &digest, NULL);
     if (!same->first) {
         Artwork *picture = same->first = NEW(Artwork);
@@ -93,7 +87,7 @@ static uint32_t index_picture(Artwork *picture, Bytes rgba)
                 .height = definition->height,
                 .colors = colors,
                 .indices = indices,
-                .digest = digest_of(buffer_bytes(&indices), definition, ENCODING_INDEXED),
+                .digest = shaped_digest(buffer_bytes(&indices), definition, ENCODING_INDEXED),
                 .family = picture->plane};
     return colors;
 }
@@ -154,7 +148,7 @@ static void examine_picture(Worker *worker, void *subject, const RepackOptions *
         Bytes rgba = buffer_bytes(&decoded);
         if (!picture->has_swaps)
             picture->colors = index_picture(picture, rgba);
-        picture->digest = digest_of(rgba, definition, ENCODING_DEFLATE);
+        picture->digest = shaped_digest(rgba, definition, ENCODING_DEFLATE);
         picture->upscale = raster_upscale(rgba, definition->width, definition->height);
         price_picture(worker, picture, rgba);
     }

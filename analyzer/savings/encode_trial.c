@@ -111,8 +111,7 @@ bool encode_trial_finish(EncodeTrial *trial, SavingsLedger *ledger)
         const PlayGroup *group = table_at(&trial->play.groups, i);
         double saved = (double)group->old_bytes - (double)group->new_bytes;
         double sampled = (double)(group->old_bytes - group->unsampled_bytes);
-        Bytes label =
-            group->label ? bytes_of(group->label, group->label_size) : LITERAL("(further labels)");
+        Bytes label = play_group_label(group);
         savings_ledger_add(ledger, SAVING_ENCODE, totals_label_index(&ledger->labels, label),
                            llround(saved * (double)group->old_bytes / sampled));
         ledger->is_sampled[SAVING_ENCODE] |= group->unsampled_bytes > 0;

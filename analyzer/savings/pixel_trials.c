@@ -21,17 +21,13 @@ PixelTrials pixel_trials_new(void)
     return (PixelTrials){TABLE_OF(Trial), .pixels_allowed = REPACK_FREE_PIXELS};
 }
 
-static uint64_t shape_of(const SpriteDefinition *sprite)
-{
-    return (uint64_t)sprite->width << 16 | sprite->height;
-}
-
 Digest payload_digest(const Sprite *sprite)
 {
     const SpriteDefinition *definition = &sprite->definition;
-    uint64_t seed = (uint64_t)definition->encoding << 32 | shape_of(definition);
-    return digest_bytes(definition->payload,
-                        seed ^ (sprite->plane ? sprite->plane->digest.low : 0));
+    Digest digest = shaped_digest(definition->payload, definition, definition->encoding);
+    if (sprite->plane)
+        digest.low ^= sprite->plane->digest.low;
+    return digest;
 }
 
 /* NULL for one that is faulty or past the limit. */
@@ -53,7 +49,7 @@ static const Trial *try_sprite(PixelTrials *trials, const Sprite *sprite)
     if (trials->by_payload.count == MOST_PAYLOADS)
         table_clear(&trials->by_payload);
     trial = table_obtain(&trials->by_payload, &key, NULL);
-    trial->pixels = digest_bytes(buffer_bytes(&trials->rgba), shape_of(definition));
+    trial->pixels = shaped_digest(buffer_bytes(&trials->rgba), definition, ENCODING_DEFLATE);
     trial->crop_saving = crop_saving(sprite, buffer_bytes(&trials->rgba));
     return trial;
 }

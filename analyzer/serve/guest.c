@@ -169,7 +169,7 @@ bool guest_is_playing(const Guest *guest)
 
 void guest_close(Guest *guest)
 {
-    guest_send(guest, OPCODE_CLOSE, LITERAL("\x03\xe8"));
+    guest_send(guest, OPCODE_CLOSE, NORMAL_CLOSE_PAYLOAD);
     listen_until(guest, clock_steady() + guest->rules->farewell, guest->rules->farewell);
 }
 

@@ -25,6 +25,9 @@ enum {
     CLOSE_GOING_AWAY = 1001,
 };
 
+/* The payload of a close frame with CLOSE_NORMAL. */
+#define NORMAL_CLOSE_PAYLOAD LITERAL("\x03\xe8")
+
 typedef struct {
     uint64_t length;
     uint8_t opcode, reserved, header_size;

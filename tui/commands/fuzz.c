@@ -39,12 +39,19 @@ static bool check_usage(const Options *options, Words *command, Error *error)
     return !options->exec || command->count || fail(error, "--exec: the command is empty");
 }
 
+/* Sets `path` to that of a file in the folder, and fails if that is an input. */
+static bool claim_path(const Options *options, Fuzzing *fuzzing, const char *name, Buffer *path,
+                       Error *error)
+{
+    buffer_printf(path, "%s/%s", buffer_text(&fuzzing->folder), name);
+    return guard_allows(options->input.guard, buffer_text(path), error);
+}
+
 static bool save(const Options *options, Fuzzing *fuzzing, const char *name, Bytes content,
                  Error *error)
 {
     Buffer path = {0};
-    buffer_printf(&path, "%s/%s", buffer_text(&fuzzing->folder), name);
-    bool saved = guard_allows(options->input.guard, buffer_text(&path), error) &&
+    bool saved = claim_path(options, fuzzing, name, &path, error) &&
                  file_write(buffer_text(&path), content, error);
     buffer_free(&path);
     return saved;
@@ -117,8 +124,7 @@ static bool save_picture(const Options *options, Fuzzing *fuzzing, const Disagre
     Image image =
         mutant_picture(&fuzzing->batch.mutants.items[group->smallest], group->response.wrong_at);
     Buffer path = {0};
-    buffer_printf(&path, "%s/%s", buffer_text(&fuzzing->folder), name.text);
-    bool saved = guard_allows(options->input.guard, buffer_text(&path), error) &&
+    bool saved = claim_path(options, fuzzing, name.text, &path, error) &&
                  image_write_png(&image, buffer_text(&path), error);
     buffer_free(&path);
     image_free(&image);

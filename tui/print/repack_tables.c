@@ -155,8 +155,7 @@ static void add_play(const TableOutput *page, const Play *play)
     uint64_t sprites = 0;
     for (size_t i = 0; i < play->groups.count; i++) {
         const PlayGroup *group = table_at(&play->groups, i);
-        Bytes label =
-            group->label ? bytes_of(group->label, group->label_size) : LITERAL("(further labels)");
+        Bytes label = play_group_label(group);
         PUSH(lines, (SavingRow){format_count(group->sprites), label, group->old_bytes,
                                 group->new_bytes, .place = i});
         add_to(&total, &LAST(lines));
