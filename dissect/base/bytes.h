@@ -10,6 +10,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+#define ROUND_UP(number, step) (((number) + (step)-1) / (step) * (step))
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -88,6 +90,11 @@ static inline uint16_t load_u16le(const uint8_t *p)
 static inline uint32_t load_u32le(const uint8_t *p)
 {
     return (uint32_t)p[0] | (uint32_t)p[1] << 8 | (uint32_t)p[2] << 16 | (uint32_t)p[3] << 24;
+}
+
+static inline uint64_t load_u64le(const uint8_t *p)
+{
+    return load_u32le(p) | (uint64_t)load_u32le(p + 4) << 32;
 }
 
 static inline uint16_t load_u16be(const uint8_t *p)

@@ -40,14 +40,23 @@ size_t utf8_decode(Bytes text, uint32_t *character)
     return length;
 }
 
+static size_t ascii_run(Bytes text)
+{
+    size_t at = 0;
+    while (at + sizeof(uint64_t) <= text.size && !(load_u64le(text.data + at) & EACH_BYTE(0x80)))
+        at += sizeof(uint64_t);
+    while (at < text.size && text.data[at] < 0x80)
+        at++;
+    return at;
+}
+
 bool utf8_is_valid(Bytes text)
 {
-    for (size_t at = 0; at < text.size;) {
+    for (size_t length; (text = bytes_skip(text, ascii_run(text))).size;
+         text = bytes_skip(text, length)) {
         uint32_t character;
-        size_t length = text.data[at] < 0x80 ? 1 : utf8_decode(bytes_skip(text, at), &character);
-        if (length == 0)
+        if ((length = utf8_decode(text, &character)) == 0)
             return false;
-        at += length;
     }
     return true;
 }

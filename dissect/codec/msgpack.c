@@ -8,8 +8,6 @@ enum {
     PARSING_COST = 8, /* of a byte, in bytes that could be inflated meanwhile */
 };
 
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
 void unpack_open(Unpacker *unpacker, Bytes bytes)
 {
     unpacker->all = bytes;
@@ -46,25 +44,50 @@ uint64_t pack_read_number(Cursor *cursor, unsigned size)
     }
 }
 
-static PackValue integer_of(int64_t integer)
+/* These fill in a zeroed value. Returning one that was just written in pieces would stall the
+ * processor. */
+
+static void set_integer(PackValue *value, PackType type, int64_t integer)
 {
-    return (PackValue){.type = PACK_INTEGER, .integer = integer};
+    value->type = type;
+    value->integer = integer;
 }
 
-static PackValue read_unsigned(Cursor *cursor, unsigned size)
+static void set_real(PackValue *value, double real)
 {
-    uint64_t value = pack_read_number(cursor, size);
-    return value > INT64_MAX ? (PackValue){.type = PACK_REAL, .real = (double)value}
-                             : integer_of((int64_t)value);
+    value->type = PACK_REAL;
+    value->real = real;
 }
 
-static PackValue read_signed(Cursor *cursor, unsigned size)
+static void set_container(PackValue *value, PackType type, uint64_t count)
+{
+    value->type = type;
+    value->count = (uint32_t)count;
+}
+
+static void set_record(PackValue *value, const RecordShape *shape)
+{
+    set_container(value, PACK_OBJECT, shape->count);
+    value->bytes = shape->keys;
+    value->is_record = true;
+}
+
+static void read_unsigned(PackValue *value, Cursor *cursor, unsigned size)
+{
+    uint64_t number = pack_read_number(cursor, size);
+    if (number > INT64_MAX)
+        set_real(value, (double)number);
+    else
+        set_integer(value, PACK_INTEGER, (int64_t)number);
+}
+
+static void read_signed(PackValue *value, Cursor *cursor, unsigned size)
 {
     uint64_t sign = UINT64_C(1) << (size * 8 - 1);
-    return integer_of((int64_t)((pack_read_number(cursor, size) ^ sign) - sign));
+    set_integer(value, PACK_INTEGER, (int64_t)((pack_read_number(cursor, size) ^ sign) - sign));
 }
 
-static PackValue read_real(Cursor *cursor, bool is_double)
+static void read_real(PackValue *value, Cursor *cursor, bool is_double)
 {
     union {
         uint32_t bits32;
@@ -76,26 +99,16 @@ static PackValue read_real(Cursor *cursor, bool is_double)
         number.bits64 = cursor_u64be(cursor);
     else
         number.bits32 = cursor_u32be(cursor);
-    return (PackValue){.type = PACK_REAL, .real = is_double ? number.real : number.single};
+    set_real(value, is_double ? number.real : number.single);
 }
 
-static PackValue read_bytes(Cursor *cursor, PackType type, uint64_t size)
+static void read_bytes(PackValue *value, Cursor *cursor, PackType type, uint64_t size)
 {
-    return (PackValue){.type = type, .bytes = cursor_bytes(cursor, (size_t)size)};
+    value->type = type;
+    value->bytes = cursor_bytes(cursor, (size_t)size);
 }
 
-static PackValue container(PackType type, uint64_t count)
-{
-    return (PackValue){.type = type, .count = (uint32_t)count};
-}
-
-static PackValue begin_record(const RecordShape *shape)
-{
-    return (PackValue){
-        .type = PACK_OBJECT, .count = shape->count, .bytes = shape->keys, .is_record = true};
-}
-
-static PackValue define_record(Unpacker *unpacker, uint8_t id)
+static void define_record(PackValue *value, Unpacker *unpacker, uint8_t id)
 {
     Cursor *cursor = &unpacker->cursor;
     uint8_t first = cursor_u8(cursor);
@@ -110,65 +123,68 @@ static PackValue define_record(Unpacker *unpacker, uint8_t id)
     if (!sound) {
         if (!cursor->overrun)
             unpack_fail(unpacker, "a record needs an id from 0x40 to 0x7f and a list of text keys");
-        return (PackValue){PACK_NIL};
+        return;
     }
     RecordShape *shape = &unpacker->shapes[id - FIRST_RECORD_ID];
     *shape = (RecordShape){bytes_head(keys, keys.size - cursor->left), count};
     unpacker->defined |= UINT64_C(1) << (id - FIRST_RECORD_ID);
-    return begin_record(shape);
+    set_record(value, shape);
 }
 
-static PackValue read_extension(Unpacker *unpacker, uint64_t size)
+static void read_extension(PackValue *value, Unpacker *unpacker, uint64_t size)
 {
     uint8_t type = cursor_u8(&unpacker->cursor);
-    PackValue value = read_bytes(&unpacker->cursor, PACK_BINARY, size);
-    if (value.bytes.size == 1 && type == RECORD_EXTENSION)
-        return define_record(unpacker, value.bytes.data[0]);
-    if (value.bytes.size == 1 && type == 0 && value.bytes.data[0] == 0)
-        return (PackValue){PACK_UNDEFINED};
-    return value;
+    Bytes data = cursor_bytes(&unpacker->cursor, (size_t)size);
+    if (data.size == 1 && type == RECORD_EXTENSION) {
+        define_record(value, unpacker, data.data[0]);
+    } else if (data.size == 1 && type == 0 && data.data[0] == 0) {
+        value->type = PACK_UNDEFINED;
+    } else {
+        value->type = PACK_BINARY;
+        value->bytes = data;
+    }
 }
 
-/* For the first bytes from 0xc0 to 0xdf. */
-static PackValue read_tagged(Unpacker *unpacker, uint8_t first)
+/* For the first bytes from 0xc2 to 0xdf. */
+static void read_tagged(PackValue *value, Unpacker *unpacker, uint8_t first)
 {
     Cursor *cursor = &unpacker->cursor;
-    if (first == 0xc1)
-        unpack_fail(unpacker, "the byte 0xc1 starts no value");
-    if (first <= 0xc1)
-        return (PackValue){PACK_NIL};
     if (first <= 0xc3)
-        return (PackValue){.type = PACK_BOOLEAN, .integer = first & 1};
-    if (first <= 0xc6)
-        return read_bytes(cursor, PACK_BINARY, pack_read_number(cursor, 1U << (first - 0xc4)));
-    if (first <= 0xc9)
-        return read_extension(unpacker, pack_read_number(cursor, 1U << (first - 0xc7)));
-    if (first <= 0xcb)
-        return read_real(cursor, first == 0xcb);
-    if (first <= 0xcf)
-        return read_unsigned(cursor, 1U << (first - 0xcc));
-    if (first <= 0xd3)
-        return read_signed(cursor, 1U << (first - 0xd0));
-    if (first <= 0xd8)
-        return read_extension(unpacker, 1U << (first - 0xd4));
-    if (first <= 0xdb)
-        return read_bytes(cursor, PACK_TEXT, pack_read_number(cursor, 1U << (first - 0xd9)));
-    return container(first <= 0xdd ? PACK_ARRAY : PACK_OBJECT,
-                     pack_read_number(cursor, first & 1 ? 4 : 2));
+        set_integer(value, PACK_BOOLEAN, first & 1);
+    else if (first <= 0xc6)
+        read_bytes(value, cursor, PACK_BINARY, pack_read_number(cursor, 1U << (first - 0xc4)));
+    else if (first <= 0xc9)
+        read_extension(value, unpacker, pack_read_number(cursor, 1U << (first - 0xc7)));
+    else if (first <= 0xcb)
+        read_real(value, cursor, first == 0xcb);
+    else if (first <= 0xcf)
+        read_unsigned(value, cursor, 1U << (first - 0xcc));
+    else if (first <= 0xd3)
+        read_signed(value, cursor, 1U << (first - 0xd0));
+    else if (first <= 0xd8)
+        read_extension(value, unpacker, 1U << (first - 0xd4));
+    else if (first <= 0xdb)
+        read_bytes(value, cursor, PACK_TEXT, pack_read_number(cursor, 1U << (first - 0xd9)));
+    else
+        set_container(value, first <= 0xdd ? PACK_ARRAY : PACK_OBJECT,
+                      pack_read_number(cursor, first & 1 ? 4 : 2));
 }
 
-static PackValue read_value(Unpacker *unpacker)
+static void read_value(PackValue *value, Unpacker *unpacker)
 {
     uint8_t first = cursor_u8(&unpacker->cursor);
-    if (first < 0x80)
-        return unpack_starts_record(unpacker, first)
-                   ? begin_record(&unpacker->shapes[first - FIRST_RECORD_ID])
-                   : integer_of(first);
-    if (first < 0xa0)
-        return container(first < 0x90 ? PACK_OBJECT : PACK_ARRAY, first & 0x0fU);
-    if (first < 0xc0)
-        return read_bytes(&unpacker->cursor, PACK_TEXT, first & 0x1fU);
-    return first < 0xe0 ? read_tagged(unpacker, first) : integer_of(first - 0x100);
+    if (unpack_starts_record(unpacker, first))
+        set_record(value, &unpacker->shapes[first - FIRST_RECORD_ID]);
+    else if (first < 0x80 || first >= 0xe0)
+        set_integer(value, PACK_INTEGER, (int8_t)first);
+    else if (first < 0xa0)
+        set_container(value, first < 0x90 ? PACK_OBJECT : PACK_ARRAY, first & 0x0fU);
+    else if (first < 0xc0)
+        read_bytes(value, &unpacker->cursor, PACK_TEXT, first & 0x1fU);
+    else if (first == NO_VALUE_BYTE)
+        unpack_fail(unpacker, "the byte 0xc1 starts no value");
+    else if (first > NO_VALUE_BYTE)
+        read_tagged(value, unpacker, first);
 }
 
 COLD static void pay(Unpacker *unpacker)
@@ -181,14 +197,16 @@ COLD static void pay(Unpacker *unpacker)
     }
 }
 
-PackValue unpack_value(Unpacker *unpacker)
+void unpack_into(Unpacker *unpacker, PackValue *value)
 {
     if (unpacker->cursor.left < unpacker->next_payment)
         pay(unpacker);
-    PackValue value = read_value(unpacker);
+    *value = (PackValue){PACK_NIL};
+    read_value(value, unpacker);
     if (unpacker->cursor.overrun)
         unpack_fail(unpacker, "it ends inside a value");
-    return unpacker->error ? (PackValue){PACK_NIL} : value;
+    if (unpacker->error)
+        *value = (PackValue){PACK_NIL};
 }
 
 Bytes unpack_key(Unpacker *unpacker, PackValue *object, unsigned depth)
@@ -244,13 +262,6 @@ void unpack_skip(Unpacker *unpacker, PackValue value, unsigned depth)
         if (inner.type >= PACK_ARRAY)
             unpack_skip(unpacker, inner, depth + 1);
     }
-}
-
-bool pack_integer(PackValue value, int64_t *integer)
-{
-    bool is_real = value.type == PACK_REAL && value.real > -9e18 && value.real < 9e18;
-    *integer = is_real ? (int64_t)value.real : value.integer;
-    return is_real ? (double)*integer == value.real : value.type == PACK_INTEGER;
 }
 
 bool pack_starts_array(Bytes bytes)

@@ -10,7 +10,10 @@
 enum {
     FIRST_RECORD_ID = 0x40,
     RECORD_IDS = 64,
+    NO_VALUE_BYTE = 0xc1,
 };
+
+#define PACKED_UNDEFINED LITERAL("\xd4\0\0")
 
 typedef enum {
     PACK_NIL,
@@ -61,7 +64,14 @@ static inline size_t unpack_offset(const Unpacker *unpacker)
 /* Stops the reading, unless it has failed already. Returns false. */
 bool unpack_fail(Unpacker *unpacker, const char *error);
 
-PackValue unpack_value(Unpacker *unpacker);
+void unpack_into(Unpacker *unpacker, PackValue *value);
+
+ALWAYS_INLINE PackValue unpack_value(Unpacker *unpacker)
+{
+    PackValue value;
+    unpack_into(unpacker, &value);
+    return value;
+}
 
 /* Reads the key of an object's next member, whose value must be read next. No bytes unless it is
  * text. `depth` is the number of arrays and objects around the member. */
@@ -77,7 +87,12 @@ bool pack_starts_array(Bytes bytes);
 bool pack_starts_object(Bytes bytes);
 
 /* JavaScript writes large whole numbers as reals. */
-bool pack_integer(PackValue value, int64_t *integer);
+ALWAYS_INLINE bool pack_integer(PackValue value, int64_t *integer)
+{
+    bool is_real = value.type == PACK_REAL && value.real > -9e18 && value.real < 9e18;
+    *integer = is_real ? (int64_t)value.real : value.integer;
+    return is_real ? (double)*integer == value.real : value.type == PACK_INTEGER;
+}
 
 static inline bool pack_is_absent(PackValue value)
 {
@@ -110,6 +125,9 @@ ALWAYS_INLINE bool unpack_starts_record(const Unpacker *unpacker, uint8_t byte)
 ALWAYS_INLINE size_t unpack_number_size(const Unpacker *unpacker, uint8_t first)
 {
     static const uint8_t sizes[] = {5, 9, 2, 3, 5, 9, 2, 3, 5, 9}; /* from 0xca on */
+    if (__builtin_expect(first == 0xcb,
+                         1)) /* a branch is predicted, where the table must be waited for */
+        return sizes[1];
     if (first >= 0xca && first <= 0xd3)
         return sizes[first - 0xca];
     return first >= 0xe0 || (first < 0x80 && !unpack_starts_record(unpacker, first));
@@ -159,11 +177,7 @@ ALWAYS_INLINE bool pack_read_shape_key(Cursor *cursor, Bytes *key)
 ALWAYS_INLINE void unpack_shape_of_value(Unpacker *unpacker, PackValue *value)
 {
     Cursor *cursor = &unpacker->cursor;
-    if (cursor->left <= unpacker->next_payment) {
-        *value = unpack_value(unpacker);
-        return;
-    }
-    uint8_t first = *cursor->at;
+    uint8_t first = cursor->left > unpacker->next_payment ? *cursor->at : NO_VALUE_BYTE;
     size_t size = unpack_number_size(unpacker, first);
     if (size && size <= cursor->left) {
         *value = (PackValue){PACK_INTEGER};
@@ -174,8 +188,11 @@ ALWAYS_INLINE void unpack_shape_of_value(Unpacker *unpacker, PackValue *value)
         const RecordShape *shape = &unpacker->shapes[first - FIRST_RECORD_ID];
         *value = (PackValue){PACK_OBJECT, shape->count, .bytes = shape->keys, .is_record = true};
         size = 1;
+    } else if (first == 0xd4 && bytes_start_with(cursor_rest(cursor), PACKED_UNDEFINED)) {
+        *value = (PackValue){PACK_UNDEFINED};
+        size = PACKED_UNDEFINED.size;
     } else {
-        *value = unpack_value(unpacker);
+        unpack_into(unpacker, value);
         return;
     }
     cursor_skip(cursor, size);

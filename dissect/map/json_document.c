@@ -1,5 +1,7 @@
 #include "dissect/map/json_document.h"
 
+#include <ctype.h>
+
 #include "dissect/base/limits.h"
 
 enum {
@@ -210,15 +212,25 @@ void json_check_total(Map *map, const JsonNode *root, const char *key, uint64_t 
                   json_describe(total).text, actual);
 }
 
+static bool starts_with_marker(Bytes text)
+{
+    static const char *const markers[] = {"block",      "chunkSize\"", "origin\"",   "typeMap\"",
+                                          "typemap\"",  "mpw\"",       "mapWidth\"", "minX\"",
+                                          "modelUri\"", "algorithm\"", "varint",     "hytopia."};
+    if (text.size < 2 || !isalpha(text.data[0]) || !isalpha(text.data[1]))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(markers); i++)
+        if (memcmp(text.data, markers[i], 2) == 0 &&
+            bytes_start_with(text, bytes_of_text(markers[i])))
+            return true;
+    return false;
+}
+
 /* Passing traffic is parsed only if a key of some map format stands near its start. */
 static bool has_marker(Bytes head)
 {
-    static const char *const markers[] = {"\"block",       "\"chunkSize\"", "\"origin\"",
-                                          "\"typeMap\"",   "\"typemap\"",   "\"mpw\"",
-                                          "\"mapWidth\"",  "\"minX\"",      "\"modelUri\"",
-                                          "\"algorithm\"", "\"varint",      "\"hytopia."};
-    for (size_t i = 0; i < COUNT_OF(markers); i++)
-        if (bytes_contain(head, markers[i]))
+    for (size_t at = 0; at < head.size; at++)
+        if (head.data[at] == '"' && starts_with_marker(bytes_skip(head, at + 1)))
             return true;
     bool ends_in_long_string =
         head.size == MAP_HEAD_BYTES && !bytes_contain(bytes_skip(head, MAP_HEAD_BYTES / 2), "\"");

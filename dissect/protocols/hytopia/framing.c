@@ -33,7 +33,7 @@ bool hytopia_begin(HytopiaReader *reader, PackValue *payload)
     if (!pack_integer(unpack_value(unpacker), &id) || id < 0 || id > UINT32_MAX)
         return unpack_fail(unpacker, "the id of a message is not a whole number from 0 up");
     reader->at_payload = unpacker->cursor;
-    *payload = unpack_value(unpacker);
+    unpack_into(unpacker, payload);
     message->type = hytopia_type((uint32_t)id);
     message->numbers[HYTOPIA_ID] = id;
     message->numbers[HYTOPIA_HAS_TICK] = frame.count == 3;
