@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static const Target *const targets[] = {
     &target_capture, &target_tcp,    &target_tls,    &target_websocket, &target_http2,
     &target_quic,    &target_http3,  &target_sprite, &target_hytopia,   &target_documents,
-    &target_har,     &target_pasted, &target_filter, &target_map,
+    &target_har,     &target_pasted, &target_filter, &target_snappy,    &target_map,
 };
 
 static const Target *target;

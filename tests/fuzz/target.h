@@ -12,7 +12,7 @@ typedef struct {
 
 extern const Target target_capture, target_tcp, target_tls, target_websocket, target_http2,
     target_quic, target_http3, target_sprite, target_hytopia, target_documents, target_har,
-    target_pasted, target_filter;
+    target_pasted, target_filter, target_snappy;
 
 /* Stands for a target for each map format, and for "map", which detects the format. */
 extern const Target target_map;

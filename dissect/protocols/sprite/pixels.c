@@ -2,6 +2,8 @@
 
 #include <snappy-c.h>
 
+#include "dissect/codec/snappy_check.h"
+
 enum {
     INFLATE_STEP = 128 * 1024,
 };
@@ -22,7 +24,7 @@ static void check_snappy(Bytes block, size_t expected, PayloadVerdict *verdict)
         condemn(verdict, FINDING_SPRITE_SIZE_MISMATCH,
                 phrase("expected %zu bytes of RGBA, but the Snappy block declares %zu", expected,
                        declared));
-    else if (snappy_validate_compressed_buffer((const char *)block.data, block.size) != SNAPPY_OK)
+    else if (!snappy_block_decodes_to(block, declared))
         condemn(verdict, FINDING_SPRITE_BAD_SNAPPY,
                 phrase("the Snappy block of %zu bytes does not decode to the %zu that it declares",
                        block.size, declared));
