@@ -107,7 +107,7 @@ static void mask_header(const SealingKeys *keys, uint8_t *first, uint8_t *number
     uint8_t mask[2 * SAMPLE_BYTES];
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
     int size;
-    insist(EVP_EncryptInit(context, EVP_get_cipherbyname(keys->suite->mask_cipher), keys->mask_key,
+    insist(EVP_EncryptInit(context, EVP_get_cipherbyname(keys->suite->bare_cipher), keys->mask_key,
                            is_aes ? NULL : sample) &&
            EVP_EncryptUpdate(context, mask, &size, is_aes ? sample : zeros, SAMPLE_BYTES));
     EVP_CIPHER_CTX_free(context);

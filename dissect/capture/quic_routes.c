@@ -42,6 +42,7 @@ bool route_owner_has_client_id(const RouteOwner *owner, Bytes id)
 
 static void remove_key(QuicRoutes *routes, const RouteOwner *owner, const RouteKey *key)
 {
+    routes->changes++;
     const RouteEntry *entry = table_find(&routes->routes, key);
     if (entry && entry->owner == owner)
         table_remove(&routes->routes, key);
@@ -54,6 +55,7 @@ static bool add_key(QuicRoutes *routes, RouteOwner *owner, Direction from, Route
         return false;
     entry->owner = owner;
     entry->from = from;
+    routes->changes++;
     PUSH(owner->keys, key);
     if (owner->keys.count <= MOST_ROUTES)
         return true;
@@ -69,6 +71,7 @@ static bool add_key(QuicRoutes *routes, RouteOwner *owner, Direction from, Route
 
 bool quic_routes_add_id(QuicRoutes *routes, RouteOwner *owner, Direction from, Bytes id)
 {
+    routes->changes++;
     owner->id_sizes[from] = id.size;
     if (id.size == 0)
         return false;
@@ -121,7 +124,7 @@ static Route find_short_id(const QuicRoutes *routes, const UdpDatagram *udp,
     return route;
 }
 
-Route quic_routes_find(const QuicRoutes *routes, const UdpDatagram *udp)
+static Route look_up(const QuicRoutes *routes, const UdpDatagram *udp)
 {
     const RouteEntry *known =
         table_find(&routes->routes, &(RouteKey){{udp->source, udp->destination}});
@@ -136,4 +139,29 @@ Route quic_routes_find(const QuicRoutes *routes, const UdpDatagram *udp)
     assert(known->owner);
     return (Route){known->owner, known->from, known->owner->id_sizes[known->from],
                    .has_sockets = true};
+}
+
+static bool still_holds(const QuicRoutes *routes, const RecentRoute *recent, const UdpDatagram *udp)
+{
+    return recent->route.owner && recent->changes == routes->changes &&
+           socket_equal(&recent->source, &udp->source) &&
+           socket_equal(&recent->destination, &udp->destination) &&
+           bytes_start_with(bytes_skip(udp->payload, 1),
+                            bytes_of(recent->id, recent->route.id_size));
+}
+
+Route quic_routes_find(QuicRoutes *routes, const UdpDatagram *udp)
+{
+    if (quic_has_long_header(udp->payload))
+        return look_up(routes, udp);
+    RecentRoute *recent =
+        &routes->recent[(udp->source.port * 3U + udp->destination.port * 5U) % RECENT_ROUTES];
+    if (still_holds(routes, recent, udp))
+        return recent->route;
+    Route route = look_up(routes, udp);
+    if (route.is_by_id || route.id_size == 0) {
+        *recent = (RecentRoute){udp->source, udp->destination, .changes = routes->changes, route};
+        memcpy(recent->id, udp->payload.data + 1, route.id_size);
+    }
+    return route;
 }

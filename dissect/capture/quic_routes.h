@@ -24,17 +24,31 @@ typedef struct {
 } RouteOwner;
 
 typedef struct {
-    Table routes;
-    uint32_t id_sizes; /* a bit for each that has occurred */
-} QuicRoutes;
-
-typedef struct {
     RouteOwner *owner; /* NULL if there is no route */
     Direction from;
     size_t id_size;
     bool is_by_id;
     bool has_sockets; /* they lead to the same owner */
 } Route;
+
+enum {
+    RECENT_ROUTES = 256,
+};
+
+/* Where the last short packet between two ports went. It holds until the routes change. */
+typedef struct {
+    Socket source, destination;
+    uint8_t id[QUIC_LONGEST_ID];
+    uint64_t changes;
+    Route route;
+} RecentRoute;
+
+typedef struct {
+    Table routes;
+    uint32_t id_sizes; /* a bit for each that has occurred */
+    uint64_t changes;
+    RecentRoute recent[RECENT_ROUTES];
+} QuicRoutes;
 
 QuicRoutes quic_routes_new(void);
 void quic_routes_free(QuicRoutes *routes);
@@ -49,4 +63,4 @@ bool quic_routes_add_sockets(QuicRoutes *routes, RouteOwner *owner, Direction fr
 
 void quic_routes_forget(QuicRoutes *routes, RouteOwner *owner);
 
-Route quic_routes_find(const QuicRoutes *routes, const UdpDatagram *udp);
+Route quic_routes_find(QuicRoutes *routes, const UdpDatagram *udp);

@@ -5,6 +5,7 @@
 #include <openssl/kdf.h>
 
 #include "dissect/base/cursor.h"
+#include "dissect/transport/short_gcm.h"
 
 enum {
     NONCE_BYTES = 12,
@@ -30,6 +31,7 @@ static const TlsSuite suites[] = {
 struct TlsCipher {
     const TlsSuite *suite;
     EVP_CIPHER_CTX *context;
+    ShortGcm *short_gcm; /* NULL for another cipher */
     uint8_t iv[NONCE_BYTES];
     uint8_t secret[TLS_LONGEST_SECRET];
     size_t secret_size; /* 0 in TLS 1.2 */
@@ -84,6 +86,7 @@ static TlsCipher *cipher_new(const TlsSuite *suite, const uint8_t *key, Bytes iv
     TlsCipher *cipher = NEW(TlsCipher);
     cipher->suite = suite;
     cipher->context = memory_checked(EVP_CIPHER_CTX_new());
+    cipher->short_gcm = suite->gcm ? short_gcm_new(suite->bare_cipher, key) : NULL;
     memcpy(cipher->iv, iv.data, iv.size);
     if (EVP_DecryptInit_ex(cipher->context, EVP_get_cipherbyname(suite->cipher), NULL, key, NULL) ==
         1)
@@ -140,25 +143,35 @@ TlsCipher *tls13_next_cipher(const TlsCipher *cipher)
 
 void tls_cipher_free(TlsCipher *cipher)
 {
-    if (cipher)
-        EVP_CIPHER_CTX_free(cipher->context);
+    if (!cipher)
+        return;
+    EVP_CIPHER_CTX_free(cipher->context);
+    short_gcm_free(cipher->short_gcm);
     free(cipher);
 }
 
-static bool decrypt(EVP_CIPHER_CTX *context, const uint8_t *nonce, Bytes associated, Bytes sealed,
-                    Buffer *plain)
+static bool open_with_evp(EVP_CIPHER_CTX *context, const uint8_t *nonce, Bytes associated,
+                          Bytes sealed, uint8_t *plain)
 {
     size_t size = sealed.size - TLS_TAG_BYTES;
     int written;
+    return EVP_DecryptInit_ex(context, NULL, NULL, NULL, nonce) == 1 &&
+           EVP_DecryptUpdate(context, NULL, &written, associated.data, (int)associated.size) == 1 &&
+           EVP_DecryptUpdate(context, plain, &written, sealed.data, (int)size) == 1 &&
+           EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TLS_TAG_BYTES,
+                               (void *)(sealed.data + size)) == 1 &&
+           EVP_DecryptFinal_ex(context, plain + size, &written) == 1;
+}
+
+static bool decrypt(TlsCipher *cipher, const uint8_t *nonce, Bytes associated, Bytes sealed,
+                    Buffer *plain)
+{
+    size_t size = sealed.size - TLS_TAG_BYTES;
     plain->size = 0;
     uint8_t *out = buffer_room(plain, size + 1);
-    bool authentic =
-        EVP_DecryptInit_ex(context, NULL, NULL, NULL, nonce) == 1 &&
-        EVP_DecryptUpdate(context, NULL, &written, associated.data, (int)associated.size) == 1 &&
-        EVP_DecryptUpdate(context, out, &written, sealed.data, (int)size) == 1 &&
-        EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TLS_TAG_BYTES,
-                            (void *)(sealed.data + size)) == 1 &&
-        EVP_DecryptFinal_ex(context, out + size, &written) == 1;
+    bool authentic = cipher->short_gcm && size <= LONGEST_SHORT_GCM
+                         ? short_gcm_open(cipher->short_gcm, nonce, associated, sealed, out)
+                         : open_with_evp(cipher->context, nonce, associated, sealed, out);
     plain->size = authentic ? size : 0;
     return authentic;
 }
@@ -175,8 +188,7 @@ bool tls13_cipher_open(TlsCipher *cipher, uint64_t number, Bytes associated, Byt
 {
     uint8_t nonce[NONCE_BYTES];
     make_nonce(cipher, number, nonce);
-    return sealed.size >= TLS_TAG_BYTES &&
-           decrypt(cipher->context, nonce, associated, sealed, plain);
+    return sealed.size >= TLS_TAG_BYTES && decrypt(cipher, nonce, associated, sealed, plain);
 }
 
 static bool open_tls12(TlsCipher *cipher, uint64_t sequence, Bytes record, Buffer *plain)
@@ -191,8 +203,7 @@ static bool open_tls12(TlsCipher *cipher, uint64_t sequence, Bytes record, Buffe
     memcpy(header + 8, record.data, 3);
     header[11] = (uint8_t)((cursor.left - TLS_TAG_BYTES) >> 8);
     header[12] = (uint8_t)(cursor.left - TLS_TAG_BYTES);
-    return decrypt(cipher->context, nonce, bytes_of(header, sizeof header), cursor_rest(&cursor),
-                   plain);
+    return decrypt(cipher, nonce, bytes_of(header, sizeof header), cursor_rest(&cursor), plain);
 }
 
 bool tls_cipher_open(TlsCipher *cipher, uint64_t sequence, Bytes record, Buffer *plain)

@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     const char *cipher, *digest;
-    const char *mask_cipher; /* for QUIC's headers */
+    const char *bare_cipher; /* without a mode or a tag */
     size_t key_size;
     bool gcm;
     uint16_t ids[8];

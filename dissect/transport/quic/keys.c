@@ -40,7 +40,7 @@ QuicKeys *quic_keys_new(const TlsSuite *suite, Bytes secret)
     keys->ciphers[GENERATION_NOW] = tls13_cipher(suite, secret, LABELS_OF_QUIC);
     if (keys->ciphers[GENERATION_NOW] &&
         tls13_expand(suite, secret, "quic hp", mask_key, suite->key_size) &&
-        EVP_EncryptInit_ex(keys->masker, EVP_get_cipherbyname(suite->mask_cipher), NULL, mask_key,
+        EVP_EncryptInit_ex(keys->masker, EVP_get_cipherbyname(suite->bare_cipher), NULL, mask_key,
                            NULL) == 1)
         return keys;
     quic_keys_free(keys);
