@@ -14,6 +14,7 @@ struct Recorder {
     int fd;
     off_t saved;
     Buffer unsaved;
+    ARRAY(size_t) frame_ends; /* in `unsaved` */
     bool has_header, mixed, is_new;
     uint32_t link_type;
 };
@@ -59,14 +60,27 @@ void recorder_add(Recorder *recorder, const Frame *frame)
 {
     add_header(recorder, frame->link_type);
     recorder->mixed |= frame->link_type != recorder->link_type;
-    if (!recorder->mixed)
-        encode_pcap_record(&recorder->unsaved, frame);
+    if (recorder->mixed)
+        return;
+    encode_pcap_record(&recorder->unsaved, frame);
+    PUSH(recorder->frame_ends, recorder->unsaved.size);
 }
 
 /* A pipe or a device cannot be cut, and need not be. */
 static bool cut_to_saved(const Recorder *recorder)
 {
     return ftruncate(recorder->fd, recorder->saved) == 0 || errno == EINVAL;
+}
+
+/* After a write that failed part of the way. */
+static void keep_whole_frames(Recorder *recorder)
+{
+    off_t written = lseek(recorder->fd, 0, SEEK_CUR) - recorder->saved, whole = 0;
+    FOR_EACH (end, recorder->frame_ends)
+        if ((off_t)*end <= written)
+            whole = (off_t)*end;
+    recorder->saved += whole;
+    (void)cut_to_saved(recorder);
 }
 
 bool recorder_flush(Recorder *recorder, Error *error)
@@ -76,9 +90,10 @@ bool recorder_flush(Recorder *recorder, Error *error)
     if (unsaved.size &&
         !((recorder->saved || cut_to_saved(recorder)) && write_fully(recorder->fd, unsaved))) {
         fail(error, "cannot write %s: %s", recorder->path, strerror(errno));
-        (void)cut_to_saved(recorder);
+        keep_whole_frames(recorder);
         return false;
     }
+    recorder->frame_ends.count = 0;
     recorder->saved += (off_t)unsaved.size;
     return !recorder->mixed ||
            fail(error,
@@ -100,5 +115,6 @@ void recorder_free(Recorder *recorder)
         unlink(recorder->path);
     close(recorder->fd);
     buffer_free(&recorder->unsaved);
+    free(recorder->frame_ends.items);
     free(recorder);
 }

@@ -27,6 +27,7 @@ class Failures(Case):
         self.spritecap("report", VILLAGE, "-w", saved, exit=2, preexec_fn=limit(resource.RLIMIT_FSIZE, 100_000))
         self.assertTrue(VILLAGE.read_bytes()[24:].startswith(saved.read_bytes()[24:]))
         self.assertNotIn("is cut off", self.spritecap("report", saved)[0])
+        self.assertGreater(saved.stat().st_size, 80_000)
 
     @unittest.skipUnless(os.path.exists("/dev/full"), "needs /dev/full")
     def test_a_full_standard_output(self):
