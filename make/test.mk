@@ -35,7 +35,9 @@ test-sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' HARDENING= test-unit test-e2e-sanitized
 
 test-threads:
-	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' HARDENING= $(BUILD)/threads/spritecap
+	$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' HARDENING= \
+		$(addprefix $(BUILD)/threads/,spritecap make-island-game tests/dissect/base/test_conveyor)
+	$(BUILD)/threads/tests/dissect/base/test_conveyor
 	SPRITECAP_BUILD=$(abspath $(BUILD)/threads) python3 -B tests/e2e/run.py test_cores.py
 
 # The program with one more row in its table of protocols, for test_new_protocol.py.

@@ -8,7 +8,11 @@
 #include "analyzer/input/content.h"
 #include "analyzer/input/source.h"
 #include "analyzer/os/block_reader.h"
+#include "analyzer/words/units.h"
 #include "dissect/capture/frames.h"
+
+/* A step ends with a wait for the other core, so it must not be much shorter. */
+#define STEP_TIME (8 * MILLISECOND)
 
 typedef struct {
     Source source;
@@ -17,7 +21,7 @@ typedef struct {
     size_t next_name;
     Content *content;
     uint64_t total_bytes, read_bytes;
-    BlockReader *reader;
+    uint8_t *room;
     Bytes unread;
 } Files;
 
@@ -38,7 +42,7 @@ static bool open_next(Files *files, Error *error)
         strcmp(name, "-") == 0 ? dup(STDIN_FILENO) : open(name, O_RDONLY | O_CLOEXEC);
     if (files->source.fd < 0)
         return fail(error, "cannot read %s: %s", shown_name(name), strerror(errno));
-    files->reader = block_reader_new(files->source.fd);
+
     files->content = content_new(files->options, files->dissector, shown_name(name),
                                  strcmp(name, "-") == 0 ? NULL : name);
     return true;
@@ -46,8 +50,7 @@ static bool open_next(Files *files, Error *error)
 
 static void close_present(Files *files)
 {
-    block_reader_free(files->reader);
-    files->reader = NULL;
+
     if (files->source.fd >= 0)
         close(files->source.fd);
     content_free(files->content);
@@ -58,6 +61,7 @@ static void close_present(Files *files)
 
 static RunStatus end_present(Files *files, Error *error)
 {
+    dissector_settle(files->dissector);
     bool finished = content_finish(files->content, files->source.stopping, error);
     close_present(files);
     if (!finished)
@@ -74,7 +78,7 @@ static RunStatus read_block(Files *files, Error *error)
                      0); /* a pipe may carry old times, so the clock says nothing */
         return RUN_IDLE;
     }
-    if (!block_reader_next(files->reader, &files->unread)) {
+    if (!block_read(source->fd, files->room, &files->unread)) {
         if (errno == EINTR || errno == EAGAIN)
             return RUN_BUSY;
         fail(error, "cannot read %s: %s", present_name(files), strerror(errno));
@@ -83,15 +87,14 @@ static RunStatus read_block(Files *files, Error *error)
     if (files->unread.size == 0)
         return end_present(files, error);
     files->read_bytes += files->unread.size;
-    allowance_earn(dissector_allowance(files->dissector), files->unread.size);
+    dissector_earn(files->dissector, files->unread.size);
     if (!source->live && files->total_bytes)
         source->progress = LESSER((double)files->read_bytes / (double)files->total_bytes, 1);
     return RUN_BUSY;
 }
 
-static RunStatus step(void *state, Error *error)
+static RunStatus read_some(Files *files, Error *error)
 {
-    Files *files = state;
     if (!files->content && files->source.stopping)
         return RUN_DONE;
     if (!files->content && !open_next(files, error))
@@ -106,11 +109,21 @@ static RunStatus step(void *state, Error *error)
     return content_feed(files->content, &files->unread) ? RUN_BUSY : end_present(files, error);
 }
 
+static RunStatus step(void *state, Error *error)
+{
+    Nanos deadline = clock_steady() + STEP_TIME;
+    RunStatus status;
+    do
+        status = read_some(state, error);
+    while (status == RUN_BUSY && clock_steady() < deadline);
+    return status;
+}
+
 static void free_files(void *state)
 {
     Files *files = state;
     close_present(files);
-
+    free(files->room);
     free(files);
 }
 
@@ -138,7 +151,8 @@ Source *files_open(const InputOptions *options, Dissector *dissector, Error *err
     *files = (Files){
         .source = {.state = files, .step = step, .free = free_files, .fd = -1, .progress = -1},
         .options = options,
-        .dissector = dissector};
+        .dissector = dissector,
+        .room = block_new()};
     for (size_t i = 0; i < options->name_count; i++) {
         if (!measure(files, options->names[i], error)) {
             free_files(files);

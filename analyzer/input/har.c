@@ -107,7 +107,7 @@ Har *har_new(Dissector *dissector, const char *path, Guard *guard)
 {
     Har *har = NEW(Har);
     har->dissector = dissector;
-    har->files = (HarFiles){path, guard, dissector_allowance(dissector)};
+    har->files = (HarFiles){path, guard, dissector};
     har->parser = json_parser_new(on_event, har);
     return har;
 }

@@ -11,6 +11,7 @@
 #include "dissect/base/limits.h"
 #include "dissect/base/url.h"
 #include "dissect/session/detection.h"
+#include "dissect/session/inlet.h"
 #include "dissect/transport/websocket_channel.h"
 #include "dissect/transport/websocket_frame.h"
 
@@ -27,7 +28,7 @@ typedef struct {
 struct HarEntry {
     Dissector *dissector;
     const HarFiles *files;
-    Session *session;
+    Inlet *inlet;
     bool has_list, has_messages;
     Nanos first_time; /* 0 while it is unknown */
     Buffer waiting;   /* headers and bytes, after those in `spill` */
@@ -65,8 +66,8 @@ static bool open_session(HarEntry *entry, const JsonNode *kept, bool is_websocke
     if (entry->first_time)
         dissector_advance(entry->dissector, (Stamp){0, entry->first_time});
     entry->first_time = dissector_now(entry->dissector).time;
-    Session *session = entry->session =
-        session_open(entry->dissector, ORIGIN_HAR, (Stamp){0, entry->first_time});
+    entry->inlet = inlet_open(entry->dissector, ORIGIN_HAR, (Stamp){0, entry->first_time});
+    Session *session = inlet_session(entry->inlet);
     Bytes text = url_of(kept);
     Url url = url_parse(text);
     session->from_start = true;
@@ -87,27 +88,27 @@ static bool open_session(HarEntry *entry, const JsonNode *kept, bool is_websocke
 static size_t deliver_records(void *context, Bytes bytes)
 {
     const HarEntry *entry = context;
-    Session *session = entry->session;
+    Inlet *inlet = entry->inlet;
     Bytes rest = bytes;
     for (Header header; rest.size >= sizeof header;
          rest = bytes_skip(rest, sizeof header + (size_t)header.size)) {
         memcpy(&header, rest.data, sizeof header);
         if (header.size > rest.size - sizeof header)
             break;
-        Packet packet = {.bytes = bytes_of(rest.data + sizeof header, (size_t)header.size),
-                         .stamp = {0, header.time ? header.time : entry->first_time},
-                         .from = header.from_client ? FROM_CLIENT : FROM_SERVER,
-                         .text = header.text};
-        session->connection->untimed |= !header.time;
+        Arrival packet = {.stamp = {0, header.time ? header.time : entry->first_time},
+                          .from = header.from_client ? FROM_CLIENT : FROM_SERVER,
+                          .text = header.text};
         if (header.time)
             dissector_advance(entry->dissector, packet.stamp);
+        else
+            inlet_connection(inlet)->untimed = true;
         if (header.unreadable) {
-            session_report(session, FINDING_CAPTURE_GAP, place_at(packet.stamp),
+            session_report(inlet_session(inlet), FINDING_CAPTURE_GAP, place_at(packet.stamp),
                            "a packet in the HAR file is not read: it needs a type of send or "
                            "receive, an opcode of 1 or 2, and its data, in base64 for 2");
-            session_lose(session, (Loss){packet.from, SIZE_UNKNOWN, false});
+            session_lose(inlet_session(inlet), (Loss){packet.from, SIZE_UNKNOWN, false});
         } else {
-            session_packet(session, &packet);
+            inlet_packet(inlet, bytes_of(rest.data + sizeof header, (size_t)header.size), packet);
         }
     }
     return bytes.size - rest.size;
@@ -176,7 +177,7 @@ bool har_entry_add_message(HarEntry *entry, const JsonNode *kept, const JsonNode
                         .text = opcode == OPCODE_TEXT,
                         .unreadable = !understood},
                json_member(message, "data"));
-    if (!entry->session)
+    if (!entry->inlet)
         return entry->waiting.size < SPILL_BYTES || spill(entry, error);
     deliver_records(entry, buffer_bytes(&entry->waiting));
     entry->waiting.size = 0;
@@ -245,19 +246,19 @@ static bool read_message_file(HarEntry *entry, const JsonNode *kept, Bytes name,
 
 static void report_no_messages(const HarEntry *entry, Bytes file)
 {
-    Session *session = entry->session;
+    Inlet *inlet = entry->inlet;
     Place place = place_at((Stamp){0, entry->first_time});
-    session_explain(session, CAUSE_NO_MESSAGES);
+    session_explain(inlet_session(inlet), CAUSE_NO_MESSAGES);
     if (file.size)
-        session_report(session, FINDING_CAPTURE_GAP, place,
+        session_report(inlet_session(inlet), FINDING_CAPTURE_GAP, place,
                        "the messages of this WebSocket are in %s, which cannot be read from beside "
                        "the HAR file",
                        text_quote(file).text);
     else
-        session_report(session, FINDING_CAPTURE_GAP, place,
+        session_report(inlet_session(inlet), FINDING_CAPTURE_GAP, place,
                        "the HAR file has this WebSocket without its messages; record it with "
                        "Chrome, Playwright or mitmproxy");
-    session_lose(session, (Loss){FROM_SERVER, SIZE_UNKNOWN, false});
+    session_lose(inlet_session(inlet), (Loss){FROM_SERVER, SIZE_UNKNOWN, false});
 }
 
 bool har_entry_end(HarEntry *entry, const JsonNode *kept, bool whole, Error *error)
@@ -269,23 +270,23 @@ bool har_entry_end(HarEntry *entry, const JsonNode *kept, bool whole, Error *err
     bool is_websocket = entry->has_messages || status == STATUS_SWITCHING;
     bool read = !is_websocket || entry->has_messages || !file.size ||
                 read_message_file(entry, kept, file, error);
-    bool selected = entry->session || open_session(entry, kept, is_websocket);
-    Session *session = entry->session;
+    bool selected = entry->inlet || open_session(entry, kept, is_websocket);
+    Inlet *inlet = entry->inlet;
     read = (entry->spill < 0 || deliver_spilled(entry, error)) && read;
     deliver_records(entry, buffer_bytes(&entry->waiting));
-    session->connection->http_responses = status > 0;
+    inlet_connection(inlet)->http_responses = status > 0;
     if (status >= STATUS_REDIRECT && status < 1000 && bytes_start_with(url_of(kept), LITERAL("ws")))
-        session_report_refused_upgrade(session, url_of(kept), (int)status,
-                                       (Stamp){0, entry->first_time});
+        inlet_report_refused_upgrade(inlet, url_of(kept), (int)status,
+                                     (Stamp){0, entry->first_time});
     HttpHead head = is_websocket ? har_head(response) : (HttpHead){0};
-    session->connection->may_deflate = deflate_of_response(&head).agreed;
+    inlet_connection(inlet)->may_deflate = deflate_of_response(&head).agreed;
     http_head_free(&head);
     if (is_websocket && !entry->has_list)
         report_no_messages(entry, file);
     else if (!is_websocket && selected)
-        har_read_body(session, kept, entry->files, (Stamp){0, entry->first_time});
-    session_end(session, (Ending){whole ? END_UNRECORDED : END_OPEN});
-    session_close(session);
+        har_read_body(inlet, kept, entry->files, (Stamp){0, entry->first_time});
+    session_end(inlet_session(inlet), (Ending){whole ? END_UNRECORDED : END_OPEN});
+    inlet_close(inlet);
     buffer_free(&entry->waiting);
     free(entry);
     return read;

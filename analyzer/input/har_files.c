@@ -32,17 +32,17 @@ bool har_file_read(const HarFiles *files, Bytes name, PieceReader *read, void *c
     if (fd < 0)
         return false;
     bool is_new = guard_add_open(files->guard, fd), whole = false;
-    BlockReader *reader = block_reader_new(fd);
-    for (Bytes block; !whole && block_reader_next(reader, &block);) {
-        allowance_earn(files->allowance, is_new ? block.size : 0);
-        allowance_spend(files->allowance, block.size);
-        if (!allowance_is_open(files->allowance))
+    uint8_t *room = block_new();
+    for (Bytes block; !whole && block_read(fd, room, &block);) {
+        dissector_earn(files->dissector, is_new ? block.size : 0);
+        allowance_spend(dissector_allowance(files->dissector), block.size);
+        if (!allowance_is_open(dissector_allowance(files->dissector)))
             break;
         whole = block.size == 0;
         if (!whole)
             read(context, block);
     }
-    block_reader_free(reader);
+    free(room);
     close(fd);
     return whole;
 }

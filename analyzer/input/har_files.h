@@ -2,12 +2,12 @@
 #pragma once
 
 #include "analyzer/os/guard.h"
-#include "dissect/base/allowance.h"
+#include "dissect/session/dissector.h"
 
 typedef struct {
     const char *har_path; /* NULL for a HAR file that is in no folder */
     Guard *guard;
-    Allowance *allowance;
+    Dissector *dissector;
 } HarFiles;
 
 typedef void PieceReader(void *context, Bytes piece);

@@ -92,7 +92,7 @@ static bool has_body(const JsonNode *entry, int status)
     return !bytes_is(method, "HEAD") && status != STATUS_NO_CONTENT;
 }
 
-void har_read_body(Session *session, const JsonNode *entry, const HarFiles *files, Stamp stamp)
+void har_read_body(Inlet *inlet, const JsonNode *entry, const HarFiles *files, Stamp stamp)
 {
     const JsonNode *response = json_member(entry, "response"),
                    *content = json_member(response, "content");
@@ -100,7 +100,7 @@ void har_read_body(Session *session, const JsonNode *entry, const HarFiles *file
     bool was_coded = head.content_coding.size > 0;
     head.content_coding.size = 0; /* the browser has undone it */
     buffer_add(&head.content_type, json_string(json_member(content, "mimeType")));
-    Feeding feeding = {body_begin(session, FROM_SERVER, &head)};
+    Feeding feeding = {body_begin(inlet, FROM_SERVER, &head)};
     bool whole = feed_content(&feeding, content, files) &&
                  has_true_size(response, &head, was_coded, feeding.size);
     /* Recorders keep no body of a redirect or an error, and none of those is a map. */

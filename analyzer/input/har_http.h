@@ -3,7 +3,7 @@
 
 #include "analyzer/input/har_files.h"
 #include "dissect/codec/json_tree.h"
-#include "dissect/session/session.h"
+#include "dissect/session/inlet.h"
 #include "dissect/transport/http_head.h"
 
 /* Its startedDateTime, or 0. */
@@ -12,4 +12,4 @@ Nanos har_start_time(const JsonNode *entry);
 /* Takes a `request` or a `response`. The caller frees the result. */
 HttpHead har_head(const JsonNode *message);
 
-void har_read_body(Session *session, const JsonNode *entry, const HarFiles *files, Stamp stamp);
+void har_read_body(Inlet *inlet, const JsonNode *entry, const HarFiles *files, Stamp stamp);

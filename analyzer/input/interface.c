@@ -34,7 +34,7 @@ static void on_frame(u_char *context, const struct pcap_pkthdr *header, const u_
 {
     Interface *interface = (void *)context;
     interface->last_time = header->ts.tv_sec * SECOND + header->ts.tv_usec * 1000;
-    allowance_earn(dissector_allowance(interface->dissector), header->caplen);
+    dissector_earn(interface->dissector, header->caplen);
     capture_frame(interface->dissector, &(Frame){{++interface->frames, interface->last_time},
                                                  interface->link_type,
                                                  bytes_of(bytes, header->caplen),

@@ -111,7 +111,7 @@ static bool read_packet(const Payload *payload, Bytes bytes)
         return false;
     Session *session = open_session(payload);
     session_upgrade(session, protocol, packet.stamp.time);
-    session_receive(session, bytes.size);
+    session->connection->ledger.received += bytes.size;
     session_packet(session, &packet);
     session_close(session);
     return true;

@@ -20,7 +20,6 @@
 
 struct Run {
     Referee referee;
-    Sink judge; /* its sink, which follows one for frames if there is a filter or a recorder */
     const InputOptions *options;
     Crew crew;
     Dissector *dissector;
@@ -31,7 +30,8 @@ struct Run {
     Buffer name;
     Nanos opened, step_began, last_heard; /* by clock_steady() */
     size_t urls_left_behind;
-    bool braked, stopped_early, told_to_stop;
+    atomic_bool braked; /* it is asked on several threads */
+    bool stopped_early, told_to_stop;
     RunStatus ending; /* RUN_BUSY until it has ended */
 };
 
@@ -48,8 +48,9 @@ static bool on_frame(void *context, const Frame *frame)
 static bool is_braking(void *context)
 {
     Run *run = context;
-    if (!run->braked && clock_steady() - run->step_began > LONG_STEP)
-        run->braked = brake_is_pulled(&run->options->stop_request);
+    if (!run->braked && clock_steady() - run->step_began > LONG_STEP &&
+        brake_is_pulled(&run->options->stop_request))
+        run->braked = true;
     return run->braked;
 }
 
@@ -133,11 +134,9 @@ static bool open_parts(Run *run, Error *error)
         input_is_live(options) && (options->keylog_paths.count || getenv("SSLKEYLOGFILE"));
     if (input_is_url(options))
         dissect.audience = AUDIENCE_ALL;
-    Sink sink = run->judge = referee_sink(&run->referee);
     if (options->capture_filter || options->write_path)
-        sink = (Sink){.context = run, .frame = on_frame, .next = &run->judge};
-
-    run->dissector = dissector_new(&dissect, sink);
+        dissect.frames = (FrameFilter){on_frame, run};
+    run->dissector = dissector_new(&dissect, referee_sink(&run->referee));
     run->referee.account = dissector_account(run->dissector);
     if (!open_keylogs(run, input_is_live(options), error) ||
         (options->capture_filter && !options->interface &&
@@ -244,9 +243,11 @@ RunStatus run_step(Run *run, Error *error)
     run->step_began = clock_steady();
     if (run->source->live) {
         refresh_keylogs(run);
-        run->source->stopping |= is_time_to_stop(run);
+        if (is_time_to_stop(run))
+            run->source->stopping = true;
     }
     RunStatus status = run->source->step(run->source->state, error);
+    dissector_settle(run->dissector);
     if (status == RUN_BUSY)
         run->last_heard = run->step_began;
     if (status == RUN_DONE && input_is_url(run->options) &&
@@ -323,7 +324,7 @@ bool run_bytes(const InputOptions *options, Bytes content, Sink sink, Outcome *o
     Dissector *dissector = dissector_new(&options->dissect, referee_sink(&referee));
     referee.account = dissector_account(dissector);
     Content *reader = content_new(options, dissector, "the input", NULL);
-    allowance_earn(dissector_allowance(dissector), content.size);
+    dissector_earn(dissector, content.size);
     while (content.size && content_feed(reader, &content))
         continue;
     bool read = content_finish(reader, false, error);

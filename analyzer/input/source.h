@@ -1,6 +1,8 @@
 /* Where frames and packets come from. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "analyzer/input/input_options.h"
 
 typedef enum {
@@ -20,7 +22,7 @@ struct Source {
     int fd;
     double progress;
     bool live;
-    bool stopping; /* set by the run: finish with what is at hand */
+    atomic_bool stopping; /* finish with what is at hand. A sink may set it, on another thread */
 };
 
 /* These return NULL on failure. */

@@ -33,7 +33,7 @@ static void emit(void *context, const Segment *segment)
     UrlSource *url = context;
     url->frame.size = 0;
     encode_segment(&url->frame, segment);
-    allowance_earn(dissector_allowance(url->dissector), segment->payload.size);
+    dissector_earn(url->dissector, segment->payload.size);
     capture_frame(url->dissector,
                   &(Frame){{dissector_now(url->dissector).frame + 1, segment->stamp.time},
                            LINK_RAW,

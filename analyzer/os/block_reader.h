@@ -1,13 +1,15 @@
-/* Reads a file block by block. Copying from the page cache is a seventh of all the work on a large
- * capture, so there a thread reads ahead. */
+/* Reads a file in blocks that stay in the processor's cache. */
 #pragma once
 
 #include "dissect/base/bytes.h"
+#include "dissect/base/limits.h"
 
-typedef struct BlockReader BlockReader;
+enum {
+    BLOCK_BYTES = 256 * KIB,
+};
 
-BlockReader *block_reader_new(int fd);
-void block_reader_free(BlockReader *reader);
+/* Room for a block. The caller frees it. */
+uint8_t *block_new(void);
 
-/* The block lasts until the next call, and is empty at the end. False sets errno. */
-bool block_reader_next(BlockReader *reader, Bytes *block);
+/* The block is empty at the end. False sets errno. */
+bool block_read(int fd, uint8_t *room, Bytes *block);

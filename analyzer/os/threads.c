@@ -13,6 +13,19 @@ bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
     return started;
 }
 
+/* The scheduler may leave a new thread beside its busy parent for tens of milliseconds. */
+void thread_move_away(pthread_t thread)
+{
+    cpu_set_t allowed;
+    int own = sched_getcpu();
+    if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)own, &others);
+    pthread_setaffinity_np(thread, sizeof others, &others);
+    pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
 size_t core_count(void)
 {
     cpu_set_t allowed;

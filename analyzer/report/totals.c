@@ -185,15 +185,14 @@ ALWAYS_INLINE uint16_t label_of(const IdTable *labels, const Message *object)
 static const Message *add_objects(Totals *totals, Charges *charges, const Packet *packet,
                                   const Message *first, const Message *end)
 {
-    uint16_t label = label_of(&charges->labels, first);
-    uint64_t bytes = first->size;
+    const IdTable labels = charges->labels; /* a copy stays in registers */
+    uint16_t label = label_of(&labels, first);
+
     const Message *message = first + 1;
-    if (label != LABEL_OF_UNDEFINED)
-        for (; message < end && costs_its_sprite(message) &&
-               label_of(&charges->labels, message) == label;
-             message++)
-            bytes += message->size;
-    Tally run = {(uint64_t)(message - first), bytes};
+    if (label != LABEL_OF_UNDEFINED && message_places_object(first))
+        while (message < end && message->type == first->type && label_of(&labels, message) == label)
+            message++;
+    Tally run = {(uint64_t)(message - first), messages_size(first, (size_t)(message - first))};
     if (label == LABEL_OF_UNDEFINED && !totals->is_window)
         tally_add(id_table_obtain(&charges->early, first->object.sprite, sizeof run), run);
     charge(totals, (LabelCharge){packet->number, label, .objects = run});

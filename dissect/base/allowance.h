@@ -19,11 +19,20 @@ static inline bool brake_is_pulled(const Brake *brake)
     return brake->is_pulled && brake->is_pulled(brake->context);
 }
 
+typedef struct Allowance Allowance;
+
+/* Gives the allowance of another thread, once that may be touched. Zeroed, there is none. */
 typedef struct {
+    Allowance *(*reach)(void *context);
+    void *context;
+} Lender;
+
+struct Allowance {
     uint64_t left; /* in bytes inflated, or in work that takes as long */
     Brake brake;
-    bool halted; /* by the brake, for good */
-} Allowance;
+    Lender lender; /* from whom it borrows a little at a time */
+    bool halted;   /* by the brake, for good */
+};
 
 /* What a run has before its first byte. */
 Allowance allowance_new(Brake brake);

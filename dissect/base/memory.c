@@ -1,6 +1,9 @@
 #include "dissect/base/memory.h"
 
 #include <stdio.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 void memory_exhausted(void)
 {
@@ -38,4 +41,23 @@ void *array_grow(void *items, size_t *capacity, size_t item_size)
 {
     *capacity = *capacity ? *capacity * 2 : 4;
     return memory_resize(items, *capacity, item_size);
+}
+
+void *memory_zeroed_apart(size_t size)
+{
+    size_t margin = (size_t)3 * CACHE_LINE_BYTES; /* a processor also fetches the next few lines */
+    size_t rounded = ROUND_UP(size + margin, (size_t)CACHE_LINE_BYTES);
+    return memset(memory_checked(aligned_alloc(CACHE_LINE_BYTES, rounded)), 0, rounded);
+}
+
+void memory_copy_past_cache(uint8_t *to, Bytes bytes)
+{
+    size_t done = 0;
+#ifdef __SSE2__
+    for (; done + sizeof(__m128i) <= bytes.size; done += sizeof(__m128i))
+        _mm_stream_si128((__m128i *)(to + done),
+                         _mm_loadu_si128((const __m128i *)(bytes.data + done)));
+    _mm_sfence();
+#endif
+    memcpy(to + done, bytes.data + done, bytes.size - done);
 }

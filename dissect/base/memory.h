@@ -17,6 +17,20 @@ void *memory_copy(Bytes bytes) __attribute__((malloc, returns_nonnull));
 
 #define NEW(Type) ((Type *)memory_zeroed(1, sizeof(Type)))
 
+enum {
+    CACHE_LINE_BYTES = 64,
+    PAST_CACHE_ALIGNMENT = 16,
+};
+
+/* On cache lines of its own. Two threads that write to one line take it from each other. */
+void *memory_zeroed_apart(size_t size) __attribute__((malloc, returns_nonnull));
+
+#define NEW_APART(Type) ((Type *)memory_zeroed_apart(sizeof(Type)))
+
+/* For bytes that another core will read. To write to lines that it has read before is ten times
+ * slower, if the two share no cache. `to` is aligned to PAST_CACHE_ALIGNMENT. */
+void memory_copy_past_cache(uint8_t *to, Bytes bytes);
+
 #define ARRAY(Type)                                           \
     struct {                                                  \
         Type *items; /* NOLINT(bugprone-macro-parentheses) */ \

@@ -31,6 +31,7 @@ typedef struct {
     uint64_t ticks_per_second;
     uint64_t offset_seconds;
     uint32_t snap_length; /* 0 for none */
+    double tick_nanos;
 } InterfaceDescription;
 
 struct CaptureFile {
@@ -57,7 +58,7 @@ bool capture_file_probe(Bytes head)
 
 CaptureFile *capture_file_new(Dissector *dissector)
 {
-    CaptureFile *file = NEW(CaptureFile);
+    CaptureFile *file = NEW_APART(CaptureFile);
     file->dissector = dissector;
     file->frames = dissector_now(dissector).frame; /* numbers run on from an earlier file */
     return file;
@@ -88,10 +89,16 @@ static void deliver(CaptureFile *file, const InterfaceDescription *interface, By
     capture_frame(file->dissector, &frame);
 }
 
+static void add_interface(CaptureFile *file, InterfaceDescription interface)
+{
+    interface.tick_nanos = (double)SECOND / (double)interface.ticks_per_second;
+    PUSH(file->interfaces, interface);
+}
+
 /* Seconds wrap at 2^32, as in pcap, which keeps every difference of two times within Nanos. */
 static Nanos time_of(const InterfaceDescription *interface, uint64_t seconds, uint64_t ticks)
 {
-    double fraction = (double)ticks * ((double)SECOND / (double)interface->ticks_per_second);
+    double fraction = (double)ticks * interface->tick_nanos;
     return (Nanos)(uint32_t)(seconds + interface->offset_seconds) * SECOND + (Nanos)fraction;
 }
 
@@ -104,7 +111,7 @@ static size_t read_pcap_header(CaptureFile *file, Cursor cursor)
     uint64_t ticks = u32(file, &cursor) == PCAP_NANOSECONDS ? 1000000000 : 1000000;
     cursor_skip(&cursor, 16);
     file->interfaces.count = 0;
-    PUSH(file->interfaces, (InterfaceDescription){u32(file, &cursor) & 0xffff, ticks, 0});
+    add_interface(file, (InterfaceDescription){u32(file, &cursor) & 0xffff, ticks, 0});
     file->has_header = true;
     file->is_pcapng = false;
     return PCAP_HEADER_BYTES;
@@ -149,7 +156,7 @@ static void read_interface(CaptureFile *file, Cursor body)
         }
     }
     if (file->interfaces.count < LIMIT_INTERFACES)
-        PUSH(file->interfaces, interface);
+        add_interface(file, interface);
 }
 
 /* It has no time and no captured length, and its padding must not pass for data. */

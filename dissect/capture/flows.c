@@ -47,7 +47,7 @@ struct Flows {
 
 Flows *flows_new(Dissector *dissector)
 {
-    Flows *flows = NEW(Flows);
+    Flows *flows = NEW_APART(Flows);
     flows->dissector = dissector;
     flows->entries = TABLE_OF(FlowEntry);
     flows->nat = nat_new();
@@ -104,7 +104,7 @@ static void make_room(Flows *flows)
 {
     Flow *idlest = TAILQ_FIRST(&flows->by_use);
     dissector_note_crowding(flows->dissector);
-    session_miss(idlest->tcp.duplex.session, CAUSE_LIMIT);
+    session_miss(inlet_session(idlest->tcp.duplex.inlet), CAUSE_LIMIT);
     close_flow(flows, idlest);
 }
 
@@ -112,7 +112,7 @@ static Flow *open_flow(Flows *flows, const SocketPair *key, Stamp stamp)
 {
     if (flows->open == LIMIT_OPEN_CONNECTIONS)
         make_room(flows);
-    Flow *flow = NEW(Flow);
+    Flow *flow = dissector_connection_state(flows->dissector, sizeof(Flow));
     flow->key = *key;
     duplex_open(&flow->tcp.duplex, flows->dissector, key->sockets, stamp);
     ((FlowEntry *)table_obtain(&flows->entries, key, NULL))->flow = flow;
@@ -199,11 +199,11 @@ static Flow *find_or_open(Flows *flows, const Segment *segment)
 
 COLD static void report_two_sights(Flow *flow, Stamp stamp)
 {
-    Session *session = flow->tcp.duplex.session;
+    Inlet *inlet = flow->tcp.duplex.inlet;
     session_report(
-        session, FINDING_CAPTURE_GAP, place_at(stamp),
+        inlet_session(inlet), FINDING_CAPTURE_GAP, place_at(stamp),
         "a segment was seen twice across a NAT with different bytes, and only the first is read");
-    session_miss(session, CAUSE_GAP);
+    session_miss(inlet_session(inlet), CAUSE_GAP);
 }
 
 static void add_to_flow(Flows *flows, Flow *flow, const Segment *segment)
@@ -261,8 +261,8 @@ void flows_tick(Flows *flows, Nanos now)
 static int by_connection_id(const void *a, const void *b)
 {
     const Flow *const *left = a, *const *right = b;
-    return ORDER((*left)->tcp.duplex.session->connection->id,
-                 (*right)->tcp.duplex.session->connection->id);
+    return ORDER(inlet_connection((*left)->tcp.duplex.inlet)->id,
+                 inlet_connection((*right)->tcp.duplex.inlet)->id);
 }
 
 void flows_close_all(Flows *flows)

@@ -26,7 +26,7 @@ static void clear_capture(void *state)
 static Capture *capture_of(Dissector *dissector)
 {
     static const SlotType type = {sizeof(Capture), clear_capture};
-    Capture *capture = slots_obtain(&dissector->states, &type, &type);
+    Capture *capture = slots_obtain(&dissector->transport_states, &type, &type);
     if (!capture->flows)
         *capture = (Capture){flows_new(dissector), quic_flows_new(dissector), fragments_new()};
     return capture;
@@ -52,7 +52,7 @@ static bool first_time(bool *told)
 static void skip_frame(Dissector *dissector, const Frame *frame, Found found)
 {
     if (found == FOUND_NO_IP) {
-        account_skip(dissector->account, (Skipped){CAUSE_NOT_TCP, frame->bytes.size});
+        dissector_skip(dissector, (Skipped){CAUSE_NOT_TCP, frame->bytes.size});
         return;
     }
     dissector_miss(dissector, CAUSE_UNKNOWN_FRAME, frame->bytes.size);
@@ -100,13 +100,24 @@ static void read_datagram(Dissector *dissector, const Frame *frame, Datagram *da
     dissector_miss(dissector, CAUSE_LIMIT, frame->bytes.size);
 }
 
-void capture_frame(Dissector *dissector, const Frame *frame)
+static void follow_clock(Dissector *dissector, const Frame *frame)
 {
     /* Frames of several interfaces are out of order by less. */
-    dissector->clock_steps += frame->stamp.time < dissector->now.time - SECOND;
+    bool has_stepped = frame->stamp.time < dissector->now.time - SECOND;
+    bool untimed = frame->untimed || frame->stamp.time == 0;
     dissector_advance(dissector, frame->stamp);
-    dissector->untimed = frame->untimed || frame->stamp.time == 0;
-    if (!sink_frame(&dissector->sink, frame))
+    if (!has_stepped && untimed == dissector->untimed)
+        return;
+    dissector_settle(dissector);
+    dissector->clock_steps += has_stepped;
+    dissector->untimed = untimed;
+}
+
+void capture_frame(Dissector *dissector, const Frame *frame)
+{
+    follow_clock(dissector, frame);
+    const FrameFilter *filter = &dissector->options.frames;
+    if (filter->admits && !filter->admits(filter->context, frame))
         return;
     Datagram datagram;
     Found found = link_read(frame, &datagram);
@@ -132,5 +143,6 @@ void capture_finish(Dissector *dissector)
     /* TCP shows by its own numbers whether it lacks them. */
     uint64_t unjoined = fragments_unjoined_bytes(capture_of(dissector)->fragments);
     if (unjoined)
-        account_skip(dissector->account, (Skipped){CAUSE_FRAGMENTS, unjoined});
+        dissector_skip(dissector, (Skipped){CAUSE_FRAGMENTS, unjoined});
+    dissector_settle(dissector);
 }

@@ -67,9 +67,14 @@ static uint16_t inner_type(uint16_t type, Cursor *cursor)
     }
 }
 
+ALWAYS_INLINE bool is_ip(uint16_t ether_type)
+{
+    return ether_type == ETHER_IPV4 || ether_type == ETHER_IPV6;
+}
+
 Found link_read_payload(uint16_t ether_type, Cursor cursor, size_t snapped, Datagram *datagram)
 {
-    while (ether_type != ETHER_IPV4 && ether_type != ETHER_IPV6 && ether_type != ETHER_NO_IP)
+    while (!is_ip(ether_type) && ether_type != ETHER_NO_IP)
         ether_type = inner_type(ether_type, &cursor);
     if (cursor.overrun && snapped)
         return FOUND_CUT;
@@ -107,5 +112,8 @@ Found link_read(const Frame *frame, Datagram *datagram)
         return FOUND_UNKNOWN_LINK;
     }
     size_t snapped = frame->full_size - LESSER(frame->full_size, frame->bytes.size);
-    return link_read_payload(type, cursor, snapped, datagram);
+    if (is_ip(type) && !cursor.overrun) /* spares most frames a slow copy of the cursor */
+        return datagram_read(cursor_rest(&cursor), snapped, datagram);
+    return link_read_payload(type, (Cursor){cursor.at, cursor.left, cursor.overrun}, snapped,
+                             datagram);
 }

@@ -21,7 +21,7 @@ enum {
 struct QuicFlow {
     QuicFlows *flows;
     Quic *quic;
-    Session *session;
+    Inlet *inlet;
     RouteOwner routes;
     Nanos last_heard;
     bool is_over;
@@ -69,7 +69,7 @@ static void make_room(QuicFlows *flows)
     QuicFlow *idlest = TAILQ_FIRST(TAILQ_EMPTY(&flows->over) ? &flows->open : &flows->over);
     if (!idlest->is_over) {
         dissector_note_crowding(flows->dissector);
-        session_miss(idlest->session, CAUSE_LIMIT);
+        session_miss(inlet_session(idlest->inlet), CAUSE_LIMIT);
     }
     close_flow(idlest);
 }
@@ -85,11 +85,10 @@ static QuicFlow *open_flow(QuicFlows *flows, const UdpDatagram *udp, const QuicP
 {
     if (flows->count == LIMIT_OPEN_CONNECTIONS)
         make_room(flows);
-    QuicFlow *flow = NEW(QuicFlow);
+    QuicFlow *flow = dissector_connection_state(flows->dissector, sizeof(QuicFlow));
     flow->flows = flows;
-    flow->session =
-        session_open_between(flows->dissector, &udp->destination, &udp->source, udp->stamp);
-    flow->quic = quic_new(flow->session, learn_id, flow);
+    flow->inlet = inlet_open_between(flows->dissector, &udp->destination, &udp->source, udp->stamp);
+    flow->quic = quic_new(flow->inlet, learn_id, flow);
     flow->routes = route_owner_new(flow, &udp->destination, first->source_id);
     TAILQ_INSERT_TAIL(&flows->open, flow, by_use);
     flows->count++;
@@ -103,7 +102,7 @@ static bool is_same_attempt(const Route *route, const QuicPacket *packet, Nanos 
     if (!route->owner || !route_owner_has_client_id(route->owner, packet->source_id))
         return false;
     const QuicFlow *flow = route->owner->flow;
-    bool is_young = now - flow->session->connection->first_time <= STRAY_PATIENCE;
+    bool is_young = now - inlet_connection(flow->inlet)->first_time <= STRAY_PATIENCE;
     return !flow->is_over && (is_young || !quic_is_answered(flow->quic));
 }
 
@@ -155,7 +154,7 @@ static void skip(QuicFlows *flows, const UdpDatagram *udp)
         skipped.ends[0] = socket_owner(&udp->source);
         skipped.ends[1] = socket_owner(&udp->destination);
     }
-    account_skip(dissector->account, skipped);
+    dissector_skip(dissector, skipped);
     if (is_other && !flows->told_of_version)
         dissector_note(dissector, FINDING_CAPTURE_UNREAD,
                        "only version 1 of QUIC is read, and some of another is here");
@@ -231,7 +230,7 @@ void quic_flows_tick(QuicFlows *flows, Stamp now)
 static int by_connection_id(const void *a, const void *b)
 {
     const QuicFlow *const *left = a, *const *right = b;
-    return ORDER((*left)->session->connection->id, (*right)->session->connection->id);
+    return ORDER(inlet_connection((*left)->inlet)->id, inlet_connection((*right)->inlet)->id);
 }
 
 void quic_flows_close_all(QuicFlows *flows)

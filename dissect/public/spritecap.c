@@ -62,7 +62,7 @@ spritecap_verdict spritecap_validate_packet(spritecap_validator *validator, spri
         return SPRITECAP_UNCHECKED;
     }
     validator->verdict = SPRITECAP_VALID;
-    allowance_earn(dissector_allowance(validator->dissector), size);
+    dissector_earn(validator->dissector, size);
     session_packet(validator->session,
                    &(Packet){.bytes = size ? bytes_of(data, size) : NO_BYTES, .from = from});
     return validator->verdict;
@@ -81,7 +81,7 @@ spritecap_verdict spritecap_validate_map(const void *data, size_t size, spriteca
                                          void *context)
 {
     spritecap_validator *validator = validator_new(ORIGIN_FILE, report, context);
-    allowance_earn(dissector_allowance(validator->dissector), size);
+    dissector_earn(validator->dissector, size);
     Map *map =
         size ? map_read(bytes_of(data, size), session_map_options(validator->session)) : NULL;
     if (map)

@@ -77,6 +77,12 @@ static inline bool message_places_object(const Message *message)
     return message->type->effect == EFFECT_PLACE_OBJECT;
 }
 
+/* Of messages that follow each other in their packet. */
+static inline uint32_t messages_size(const Message *first, size_t count)
+{
+    return first[count - 1].offset + first[count - 1].size - first->offset;
+}
+
 /* Replaces the content of `out` with one short line, which is not escaped. `label` is that of an
  * object's sprite, or zeroed. */
 void message_summarize(Buffer *out, const Message *message, Bytes label);

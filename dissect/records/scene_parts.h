@@ -3,8 +3,8 @@
 
 #include "dissect/base/bytes.h"
 
-/* The first four have their values on the wire. */
-typedef enum {
+/* The first four have their values on the wire. As one byte, it lets a Message fit a cache line. */
+typedef enum __attribute__((packed)) {
     ENCODING_SNAPPY,
     ENCODING_DEFLATE,
     ENCODING_INDEXED,

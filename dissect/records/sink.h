@@ -10,8 +10,6 @@ typedef struct Sink Sink;
  * `packet`, then its findings, messages and maps, then `packet_done`. */
 struct Sink {
     void *context;
-    /* Returns whether the frame is to be read. */
-    bool (*frame)(void *context, const Frame *frame);
     void (*packet)(void *context, Connection *connection, const Packet *packet);
     /* A run of consecutive messages. */
     void (*messages)(void *context, Connection *connection, const Packet *packet,
@@ -41,14 +39,6 @@ static inline Sink sink_chain(Sink *sinks, size_t count)
 }
 
 /* These send a record down a chain, which may be NULL. */
-
-static inline bool sink_frame(const Sink *sink, const Frame *frame)
-{
-    for (; sink; sink = sink->next)
-        if (sink->frame && !sink->frame(sink->context, frame))
-            return false;
-    return true;
-}
 
 static inline void sink_packet(const Sink *sink, Connection *connection, const Packet *packet)
 {

@@ -1,5 +1,6 @@
-/* One reading of one input. Frames enter through capture/frames.h and packets through session.h,
- * and records go to its Sink. */
+/* One reading of one input. Frames enter through capture/frames.h and packets through inlet.h, and
+ * records go to its Sink. With a crew, the sink may be called later and on another thread, but
+ * always in the same order, and never on two at once. */
 #pragma once
 
 #include "dissect/base/allowance.h"
@@ -18,6 +19,12 @@ typedef enum {
     AUDIENCE_WITH_PIXELS,
 } Audience;
 
+/* Sees each frame as it enters, and says whether it is to be read. Zeroed, all are. */
+typedef struct {
+    bool (*admits)(void *context, const Frame *frame);
+    void *context;
+} FrameFilter;
+
 /* All zero is the default. What the members point to must outlast the dissector. */
 typedef struct {
     const Protocol *protocol;    /* skips detection */
@@ -30,8 +37,9 @@ typedef struct {
     const TileCodes *tile_codes; /* what a tile map's client knows */
     bool show_secrets;
     bool keys_may_arrive; /* the key log is still being written */
-    Brake brake;          /* once it is pulled, what is left to inflate is passed over */
-    Crew crew;            /* helps to check pixels; no result depends on it */
+    FrameFilter frames;
+    Brake brake; /* once it is pulled, what is left to inflate is passed over */
+    Crew crew;   /* no result depends on it */
 } DissectOptions;
 
 typedef struct Dissector Dissector;
@@ -39,8 +47,15 @@ typedef struct Dissector Dissector;
 Dissector *dissector_new(const DissectOptions *options, Sink sink);
 void dissector_free(Dissector *dissector);
 
+/* Returns once the sink has had all that has entered. */
+void dissector_settle(Dissector *dissector);
+
 /* Nothing more goes to the sink. */
 void dissector_mute(Dissector *dissector);
+
+/* Zeroed state of one connection, which only the transports use, or only the sessions. */
+void *dissector_connection_state(const Dissector *dissector, size_t size)
+    __attribute__((malloc, returns_nonnull));
 
 /* Sets the time, for an input that has no frames to do so. */
 void dissector_advance(Dissector *dissector, Stamp stamp);
@@ -52,12 +67,18 @@ void dissector_note(Dissector *dissector, FindingCode code, const char *format, 
 /* Says once that connections are let go at LIMIT_OPEN_CONNECTIONS. */
 void dissector_note_crowding(Dissector *dissector);
 
+/* As account_skip(), without a wait for the sessions. */
+void dissector_skip(Dissector *dissector, Skipped skipped);
+
 /* Something was not read that may be anyone's, and so the game's. */
 void dissector_miss(Dissector *dissector, Cause cause, uint64_t bytes);
 
 Account *dissector_account(Dissector *dissector);
 
-/* Whoever reads the input fills it. */
+/* Whoever reads the input fills the allowance. */
+void dissector_earn(Dissector *dissector, uint64_t input_bytes);
+
+/* For sources and transports. Protocols have session_allowance(). */
 Allowance *dissector_allowance(Dissector *dissector);
 
 /* Where to add TLS secrets. */

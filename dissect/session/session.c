@@ -1,8 +1,5 @@
 #include "dissect/session/session.h"
 
-#include <inttypes.h>
-
-#include "dissect/base/limits.h"
 #include "dissect/base/text.h"
 #include "dissect/base/url.h"
 #include "dissect/session/init.h"
@@ -24,11 +21,12 @@ static bool id_is_selected(const Session *session)
 
 Session *session_open(Dissector *dissector, Origin origin, Stamp stamp)
 {
-    Session *session = NEW(Session);
+    Session *session = dissector_connection_state(dissector, sizeof(Session));
     session->dissector = dissector;
+    dissector->open_sessions++;
     session->main_streams[FROM_SERVER] = session->main_streams[FROM_CLIENT] = DATAGRAMS;
     session->sink = dissector->options.audience == AUDIENCE_ALL ? &dissector->sink : NULL;
-    session->connection = NEW(Connection);
+    session->connection = dissector_connection_state(dissector, sizeof(Connection));
     *session->connection = (Connection){.id = ++dissector->connections,
                                         .references = 1,
                                         .origin = origin,
@@ -38,27 +36,6 @@ Session *session_open(Dissector *dissector, Origin origin, Stamp stamp)
                                         .open = true};
     session->selected = id_is_selected(session) && !dissector->options.path;
     session->ruled_out = !id_is_selected(session);
-    return session;
-}
-
-static char *copy_unless_null(const char *text)
-{
-    return text ? memory_copy(bytes_of_text(text)) : NULL;
-}
-
-Session *session_open_within(const Session *carrier, Stamp stamp)
-{
-    const Connection *outer = carrier->connection;
-    assert(outer->open);
-    Session *session = session_open(carrier->dissector, outer->origin, stamp);
-    Connection *inner = session->connection;
-    inner->client = copy_unless_null(outer->client);
-    inner->server = copy_unless_null(outer->server);
-    inner->server_name = copy_unless_null(outer->server_name);
-    inner->server_owner = outer->server_owner;
-    inner->other_owner = outer->other_owner;
-    inner->transport = outer->transport;
-    session->from_start = true;
     return session;
 }
 
@@ -79,29 +56,15 @@ void session_close(Session *session)
         sink_closed(session->sink, connection);
     slots_clear(&connection->sink_states);
     connection_release(connection);
+    session->dissector->open_sessions--;
     secrets_free(&session->secrets);
     free(session);
-}
-
-void session_hand_over(Session *carrier, Session *inner, uint64_t bytes)
-{
-    session_credit(carrier, bytes);
-    session_receive(inner, bytes);
-    carrier->connection->stream_bytes -= LESSER(bytes, carrier->connection->stream_bytes);
-    inner->connection->stream_bytes += bytes;
 }
 
 void session_end(Session *session, Ending end)
 {
     if (session->connection->end.how == END_OPEN)
         session->connection->end = end;
-}
-
-void session_cut_off(Session *session, Direction from, uint64_t bytes)
-{
-    Connection *connection = session->connection;
-    if (from == FROM_CLIENT || !ended_by(&connection->end, FROM_SERVER))
-        connection->ledger.cut_off += bytes;
 }
 
 void session_explain(Session *session, Cause cause)
@@ -257,7 +220,7 @@ void session_pass_packet(Session *session, Packet *packet)
     }
     if (!session->selected || !passes_doubt(session, packet))
         return;
-    session_credit(session, packet->wire_bytes);
+    session->connection->ledger.credited += packet->wire_bytes;
     Buffer masked = {0};
     if (!protocol->hide_secrets || session->dissector->options.show_secrets ||
         !protocol->hide_secrets(packet, &masked)) {
@@ -366,51 +329,27 @@ void session_report_refusal(Session *session, Place place, const char *what)
                    allowance_refusal(session_allowance(session)));
 }
 
-void session_report_gap(Session *session, Direction from, uint64_t size, Stamp stamp)
-{
-    session_report(session, FINDING_CAPTURE_GAP, place_at(stamp),
-                   "%" PRIu64 " byte%s from the %s never reached the capture", size, plural(size),
-                   direction_name(from));
-}
-
-void session_report_refused_upgrade(Session *session, Bytes target, int status, Stamp stamp)
-{
-    Buffer path = {0};
-    url_add_bare_path(&path, url_parse(target).target);
-    session_report(session, FINDING_WEBSOCKET_REFUSED, place_at(stamp),
-                   "the server refused the upgrade to %s with status %d",
-                   text_quote(buffer_bytes(&path)).text, status);
-    buffer_free(&path);
-}
-
-void session_refuse_stream(Session *session, Stamp stamp)
-{
-    session_miss(session, CAUSE_LIMIT);
-    if (!session->told_of_streams)
-        session_report(session, FINDING_LIMIT_STREAMS, place_at(stamp),
-                       "more than %d streams are open, and further ones are not read",
-                       LIMIT_STREAMS);
-    session->told_of_streams = true;
-}
-
-void session_messages(Session *session, const Packet *packet, const Message *messages, size_t count)
+void session_tally(Session *session, const Packet *packet, const Message *first, size_t count)
 {
     Connection *connection = session->connection;
+    uint64_t bytes = messages_size(first, count);
+    uint64_t sent = packet_sent_share(packet, bytes);
+    Cost cost = {count, bytes, sent, packet->init ? 0 : sent};
+    tallies_add(&connection->messages, first->type, cost);
+    if (packet->name)
+        cost_add(name_costs_obtain(&connection->names, packet->name), cost);
+}
 
-    /* Runs of one type add up in registers. Adding each to memory would wait for the last. */
-    for (size_t i = 0; i < count;) {
-        const MessageType *type = messages[i].type;
-        size_t first = i;
-        uint64_t bytes = 0;
-        while (i < count && messages[i].type == type)
-            bytes += messages[i++].size;
-        uint64_t sent = packet_sent_share(packet, bytes);
-        Cost cost = {i - first, bytes, sent, packet->init ? 0 : sent};
-        tallies_add(&connection->messages, type, cost);
-        if (packet->name)
-            cost_add(name_costs_obtain(&connection->names, packet->name), cost);
-    }
-    sink_messages(session->sink, connection, packet, messages, count);
+void session_pass_messages(Session *session, const Packet *packet, const Message *messages,
+                           size_t count)
+{
+    sink_messages(session->sink, session->connection, packet, messages, count);
+}
+
+void session_message(Session *session, const Packet *packet, const Message *message)
+{
+    session_tally(session, packet, message, 1);
+    session_pass_messages(session, packet, message, 1);
 }
 
 void session_payload(Session *session, const Packet *packet, const MessagePayload *payload)

@@ -1,5 +1,5 @@
-/* One connection, from its packets up. Captures arrive here through a transport, and HAR files and
- * raw payloads arrive directly. */
+/* One connection, from its packets up. Recordings arrive here through an inlet, and raw payloads
+ * arrive directly. */
 #pragma once
 
 #include "dissect/session/state.h"
@@ -23,16 +23,8 @@ static inline Place place_in(const Packet *packet, int64_t offset)
     return (Place){packet->stamp, packet->number, offset, NO_SPRITE, NO_BYTES};
 }
 
-/* A transport opens a session for each connection that it carries, and must close it. */
 Session *session_open(Dissector *dissector, Origin origin, Stamp stamp);
-
-/* For a connection inside another, such as one of the many in HTTP/2 or QUIC. It has the carrier's
- * ends, and all else of its own. */
-Session *session_open_within(const Session *carrier, Stamp stamp);
 void session_close(Session *session);
-
-/* Bytes that the carrier has received are those of a connection inside it. */
-void session_hand_over(Session *carrier, Session *inner, uint64_t bytes);
 
 /* Takes a URL or a request target. Returns whether --path lets it through. */
 bool session_set_path(Session *session, Bytes url);
@@ -42,21 +34,6 @@ void session_keep_secrets(Session *session, Secrets *of_headers, Bytes url);
 
 /* The first of these says how the connection ended. */
 void session_end(Session *session, Ending end);
-
-/* Each byte that comes in is received, and credited once it has been judged. What is never credited
- * is missing. A packet's `wire_bytes` are credited when it is dissected. */
-static inline void session_receive(Session *session, uint64_t bytes)
-{
-    session->connection->ledger.received += bytes;
-}
-
-static inline void session_credit(Session *session, uint64_t bytes)
-{
-    session->connection->ledger.credited += bytes;
-}
-
-/* Excuses the start of a last packet, unless its own sender broke it off. */
-void session_cut_off(Session *session, Direction from, uint64_t bytes);
 
 /* Says why bytes may go uncredited. A note of the recording does so by itself. */
 void session_explain(Session *session, Cause cause);
@@ -74,16 +51,15 @@ Allowance *session_allowance(const Session *session);
 
 /* Reports that the allowance did not cover `what`, such as "a packet". */
 void session_report_refusal(Session *session, Place place, const char *what);
-void session_report_gap(Session *session, Direction from, uint64_t size, Stamp stamp);
 
-/* `target` may be empty. Its parameters are left out. */
-void session_report_refused_upgrade(Session *session, Bytes target, int status, Stamp stamp);
+/* Counts a message and passes it to the sinks. */
+void session_message(Session *session, const Packet *packet, const Message *message);
 
-/* A stream past LIMIT_STREAMS is not read. That is reported once. */
-void session_refuse_stream(Session *session, Stamp stamp);
-
-void session_messages(Session *session, const Packet *packet, const Message *messages,
-                      size_t count);
+/* The same in two halves, for many at once. Those that are tallied together must be of one type,
+ * and follow each other without a gap. */
+void session_tally(Session *session, const Packet *packet, const Message *first, size_t count);
+void session_pass_messages(Session *session, const Packet *packet, const Message *messages,
+                           size_t count);
 
 void session_payload(Session *session, const Packet *packet, const MessagePayload *payload);
 

@@ -1,20 +1,31 @@
 /* What the connections of one dissector share. Private to dissect/. */
 #pragma once
 
+#include "dissect/base/conveyor.h"
 #include "dissect/session/dissector.h"
 
 struct Dissector {
+    /* These change only while the conveyor is settled. */
     DissectOptions options;
     Sink sink;
-    Account *account;
-    Allowance allowance;
-    Slots states; /* what the layers and the protocols keep for the whole run */
-    Keylog *keylog;
-    MessageNames names;
-    uint32_t connections;
-    bool started, told_of_crowding;
+    Conveyor *conveyor;
+    Account *account; /* whose content is the sessions' */
+    bool started;
     Nanos start_time;
-    Stamp now;
     bool untimed; /* the time of `now` is only a guess */
     uint32_t clock_steps;
+
+    /* The transports' own. */
+    _Alignas(CACHE_LINE_BYTES) Stamp now;
+    Allowance loan;
+    Slots transport_states;
+    Keylog *keylog;
+    uint32_t connections;
+    size_t open_sessions;
+    bool told_of_crowding;
+
+    /* The sessions' own. */
+    _Alignas(CACHE_LINE_BYTES) Allowance allowance;
+    Slots protocol_states;
+    MessageNames names;
 };

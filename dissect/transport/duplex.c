@@ -27,15 +27,15 @@ static Side side_of(const Duplex *duplex, Direction from)
 void duplex_open(Duplex *duplex, Dissector *dissector, const Socket sockets[2], Stamp stamp)
 {
     /* Side 0 has the lower port, which is the best guess at the server until there is a better. */
-    *duplex = (Duplex){.session = session_open_between(dissector, &sockets[0], &sockets[1], stamp),
+    *duplex = (Duplex){.inlet = inlet_open_between(dissector, &sockets[0], &sockets[1], stamp),
                        .owners = {socket_owner(&sockets[0]), socket_owner(&sockets[1])}};
-    duplex->session->connection->other_owner = duplex->owners[1];
-    duplex->session->connection->opening_missed = true;
+    inlet_connection(duplex->inlet)->other_owner = duplex->owners[1];
+    inlet_connection(duplex->inlet)->opening_missed = true;
 }
 
 void duplex_set_server(Duplex *duplex, Side side)
 {
-    Connection *connection = duplex->session->connection;
+    Connection *connection = inlet_connection(duplex->inlet);
     if (!duplex->server_known && side != duplex->server) {
         char *client = connection->server;
         connection->server = connection->client;
@@ -51,7 +51,7 @@ void duplex_set_server(Duplex *duplex, Side side)
 void duplex_from_start(Duplex *duplex, Side side)
 {
     duplex->lanes[side].from_start = true;
-    duplex->session->connection->opening_missed = false;
+    inlet_connection(duplex->inlet)->opening_missed = false;
 }
 
 static void enter(Lane *lane, LaneState state)
@@ -75,8 +75,8 @@ static void start_websocket(Duplex *duplex, const Upgrade *upgrade, Stamp stamp)
         duplex->lanes[side].hunt = NULL;
     }
     enter_both(duplex, LANE_WEBSOCKET);
-    duplex->session->connection->transport = TRANSPORT_WEBSOCKET;
-    duplex->websocket = websocket_channel_open(duplex->session, upgrade, hunts, stamp);
+    inlet_connection(duplex->inlet)->transport = TRANSPORT_WEBSOCKET;
+    duplex->websocket = websocket_channel_open(duplex->inlet, upgrade, hunts, stamp);
 }
 
 static void join_mid_stream(Duplex *duplex, Side side, const HuntResult *found)
@@ -84,7 +84,7 @@ static void join_mid_stream(Duplex *duplex, Side side, const HuntResult *found)
     if (found->masked || found->sender_known)
         duplex_set_server(duplex, found->masked || found->from == FROM_CLIENT ? !side : side);
     duplex->server_known = true;
-    session_report(duplex->session, FINDING_CAPTURE_MID_STREAM, place_at(found->stamp),
+    session_report(inlet_session(duplex->inlet), FINDING_CAPTURE_MID_STREAM, place_at(found->stamp),
                    "the upgrade was not captured, so frame boundaries and the server's side are "
                    "guessed and the init is missing");
     start_websocket(duplex, &(Upgrade){.deflate = {.agreed = true}}, found->stamp);
@@ -122,7 +122,7 @@ static void hunt_in(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
 static void on_decrypted(void *context, Direction from, Bytes bytes, Stamp stamp)
 {
     Duplex *duplex = context;
-    session_receive(duplex->session, bytes.size);
+    inlet_receive(duplex->inlet, bytes.size);
     read_plain(duplex, side_of(duplex, from), bytes, stamp);
 }
 
@@ -139,7 +139,7 @@ static void start_tls(Duplex *duplex, Side side, TlsStart start, Bytes bytes, St
     if (start != TLS_MID_STREAM)
         duplex_set_server(duplex, start == TLS_CLIENT_HELLO ? !side : side);
     duplex->server_known = true;
-    duplex->tls = tls_new(duplex->session, (TlsSink){duplex, on_decrypted, on_undecrypted});
+    duplex->tls = tls_new(duplex->inlet, (TlsSink){duplex, on_decrypted, on_undecrypted});
     for (Side each = 0; each < 2; each++) {
         enter(&duplex->lanes[each], LANE_NEW);
         duplex->lanes[each].from_start = true;
@@ -150,7 +150,7 @@ static void start_tls(Duplex *duplex, Side side, TlsStart start, Bytes bytes, St
 static void start_http2(Duplex *duplex, Side side, Direction from, Bytes bytes, Stamp stamp)
 {
     duplex_set_server(duplex, from == FROM_SERVER ? side : !side);
-    duplex->http2 = http2_new(duplex->session);
+    duplex->http2 = http2_new(duplex->inlet);
     Lane *other = &duplex->lanes[!side];
     Buffer head = other->head;
     other->head = (Buffer){0};
@@ -180,7 +180,7 @@ static bool recognise(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
     } else if (http_probe(bytes, &from) && may_send(duplex, side, from)) {
         duplex_set_server(duplex, from == FROM_SERVER ? side : !side);
         if (!duplex->http)
-            duplex->http = http_new(duplex->session);
+            duplex->http = http_new(duplex->inlet);
         http_resume(duplex->http, from);
         enter(&duplex->lanes[side], LANE_HTTP);
         read_plain(duplex, side, bytes, stamp);
@@ -208,7 +208,7 @@ static void read_new(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
     lane->head = (Buffer){0};
     if (proxy_size) {
         duplex_set_server(duplex, !side);
-        session_credit(duplex->session, proxy_size);
+        inlet_credit(duplex->inlet, proxy_size);
     }
     /* After a PROXY header the lane is new again, but only once. */
     lane->state = proxy_size && !lane->proxied ? LANE_NEW : LANE_SEARCHING;
@@ -222,7 +222,7 @@ static void enter_tunnel(Duplex *duplex, Stamp stamp)
 {
     bool too_deep = ++duplex->tunnels > LIMIT_NESTING;
     if (too_deep)
-        session_report(duplex->session, FINDING_LIMIT_DEPTH, place_at(stamp),
+        session_report(inlet_session(duplex->inlet), FINDING_LIMIT_DEPTH, place_at(stamp),
                        "tunnels are nested more than %d deep; the rest is not read", LIMIT_NESTING);
 
     enter_both(duplex, too_deep ? LANE_IGNORED : LANE_NEW);
@@ -238,8 +238,9 @@ static void read_http(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
         return;
     }
     if (result == HTTP_WEBSOCKET) {
-        if (!duplex->session->connection->path)
-            session_report(duplex->session, FINDING_CAPTURE_MID_STREAM, place_at(stamp),
+        if (!inlet_connection(duplex->inlet)->path)
+            session_report(inlet_session(duplex->inlet), FINDING_CAPTURE_MID_STREAM,
+                           place_at(stamp),
                            "the request for the upgrade was not captured, so the path is unknown");
         start_websocket(duplex, &upgrade, stamp);
     } else if (result == HTTP_TUNNEL) {
@@ -297,10 +298,7 @@ static void skip_plain(Duplex *duplex, Side side, uint64_t size, Stamp stamp)
 
 void duplex_data(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
 {
-    Connection *connection = duplex->session->connection;
-    connection->stream_bytes += bytes.size;
-    session_receive(duplex->session, bytes.size);
-    connection->last_time = GREATER(connection->last_time, stamp.time);
+    inlet_carry(duplex->inlet, bytes.size, stamp);
     if (duplex->tls)
         tls_feed(duplex->tls, direction_of(duplex, side), bytes, stamp);
     else
@@ -310,12 +308,12 @@ void duplex_data(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
 void duplex_gap(Duplex *duplex, Side side, uint64_t size, FindingCode cause, Stamp stamp)
 {
     conclude_search(duplex, side);
-    session_receive(duplex->session, size);
+    inlet_receive(duplex->inlet, size);
     const char *sender = direction_name(direction_of(duplex, side));
     if (cause == FINDING_CAPTURE_GAP)
-        session_report_gap(duplex->session, direction_of(duplex, side), size, stamp);
+        inlet_report_gap(duplex->inlet, direction_of(duplex, side), size, stamp);
     else if (!duplex->told_of_snap)
-        session_report(duplex->session, cause, place_at(stamp),
+        session_report(inlet_session(duplex->inlet), cause, place_at(stamp),
                        "the snap length cut %" PRIu64
                        " byte%s off a frame from the %s; record again with -s 0",
                        size, plural(size), sender);
@@ -329,7 +327,7 @@ void duplex_gap(Duplex *duplex, Side side, uint64_t size, FindingCode cause, Sta
 static void end(Duplex *duplex, Side side, EndKind how)
 {
     Ending ending = {how, direction_of(duplex, side), .is_fault = how == END_RESET};
-    session_end(duplex->session, ending);
+    session_end(inlet_session(duplex->inlet), ending);
     if (duplex->http2)
         http2_end(duplex->http2, ending);
 }
@@ -355,7 +353,7 @@ void duplex_tick(Duplex *duplex, Nanos now)
         tls_tick(duplex->tls, now);
     if (duplex->http2)
         http2_tick(duplex->http2, now);
-    session_tick(duplex->session, now);
+    session_tick(inlet_session(duplex->inlet), now);
 }
 
 void duplex_close(Duplex *duplex, Stamp stamp)
@@ -371,7 +369,7 @@ void duplex_close(Duplex *duplex, Stamp stamp)
     if (duplex->http)
         http_close(duplex->http, stamp);
     enter_both(duplex, LANE_IGNORED);
-    if (duplex->session->connection->opening_missed)
-        session_explain(duplex->session, CAUSE_LATE_START);
-    session_close(duplex->session);
+    if (inlet_connection(duplex->inlet)->opening_missed)
+        session_explain(inlet_session(duplex->inlet), CAUSE_LATE_START);
+    inlet_close(duplex->inlet);
 }

@@ -2,7 +2,7 @@
  * WebSocket, or a search for any of them. */
 #pragma once
 
-#include "dissect/session/session.h"
+#include "dissect/session/inlet.h"
 #include "dissect/transport/segment.h"
 
 typedef struct Http Http;
@@ -30,7 +30,7 @@ typedef struct {
 } Lane;
 
 typedef struct {
-    Session *session;
+    Inlet *inlet;
     Owner owners[2]; /* by Side */
     Side server;
     bool server_known, told_of_snap;

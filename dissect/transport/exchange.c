@@ -20,7 +20,7 @@ typedef struct {
 } ExchangeSide;
 
 struct Exchange {
-    Session *carrier, *inner;
+    Inlet *carrier, *inner;
     Transport websocket_transport;
     Purpose purpose, wish; /* the second is what `:protocol` asks for */
     bool is_connect, is_refused;
@@ -30,7 +30,7 @@ struct Exchange {
     WebTransport *webtransport;
 };
 
-Exchange *exchange_new(Session *carrier, Transport websocket)
+Exchange *exchange_new(Inlet *carrier, Transport websocket)
 {
     Exchange *exchange = NEW(Exchange);
     exchange->carrier = carrier;
@@ -57,7 +57,7 @@ void exchange_add_header(Exchange *exchange, Direction from, Bytes name, Bytes v
 {
     ExchangeSide *side = &exchange->sides[from];
     /* One byte can name a long header of the table. */
-    Allowance *allowance = session_allowance(exchange->carrier);
+    Allowance *allowance = inlet_allowance(exchange->carrier);
     allowance_spend(allowance, name.size + value.size);
     side->has_gap |= !allowance_is_open(allowance);
     if (side->has_head || !allowance_is_open(allowance))
@@ -71,9 +71,10 @@ void exchange_add_header(Exchange *exchange, Direction from, Bytes name, Bytes v
 static void open_inner(Exchange *exchange, Stamp stamp)
 {
     HttpHead *request = &exchange->sides[FROM_CLIENT].head;
-    exchange->inner = session_open_within(exchange->carrier, stamp);
-    session_set_path(exchange->inner, buffer_bytes(&request->target));
-    session_keep_secrets(exchange->inner, &request->secrets, buffer_bytes(&request->target));
+    exchange->inner = inlet_open_within(exchange->carrier, stamp);
+    session_set_path(inlet_session(exchange->inner), buffer_bytes(&request->target));
+    session_keep_secrets(inlet_session(exchange->inner), &request->secrets,
+                         buffer_bytes(&request->target));
 }
 
 static void read_request(Exchange *exchange, Stamp stamp)
@@ -83,7 +84,7 @@ static void read_request(Exchange *exchange, Stamp stamp)
         return;
     if (!exchange->is_connect) {
         exchange->purpose = PURPOSE_BODIES;
-        session_set_path(exchange->carrier, buffer_bytes(target));
+        session_set_path(inlet_session(exchange->carrier), buffer_bytes(target));
     } else if (exchange->wish == PURPOSE_WEBSOCKET) {
         exchange->purpose = PURPOSE_WEBSOCKET;
     } else if (exchange->wish == PURPOSE_WEBTRANSPORT &&
@@ -108,26 +109,26 @@ static void open_websocket(Exchange *exchange, Stamp stamp)
         handshake_choices_are_sound(&client->head.handshake, &server->head.handshake,
                                     &upgrade.fault);
     open_inner(exchange, stamp);
-    exchange->inner->connection->transport = exchange->websocket_transport;
-    exchange->inner->from_start = !client->has_gap;
-    session_hand_over(exchange->carrier, exchange->inner, upgrade.early_client_bytes.size);
+    inlet_connection(exchange->inner)->transport = exchange->websocket_transport;
+    inlet_session(exchange->inner)->from_start = !client->has_gap;
+    inlet_hand_over(exchange->carrier, exchange->inner, upgrade.early_client_bytes.size);
     exchange->websocket = websocket_channel_open(exchange->inner, &upgrade, (Hunt *[2]){0}, stamp);
 }
 
 static void refuse(Exchange *exchange, Stamp stamp)
 {
     Bytes target = buffer_bytes(&exchange->sides[FROM_CLIENT].head.target);
-    session_credit(exchange->carrier, exchange->early_client_bytes.size);
+    inlet_credit(exchange->carrier, exchange->early_client_bytes.size);
     if (exchange->purpose != PURPOSE_WEBSOCKET && exchange->purpose != PURPOSE_WEBTRANSPORT)
         return;
-    session_set_path(exchange->carrier, target);
-    session_report_refused_upgrade(exchange->carrier, target,
-                                   exchange->sides[FROM_SERVER].head.status, stamp);
+    session_set_path(inlet_session(exchange->carrier), target);
+    inlet_report_refused_upgrade(exchange->carrier, target,
+                                 exchange->sides[FROM_SERVER].head.status, stamp);
 }
 
 static void read_response(Exchange *exchange, Stamp stamp)
 {
-    exchange->carrier->connection->http_responses++;
+    inlet_connection(exchange->carrier)->http_responses++;
     exchange->is_refused =
         exchange->is_connect && exchange->sides[FROM_SERVER].head.status >= STATUS_REDIRECT;
     if (exchange->is_refused)
@@ -164,14 +165,15 @@ void exchange_presume_request(Exchange *exchange)
 static void feed_body(Exchange *exchange, Direction from, Bytes bytes)
 {
     ExchangeSide *side = &exchange->sides[from];
-    Session *carrier = exchange->carrier;
+    Inlet *carrier = exchange->carrier;
     Bytes target = buffer_bytes(&exchange->sides[FROM_CLIENT].head.target);
-    if (!side->began_body && (target.size ? session_set_path(carrier, target) : carrier->selected))
+    if (!side->began_body && (target.size ? session_set_path(inlet_session(carrier), target)
+                                          : inlet_session(carrier)->selected))
         side->body = body_begin(carrier, from, &side->head);
     side->began_body = true;
     if (side->body)
         body_feed(side->body, bytes);
-    session_credit(carrier, bytes.size);
+    inlet_credit(carrier, bytes.size);
 }
 
 static void end_body(ExchangeSide *side, BodyEnd end, Stamp stamp)
@@ -196,10 +198,10 @@ void exchange_data(Exchange *exchange, Direction from, Bytes bytes, Stamp stamp)
     if (!exchange->sides[from].has_head)
         exchange_end_headers(exchange, from, false, stamp);
     if (exchange->websocket) {
-        session_hand_over(exchange->carrier, exchange->inner, bytes.size);
+        inlet_hand_over(exchange->carrier, exchange->inner, bytes.size);
         websocket_channel_feed(exchange->websocket, from, bytes, stamp);
     } else if (exchange->is_refused) {
-        session_credit(exchange->carrier, bytes.size);
+        inlet_credit(exchange->carrier, bytes.size);
     } else if (exchange->purpose == PURPOSE_WEBSOCKET && from == FROM_CLIENT) {
         hold_early_bytes(exchange, bytes);
     } else if (exchange->purpose == PURPOSE_WEBTRANSPORT && !exchange->sides[from].has_gap) {
@@ -207,7 +209,7 @@ void exchange_data(Exchange *exchange, Direction from, Bytes bytes, Stamp stamp)
     } else if (exchange->purpose == PURPOSE_BODIES && !exchange->sides[from].has_gap) {
         feed_body(exchange, from, bytes);
     } else {
-        session_explain(exchange->carrier, CAUSE_UNFOLLOWED);
+        session_explain(inlet_session(exchange->carrier), CAUSE_UNFOLLOWED);
     }
 }
 
@@ -221,7 +223,7 @@ void exchange_skip(Exchange *exchange, Direction from, uint64_t size, Stamp stam
         exchange_end_headers(exchange, from, false, stamp); /* the answer may have been in it */
     if (!exchange->websocket)
         return;
-    session_explain(exchange->inner, CAUSE_GAP);
+    session_explain(inlet_session(exchange->inner), CAUSE_GAP);
     websocket_channel_skip(exchange->websocket, from, size);
 }
 
@@ -231,11 +233,12 @@ void exchange_end(Exchange *exchange, Direction from, StreamEnd end, Stamp stamp
     if (exchange->websocket)
         websocket_channel_conclude(exchange->websocket, from);
     if (exchange->inner)
-        session_end(exchange->inner, (Ending){end == STREAM_FINISHED ? END_FIN : END_RESET, from,
-                                              .is_fault = end == STREAM_FAILED});
+        session_end(inlet_session(exchange->inner),
+                    (Ending){end == STREAM_FINISHED ? END_FIN : END_RESET, from,
+                             .is_fault = end == STREAM_FAILED});
 }
 
-Session *exchange_session(const Exchange *exchange)
+Inlet *exchange_inlet(const Exchange *exchange)
 {
     return exchange->inner;
 }
@@ -252,7 +255,7 @@ void exchange_close(Exchange *exchange, Stamp stamp)
     if (exchange->webtransport)
         webtransport_free(exchange->webtransport);
     if (exchange->inner)
-        session_close(exchange->inner);
+        inlet_close(exchange->inner);
     for (Direction from = FROM_SERVER; from <= FROM_CLIENT; from++) {
         end_body(&exchange->sides[from], BODY_CUT, stamp);
         http_head_free(&exchange->sides[from].head);

@@ -10,7 +10,7 @@
 typedef struct Exchange Exchange;
 
 /* `websocket` is the transport that a WebSocket on it would have. */
-Exchange *exchange_new(Session *carrier, Transport websocket);
+Exchange *exchange_new(Inlet *carrier, Transport websocket);
 
 /* Each header of a block, and then its end. A block that is not `whole` lacks some headers. */
 void exchange_add_header(Exchange *exchange, Direction from, Bytes name, Bytes value);
@@ -34,7 +34,7 @@ typedef enum {
 void exchange_end(Exchange *exchange, Direction from, StreamEnd end, Stamp stamp);
 
 /* The connection that it has opened, or NULL. */
-Session *exchange_session(const Exchange *exchange);
+Inlet *exchange_inlet(const Exchange *exchange);
 WebTransport *exchange_webtransport(const Exchange *exchange);
 
 void exchange_close(Exchange *exchange, Stamp stamp);

@@ -30,7 +30,7 @@ typedef struct {
 } HttpHalf;
 
 struct Http {
-    Session *session;
+    Inlet *inlet;
     Stamp now;
     HttpHalf halves[2];
     ARRAY(Request) requests; /* not yet answered */
@@ -104,9 +104,9 @@ static bool wants_websocket(const Request *request)
 static int read_request_head(HttpHalf *half)
 {
     Http *http = half->http;
-    bool selected = session_set_path(http->session, buffer_bytes(&half->head.target));
+    bool selected = session_set_path(inlet_session(http->inlet), buffer_bytes(&half->head.target));
     if (selected && (half->parser.content_length || half->parser.flags & F_CHUNKED))
-        half->body = body_begin(http->session, FROM_CLIENT, &half->head);
+        half->body = body_begin(http->inlet, FROM_CLIENT, &half->head);
     if (http->requests.count == MOST_PIPELINED)
         drop_oldest_request(http);
     PUSH(http->requests, (Request){half->parser.method, half->head});
@@ -130,36 +130,37 @@ static void read_upgrade(Http *http, Request *request, const HttpHead *response)
     Upgrade *upgrade = &http->upgrade;
     *upgrade = (Upgrade){deflate_of_response(response)};
     if (bytes_is(bytes_split(&mark, ';'), BASELINE_VERSION)) {
-        http->session->connection->baseline = true;
+        inlet_connection(http->inlet)->baseline = true;
         upgrade->protocol = protocol_by_name(text_trim(mark));
     }
     http->to_websocket =
         response->status == STATUS_SWITCHING &&
         (response->handshake.upgrades_to_websocket || (request && wants_websocket(request)));
     if (request)
-        adopt_request(http->session, request);
+        adopt_request(inlet_session(http->inlet), request);
     if (request && http->to_websocket && !http->out_of_turn)
         handshake_is_sound(&request->head.handshake, &response->handshake, &upgrade->fault);
 }
 
 static int read_answer_to(HttpHalf *half, Request *request)
 {
-    Session *session = half->http->session;
+    Inlet *inlet = half->http->inlet;
     int status = half->head.status;
     uint8_t method = request ? request->method : HTTP_GET;
     if (status == STATUS_SWITCHING || (method == HTTP_CONNECT && status < STATUS_REDIRECT)) {
         read_upgrade(half->http, request, &half->head);
         return NO_BODY_AND_UPGRADE;
     }
-    bool selected = request ? session_set_path(session, buffer_bytes(&request->head.target))
-                            : session->selected;
+    bool selected =
+        request ? session_set_path(inlet_session(inlet), buffer_bytes(&request->head.target))
+                : inlet_session(inlet)->selected;
     if (request && wants_websocket(request) && !half->http->out_of_turn)
-        session_report_refused_upgrade(session, buffer_bytes(&request->head.target), status,
-                                       half->http->now);
+        inlet_report_refused_upgrade(inlet, buffer_bytes(&request->head.target), status,
+                                     half->http->now);
     if (method == HTTP_HEAD || status == STATUS_NO_CONTENT || status == STATUS_NOT_MODIFIED)
         return NO_BODY;
     if (selected)
-        half->body = body_begin(session, FROM_SERVER, &half->head);
+        half->body = body_begin(inlet, FROM_SERVER, &half->head);
     return 0;
 }
 
@@ -167,7 +168,7 @@ static int read_response_head(HttpHalf *half)
 {
     Http *http = half->http;
     half->head.status = half->parser.status_code;
-    http->session->connection->http_responses++;
+    inlet_connection(http->inlet)->http_responses++;
     if (half->head.status < STATUS_OK && half->head.status != STATUS_SWITCHING)
         return NO_BODY;
     half->may_answer_head = http->requests.count == 0;
@@ -181,7 +182,7 @@ static int read_response_head(HttpHalf *half)
 static int on_headers_complete(llhttp_t *parser)
 {
     HttpHalf *half = parser->data;
-    half->http->session->connection->transport = TRANSPORT_HTTP;
+    inlet_connection(half->http->inlet)->transport = TRANSPORT_HTTP;
     half->in_body = true;
     return half->from == FROM_CLIENT ? read_request_head(half) : read_response_head(half);
 }
@@ -221,10 +222,10 @@ static const llhttp_settings_t settings = {
     .on_message_complete = on_message_complete,
 };
 
-Http *http_new(Session *session)
+Http *http_new(Inlet *inlet)
 {
     Http *http = NEW(Http);
-    http->session = session;
+    http->inlet = inlet;
     http->halves[FROM_SERVER] = (HttpHalf){.http = http, .from = FROM_SERVER};
     http->halves[FROM_CLIENT] = (HttpHalf){.http = http, .from = FROM_CLIENT};
     return http;
@@ -265,7 +266,7 @@ static Upgrade upgrade_of(Http *http, bool server_in_step)
     upgrade.in_step[FROM_CLIENT] = http->awaits_upgrade && http->halves[FROM_CLIENT].in_step;
     upgrade.early_client_bytes =
         upgrade.in_step[FROM_CLIENT] ? buffer_bytes(&http->early_client_bytes) : NO_BYTES;
-    http->session->from_start = upgrade.in_step[FROM_CLIENT];
+    inlet_session(http->inlet)->from_start = upgrade.in_step[FROM_CLIENT];
     return upgrade;
 }
 
@@ -306,7 +307,7 @@ HttpResult http_feed(Http *http, Direction from, Bytes *bytes, Stamp stamp, Upgr
         http_resume(http, from);
     llhttp_errno_t error = llhttp_execute(&half->parser, (const char *)bytes->data, bytes->size);
     if (error == HPE_OK) {
-        session_credit(http->session, bytes->size);
+        inlet_credit(http->inlet, bytes->size);
         *bytes = NO_BYTES;
         if (from == FROM_SERVER && http->awaits_upgrade && http->requests.count == 0)
             resume_client(http, stamp);
@@ -315,7 +316,7 @@ HttpResult http_feed(Http *http, Direction from, Bytes *bytes, Stamp stamp, Upgr
     if (error != HPE_PAUSED_UPGRADE)
         return lose_step(half);
     size_t used = bytes_parsed(&half->parser, *bytes);
-    session_credit(http->session, used);
+    inlet_credit(http->inlet, used);
     *bytes = bytes_skip(*bytes, used);
     if (from == FROM_CLIENT) {
         http->awaits_upgrade = true;
@@ -350,7 +351,7 @@ bool http_presume_upgrade(Http *http, Upgrade *upgrade)
     if (!http->awaits_upgrade || http->requests.count == 0 ||
         !wants_websocket(&LAST(http->requests)))
         return false;
-    adopt_request(http->session, &LAST(http->requests));
+    adopt_request(inlet_session(http->inlet), &LAST(http->requests));
     http->upgrade = (Upgrade){.deflate = {.agreed = true}};
     *upgrade = upgrade_of(http, false);
 

@@ -15,7 +15,7 @@ typedef enum {
 /* Whether the bytes start a request or a response, and so who sent them. */
 bool http_probe(Bytes bytes, Direction *from);
 
-Http *http_new(Session *session);
+Http *http_new(Inlet *inlet);
 
 /* The next bytes of this direction start a message. */
 void http_resume(Http *http, Direction from);

@@ -54,7 +54,7 @@ typedef struct {
 } Http2Side;
 
 struct Http2 {
-    Session *session;
+    Inlet *inlet;
     Stamp now;
     Http2Side sides[2];
     Table streams;
@@ -80,14 +80,14 @@ bool http2_probe(Bytes bytes, Direction *from)
             load_u16be(bytes.data) == 0 && bytes.data[2] % SETTING_BYTES == 0);
 }
 
-Http2 *http2_new(Session *session)
+Http2 *http2_new(Inlet *inlet)
 {
-    Http2 *http2 = NEW(Http2);
-    *http2 = (Http2){.session = session,
+    Http2 *http2 = dissector_connection_state(inlet->dissector, sizeof(Http2));
+    *http2 = (Http2){.inlet = inlet,
                      .sides = {{http2, FROM_SERVER}, {http2, FROM_CLIENT, .awaits_preface = true}},
                      .streams = TABLE_OF(Http2Stream),
                      .frame_limit = USUAL_FRAME_LIMIT};
-    session->connection->transport = TRANSPORT_MULTIPLEXED_HTTP;
+    inlet_connection(inlet)->transport = TRANSPORT_MULTIPLEXED_HTTP;
     return http2;
 }
 
@@ -105,13 +105,13 @@ static Exchange *exchange_for(Http2 *http2, uint32_t id)
     if (id == 0 || was_opened(http2, id))
         return NULL;
     if (http2->streams.count == LIMIT_STREAMS) {
-        session_refuse_stream(http2->session, http2->now);
+        inlet_refuse_stream(http2->inlet, http2->now);
         return NULL;
     }
     ranges_add(&http2->opened[id % 2], id / 2);
     Http2Stream *stream = table_obtain(&http2->streams, &id, NULL);
     stream->ended[FROM_CLIENT] = id % 2 == 0; /* it is pushed */
-    stream->exchange = exchange_new(http2->session, TRANSPORT_WEBSOCKET_H2);
+    stream->exchange = exchange_new(http2->inlet, TRANSPORT_WEBSOCKET_H2);
     return stream->exchange;
 }
 
@@ -168,7 +168,7 @@ static void finish_block(Http2Side *side)
     }
     bool whole = hpack_read(&side->hpack, buffer_bytes(&side->block), exchange, from);
     if (!whole)
-        session_miss(http2->session, CAUSE_UNFOLLOWED);
+        session_miss(inlet_session(http2->inlet), CAUSE_UNFOLLOWED);
     if (exchange)
         exchange_end_headers(exchange, from, whole, http2->now);
     if (start.type == TYPE_HEADERS && start.flags & FLAG_END_STREAM)
@@ -179,7 +179,7 @@ static void lose_block(Http2Side *side)
 {
     side->block_start.stream = 0;
     hpack_forget(&side->hpack);
-    session_miss(side->http2->session, CAUSE_UNFOLLOWED);
+    session_miss(inlet_session(side->http2->inlet), CAUSE_UNFOLLOWED);
 }
 
 static void add_to_block(Http2Side *side, Http2Frame frame, Bytes fragment)
@@ -238,7 +238,7 @@ static void read_frame(Http2Side *side, Http2Frame frame, Bytes payload)
         read_settings(side->http2, cursor_of(payload));
     else if (frame.type == TYPE_RESET)
         read_reset(side, frame, cursor_of(payload));
-    session_credit(side->http2->session, credited);
+    inlet_credit(side->http2->inlet, credited);
 }
 
 /* Chance hardly makes the header of a DATA or HEADERS frame for a stream that is open or next. */
@@ -266,7 +266,7 @@ static void lose_place(Http2Side *side)
     http2->client_had_gap |= side->from == FROM_CLIENT;
     lose_block(side);
     /* Telling each stream costs, and a few bytes can lose the place again. */
-    allowance_spend(session_allowance(http2->session), http2->streams.count * sizeof(Http2Stream));
+    allowance_spend(inlet_allowance(http2->inlet), http2->streams.count * sizeof(Http2Stream));
     for (size_t i = 0; i < http2->streams.count; i++) {
         const Http2Stream *stream = table_at(&http2->streams, i);
         if (!stream->ended[side->from])
@@ -285,12 +285,12 @@ static size_t read_next(Http2Side *side, Bytes bytes)
             lose_place(side);
             return 1;
         }
-        session_credit(side->http2->session, PREFACE.size);
+        inlet_credit(side->http2->inlet, PREFACE.size);
         return PREFACE.size;
     }
     Http2Frame frame = frame_at(bytes);
     if (side->out_of_step &&
-        !(is_convincing(side, frame) && allowance_is_open(session_allowance(side->http2->session))))
+        !(is_convincing(side, frame) && allowance_is_open(inlet_allowance(side->http2->inlet))))
         return 1;
     side->out_of_step = false;
     if (frame.length > side->http2->frame_limit) {
@@ -338,23 +338,23 @@ void http2_skip(Http2 *http2, Direction from, Stamp stamp)
         lose_place(side);
 }
 
-static Session *inner_at(const Http2 *http2, size_t index)
+static Inlet *inner_at(const Http2 *http2, size_t index)
 {
-    return exchange_session(((const Http2Stream *)table_at(&http2->streams, index))->exchange);
+    return exchange_inlet(((const Http2Stream *)table_at(&http2->streams, index))->exchange);
 }
 
 void http2_end(Http2 *http2, Ending end)
 {
     for (size_t i = 0; i < http2->streams.count; i++)
         if (inner_at(http2, i))
-            session_end(inner_at(http2, i), end);
+            session_end(inlet_session(inner_at(http2, i)), end);
 }
 
 void http2_tick(Http2 *http2, Nanos now)
 {
     for (size_t i = 0; i < http2->streams.count; i++)
         if (inner_at(http2, i))
-            session_tick(inner_at(http2, i), now);
+            session_tick(inlet_session(inner_at(http2, i)), now);
 }
 
 static int by_stream_id(const void *a, const void *b)
@@ -368,7 +368,7 @@ void http2_close(Http2 *http2, Stamp stamp)
     for (Http2Side *side = http2->sides; side < http2->sides + 2; side++) {
         flush_carry(side);
         if (!side->out_of_step)
-            session_cut_off(http2->session, side->from, side->carry.size);
+            inlet_cut_off(http2->inlet, side->from, side->carry.size);
         buffer_free(&side->carry);
         buffer_free(&side->block);
         hpack_forget(&side->hpack);

@@ -12,12 +12,12 @@ typedef struct {
     Exchange *exchange;
 } Tunnel;
 
-Http3 *http3_new(Session *session)
+Http3 *http3_new(Inlet *inlet)
 {
     Http3 *http3 = NEW(Http3);
-    http3->session = session;
+    http3->inlet = inlet;
     http3->tunnels = TABLE_OF(Tunnel);
-    session->connection->transport = TRANSPORT_MULTIPLEXED_HTTP;
+    inlet_connection(inlet)->transport = TRANSPORT_MULTIPLEXED_HTTP;
     return http3;
 }
 
@@ -63,17 +63,17 @@ static bool pass_datagram(Http3 *http3, Direction from, Bytes bytes, Stamp stamp
     StreamId id = cursor_quic_integer(&cursor) * 4;
     WebTransport *webtransport = cursor.overrun ? NULL : http3_webtransport(http3, id);
     if (!webtransport) {
-        session_explain(http3->session, CAUSE_UNFOLLOWED);
+        session_explain(inlet_session(http3->inlet), CAUSE_UNFOLLOWED);
         return !http3_awaits_request(http3, id);
     }
-    session_credit(http3->session, bytes.size - cursor.left);
+    inlet_credit(http3->inlet, bytes.size - cursor.left);
     webtransport_datagram(webtransport, from, cursor_rest(&cursor), stamp);
     return true;
 }
 
 void http3_datagram(Http3 *http3, Direction from, Bytes bytes, Stamp stamp)
 {
-    session_receive(http3->session, bytes.size);
+    inlet_receive(http3->inlet, bytes.size);
     if (!pass_datagram(http3, from, bytes, stamp) &&
         http3->early_datagrams.count < MOST_EARLY_DATAGRAMS)
         PUSH(http3->early_datagrams,
@@ -100,7 +100,7 @@ bool http3_settle_request(Http3 *http3, StreamId id, Exchange *exchange, Stamp s
     if (!exchange || !exchange_webtransport(exchange))
         return false;
     if (http3->tunnels.count >= LIMIT_STREAMS) {
-        session_refuse_stream(http3->session, stamp);
+        inlet_refuse_stream(http3->inlet, stamp);
         return false;
     }
     http3_add_tunnel(http3, id, exchange);
@@ -116,13 +116,13 @@ static Exchange *tunnel_at(const Http3 *http3, size_t index)
 void http3_end(Http3 *http3, Ending end)
 {
     for (size_t i = 0; i < http3->tunnels.count; i++)
-        session_end(exchange_session(tunnel_at(http3, i)), end);
+        session_end(inlet_session(exchange_inlet(tunnel_at(http3, i))), end);
 }
 
 void http3_tick(Http3 *http3, Nanos now)
 {
     for (size_t i = 0; i < http3->tunnels.count; i++)
-        session_tick(exchange_session(tunnel_at(http3, i)), now);
+        session_tick(inlet_session(exchange_inlet(tunnel_at(http3, i))), now);
 }
 
 void http3_close(Http3 *http3, Stamp stamp)

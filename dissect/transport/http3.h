@@ -10,7 +10,7 @@
 typedef struct Http3 Http3;
 typedef struct Http3Stream Http3Stream;
 
-Http3 *http3_new(Session *session);
+Http3 *http3_new(Inlet *inlet);
 
 /* Whether something has happened, since the last call, that a stream may be waiting for. */
 bool http3_take_news(Http3 *http3);

@@ -13,7 +13,7 @@ typedef struct {
 } EarlyDatagram;
 
 struct Http3 {
-    Session *session;
+    Inlet *inlet;
     Qpack tables[2]; /* by the Direction of the headers */
     Table tunnels;   /* the exchanges that have opened a connection, by their stream */
     Ranges requests; /* a quarter of the id of each stream whose request has been read or lost */

@@ -67,21 +67,21 @@ static void settle(Http3Stream *stream, Stamp stamp)
 
 static void note_websocket(const Http3Stream *stream)
 {
-    if (exchange_session(stream->exchange) && !exchange_webtransport(stream->exchange))
+    if (exchange_inlet(stream->exchange) && !exchange_webtransport(stream->exchange))
         http3_add_tunnel(stream->http3, stream->id, stream->exchange);
 }
 
 static void try_block(Http3Stream *stream, Direction from, Stamp stamp)
 {
     Http3Side *side = &stream->sides[from];
-    Session *session = stream->http3->session;
+    Inlet *inlet = stream->http3->inlet;
     QpackResult result = qpack_read(&stream->http3->tables[from], buffer_bytes(&side->payload),
                                     stream->exchange, from);
     side->has_block = result == QPACK_BLOCKED;
     if (side->has_block)
         return;
     if (result == QPACK_PART)
-        session_miss(session, CAUSE_UNFOLLOWED);
+        session_miss(inlet_session(inlet), CAUSE_UNFOLLOWED);
     exchange_end_headers(stream->exchange, from, result == QPACK_WHOLE, stamp);
     note_websocket(stream);
     settle(stream, stamp);
@@ -95,7 +95,7 @@ static void lose_side(Http3Stream *stream, Direction from, Stamp stamp)
     Http3Side *side = &stream->sides[from];
     side->is_lost = true;
     side->has_block = false;
-    session_miss(http3->session, CAUSE_UNFOLLOWED);
+    session_miss(inlet_session(http3->inlet), CAUSE_UNFOLLOWED);
     if (stream->use == USE_ENCODER)
         qpack_lose(&http3->tables[from]);
     if (stream->use == USE_CONTROL && qpack_awaits_capacity(&http3->tables[opposite(from)]))
@@ -154,7 +154,7 @@ void http3_stream_stop_waiting(Http3Stream *stream, Direction from, Stamp stamp)
 static void begin_exchange(Http3Stream *stream)
 {
     stream->use = USE_EXCHANGE;
-    stream->exchange = exchange_new(stream->http3->session, TRANSPORT_WEBSOCKET_H3);
+    stream->exchange = exchange_new(stream->http3->inlet, TRANSPORT_WEBSOCKET_H3);
 }
 
 static void begin_one_way(Http3Stream *stream, uint64_t type, uint64_t argument)
@@ -250,7 +250,7 @@ static size_t read_payload(Http3Stream *stream, Direction from, Bytes bytes, Sta
     if (stream->use == USE_EXCHANGE && side->type == TYPE_DATA)
         exchange_data(stream->exchange, from, piece, stamp);
     else
-        session_credit(stream->http3->session, piece.size);
+        inlet_credit(stream->http3->inlet, piece.size);
     if (keeps_payload(stream, side->type))
         buffer_add(&side->payload, piece);
     side->left -= piece.size;
@@ -265,7 +265,7 @@ static size_t read_some(Http3Stream *stream, Direction from, Bytes bytes, Stamp 
     Http3Side *side = &stream->sides[from];
     size_t used = bytes.size;
     if (side->is_lost || stream->use == USE_UNREADABLE) {
-        session_explain(http3->session, CAUSE_UNFOLLOWED);
+        session_explain(inlet_session(http3->inlet), CAUSE_UNFOLLOWED);
         return used;
     }
     if (stream->use == USE_WEBTRANSPORT) {
@@ -280,7 +280,7 @@ static size_t read_some(Http3Stream *stream, Direction from, Bytes bytes, Stamp 
     } else if (stream->use != USE_NOTHING) {
         used = read_header(stream, from, bytes, stamp);
     }
-    session_credit(http3->session, used);
+    inlet_credit(http3->inlet, used);
     return used;
 }
 
@@ -289,20 +289,20 @@ size_t http3_stream_feed(Http3Stream *stream, Direction from, Bytes bytes, Stamp
     size_t used = 0;
     while (used < bytes.size && http3_stream_is_ready(stream, from, stamp))
         used += read_some(stream, from, bytes_skip(bytes, used), stamp);
-    session_receive(stream->http3->session, used);
+    inlet_receive(stream->http3->inlet, used);
     return used;
 }
 
 void http3_stream_skip(Http3Stream *stream, Direction from, uint64_t size, Stamp stamp)
 {
-    Session *session = stream->http3->session;
+    Inlet *inlet = stream->http3->inlet;
     Http3Side *side = &stream->sides[from];
-    session_receive(session, size);
+    inlet_receive(inlet, size);
     if (stream->use == USE_WEBTRANSPORT) {
         packet_stream_skip(&side->packets, size, stamp);
         return;
     }
-    session_report_gap(session, from, size, stamp);
+    inlet_report_gap(inlet, from, size, stamp);
     bool is_in_data = stream->use == USE_EXCHANGE && side->in_frame && side->type == TYPE_DATA &&
                       size <= side->left;
     if (side->is_lost || stream->use == USE_NOTHING)

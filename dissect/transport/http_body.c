@@ -4,7 +4,7 @@
 #include "dissect/map/reader.h"
 
 struct HttpBody {
-    Session *session;
+    Inlet *inlet;
     Direction from;
     MapReader *reader;
     char *path;
@@ -52,14 +52,14 @@ static BodyEnd extent_of_range(Bytes range)
     return is_all ? BODY_WHOLE : BODY_CUT;
 }
 
-HttpBody *body_begin(Session *session, Direction from, const HttpHead *head)
+HttpBody *body_begin(Inlet *inlet, Direction from, const HttpHead *head)
 {
-    const char *path = session->connection->path;
-    MapOptions options = session_map_options(session);
+    const char *path = inlet_connection(inlet)->path;
+    MapOptions options = session_map_options(inlet_session(inlet));
     options.is_download = from == FROM_SERVER;
     HttpBody *body = NEW(HttpBody);
     *body = (HttpBody){
-        .session = session,
+        .inlet = inlet,
         .from = from,
         .reader = map_reader_new(options, codec_of_coding(buffer_bytes(&head->content_coding))),
         .path = path ? memory_copy(bytes_of_text(path)) : NULL,
@@ -76,12 +76,13 @@ void body_feed(HttpBody *body, Bytes piece)
         strchr("{[<", piece.data[0]))
         body->may_be_map = false;
     body->size += piece.size;
+    dissector_settle(body->inlet->dissector); /* the reader draws on what is the session's */
     map_reader_feed(body->reader, piece);
 }
 
 static void report_part(const HttpBody *body, const Map *map, Stamp stamp)
 {
-    Session *session = body->session;
+    Session *session = inlet_session(body->inlet);
     Phrase path = text_quote(bytes_of_text(body->path ? body->path : "a request"));
     session_miss(session, CAUSE_PART_OF_BODY);
     if (map && !map->in_doubt) {
@@ -95,12 +96,13 @@ static void report_part(const HttpBody *body, const Map *map, Stamp stamp)
 
 void body_end(HttpBody *body, Stamp stamp, BodyEnd end)
 {
+    Session *session = inlet_session(body->inlet);
     Map *map = map_reader_finish(body->reader);
     end = GREATER(end, body->at_best);
     if (map && (end == BODY_WHOLE || (end == BODY_DAMAGED && !map_has_errors(map)))) {
         map->path = body->path;
         body->path = NULL;
-        session_map(body->session, &(Packet){.stamp = stamp, .from = body->from}, map);
+        session_map(session, &(Packet){.stamp = stamp, .from = body->from}, map);
     } else if (map || (end == BODY_DAMAGED && body->may_be_map)) {
         report_part(body, map, stamp);
         map_release(map);

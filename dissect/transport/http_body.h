@@ -1,13 +1,13 @@
 /* An HTTP body, which is read only in case it is a map. */
 #pragma once
 
-#include "dissect/session/session.h"
+#include "dissect/session/inlet.h"
 #include "dissect/transport/http_head.h"
 
 typedef struct HttpBody HttpBody;
 
 /* The body belongs to the session's present path. */
-HttpBody *body_begin(Session *session, Direction from, const HttpHead *head);
+HttpBody *body_begin(Inlet *inlet, Direction from, const HttpHead *head);
 void body_feed(HttpBody *body, Bytes piece);
 
 typedef enum {

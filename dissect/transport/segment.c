@@ -33,13 +33,13 @@ Phrase socket_text(const Socket *socket)
                   socket->port);
 }
 
-Session *session_open_between(Dissector *dissector, const Socket *server, const Socket *client,
-                              Stamp stamp)
+Inlet *inlet_open_between(Dissector *dissector, const Socket *server, const Socket *client,
+                          Stamp stamp)
 {
-    Session *session = session_open(dissector, ORIGIN_CAPTURE, stamp);
-    Connection *connection = session->connection;
+    Inlet *inlet = inlet_open(dissector, ORIGIN_CAPTURE, stamp);
+    Connection *connection = inlet_connection(inlet);
     connection->server_owner = socket_owner(server);
     connection->server = memory_copy(bytes_of_text(socket_text(server).text));
     connection->client = memory_copy(bytes_of_text(socket_text(client).text));
-    return session;
+    return inlet;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dissect/base/text.h"
-#include "dissect/session/session.h"
+#include "dissect/session/inlet.h"
 
 enum {
     TCP_FIN = 0x01,
@@ -68,11 +68,14 @@ static inline bool socket_equal(const Socket *a, const Socket *b)
 
 #define IPV4_PREFIX LITERAL("\0\0\0\0\0\0\0\0\0\0\xff\xff")
 
-/* In place, since copying a struct that was just written in pieces stalls the processor. */
+/* In place and in one store, since copying what was just written in pieces stalls the processor. */
 static inline void socket_set_ipv4(Socket *socket, const uint8_t address[4])
 {
-    memcpy(socket->address, IPV4_PREFIX.data, IPV4_PREFIX.size);
-    memcpy(socket->address + IPV4_PREFIX.size, address, 4);
+    uint32_t mark, last;
+    memcpy(&mark, IPV4_PREFIX.data + 8, sizeof mark);
+    memcpy(&last, address, sizeof last);
+    uint32_t __attribute__((vector_size(sizeof socket->address))) whole = {0, 0, mark, last};
+    memcpy(socket->address, &whole, sizeof whole);
 }
 
 Owner socket_owner(const Socket *socket);
@@ -83,5 +86,5 @@ Socket socket_of_ipv4(const uint8_t address[4], uint16_t port);
 Phrase socket_text(const Socket *socket);
 
 /* As session_open(), for a connection of a capture. */
-Session *session_open_between(Dissector *dissector, const Socket *server, const Socket *client,
-                              Stamp stamp);
+Inlet *inlet_open_between(Dissector *dissector, const Socket *server, const Socket *client,
+                          Stamp stamp);

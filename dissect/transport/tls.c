@@ -48,7 +48,7 @@ typedef struct {
 } WaitingRecord;
 
 struct Tls {
-    Session *session;
+    Inlet *inlet;
     TlsSink sink;
     TlsHalf halves[2];
     TlsHandshake handshake;
@@ -86,21 +86,21 @@ TlsStart tls_probe(Bytes bytes)
                                                                            : TLS_NOT;
 }
 
-Tls *tls_new(Session *session, TlsSink sink)
+Tls *tls_new(Inlet *inlet, TlsSink sink)
 {
-    Tls *tls = NEW(Tls);
-    tls->session = session;
+    Tls *tls = dissector_connection_state(inlet->dissector, sizeof(Tls));
+    tls->inlet = inlet;
     tls->sink = sink;
-    tls->handshake.session = session;
+    tls->handshake.inlet = inlet;
     tls->halves[FROM_SERVER] = (TlsHalf){.tls = tls, .from = FROM_SERVER};
     tls->halves[FROM_CLIENT] = (TlsHalf){.tls = tls, .from = FROM_CLIENT};
-    session->connection->transport = TRANSPORT_TLS;
+    inlet_connection(inlet)->transport = TRANSPORT_TLS;
     return tls;
 }
 
 static void credit(Tls *tls, uint64_t bytes)
 {
-    session_credit(tls->session, bytes);
+    inlet_credit(tls->inlet, bytes);
     tls->uncredited -= bytes;
 }
 
@@ -220,7 +220,7 @@ static void decrypt_record(TlsHalf *half, Bytes record, Stamp stamp)
          * refused. */
         bool was_reading = half->cipher && half->epoch == EPOCH_TRAFFIC;
         if (was_reading && !half->lost_records)
-            session_report(tls->session, FINDING_CAPTURE_GAP, place_at(stamp),
+            session_report(inlet_session(tls->inlet), FINDING_CAPTURE_GAP, place_at(stamp),
                            "a TLS record from the %s does not decrypt", direction_name(half->from));
         if (was_reading)
             pass_gap(half, 0, stamp);
@@ -409,20 +409,20 @@ void tls_close(Tls *tls, Stamp stamp)
 {
     stop_waiting(tls);
     bool failing = tls->halves[FROM_SERVER].failures || tls->halves[FROM_CLIENT].failures;
-    if (!tls->given_up && is_all_that_is_known(tls->session->connection) &&
+    if (!tls->given_up && is_all_that_is_known(inlet_connection(tls->inlet)) &&
         (failing || !tls_handshake_has_secrets(&tls->handshake)))
         give_up(tls, stamp);
     const Buffer *cut = &tls->halves[FROM_SERVER].carry;
     if (cut->size && !tls->given_up) {
-        session_report(tls->session, FINDING_CAPTURE_CUT_OFF, place_at(stamp),
+        session_report(inlet_session(tls->inlet), FINDING_CAPTURE_CUT_OFF, place_at(stamp),
                        "the stream from the server ends inside a TLS record");
-        session_lose(tls->session, (Loss){FROM_SERVER, SIZE_UNKNOWN, true});
+        session_lose(inlet_session(tls->inlet), (Loss){FROM_SERVER, SIZE_UNKNOWN, true});
     }
     if (!tls->may_have_data && tls->halves[FROM_CLIENT].carry.size == 0)
         credit(tls, tls->uncredited);
     for (TlsHalf *half = tls->halves; half < tls->halves + 2; half++) {
         if (!tls->given_up && tls->uncredited)
-            session_cut_off(tls->session, half->from, half->carry.size);
+            inlet_cut_off(tls->inlet, half->from, half->carry.size);
         buffer_free(&half->carry);
 
         tls_cipher_free(half->cipher);

@@ -1,7 +1,7 @@
 /* TLS records to plain bytes, given the secrets of a key log. */
 #pragma once
 
-#include "dissect/session/session.h"
+#include "dissect/session/inlet.h"
 
 typedef enum {
     TLS_NOT,
@@ -20,7 +20,7 @@ typedef struct Tls Tls;
 
 TlsStart tls_probe(Bytes bytes);
 
-Tls *tls_new(Session *session, TlsSink sink);
+Tls *tls_new(Inlet *inlet, TlsSink sink);
 void tls_feed(Tls *tls, Direction from, Bytes bytes, Stamp stamp);
 void tls_skip(Tls *tls, Direction from, uint64_t size, Stamp stamp);
 

@@ -15,7 +15,7 @@ bool tls_handshake_add(TlsHandshake *handshake, Direction from, Bytes fragment)
     if (cursor.overrun && unfinished->size <= LIMIT_HEADER_BYTES)
         return false;
     TlsHello hello;
-    Connection *connection = handshake->session->connection;
+    Connection *connection = inlet_connection(handshake->inlet);
     if (header >> 24 == tls_hello_type(from) && tls_hello_read(body, from == FROM_CLIENT, &hello)) {
         if (hello.server_name.size && !connection->server_name)
             connection->server_name = memory_copy(hello.server_name);
@@ -49,7 +49,7 @@ static SecretKind kind_of(const TlsHandshake *handshake, Direction from, Epoch e
 
 static Keylog *keylog_of(const TlsHandshake *handshake)
 {
-    return handshake->session->dissector->keylog;
+    return handshake->inlet->dissector->keylog;
 }
 
 Bytes tls_handshake_secret(const TlsHandshake *handshake, Direction from, Epoch epoch)
@@ -69,7 +69,7 @@ bool tls_handshake_has_secrets(const TlsHandshake *handshake)
 bool tls_handshake_is_hopeful(const TlsHandshake *handshake)
 {
     return !tls_handshake_has_hellos(handshake) ||
-           handshake->session->dissector->options.keys_may_arrive;
+           handshake->inlet->dissector->options.keys_may_arrive;
 }
 
 void tls_handshake_search(TlsHandshake *handshake, Direction from, Epoch epoch, SecretTrial *fits,
@@ -98,9 +98,9 @@ static Phrase reason_for_failing(const TlsHandshake *handshake)
 
 void tls_handshake_report(const TlsHandshake *handshake, const char *name, Stamp stamp)
 {
-    const Connection *connection = handshake->session->connection;
+    const Connection *connection = inlet_connection(handshake->inlet);
     const char *server = connection->server_name ? connection->server_name : connection->server;
-    session_report(handshake->session, FINDING_CAPTURE_ENCRYPTED, place_at(stamp),
+    session_report(inlet_session(handshake->inlet), FINDING_CAPTURE_ENCRYPTED, place_at(stamp),
                    "%s to %s is not decrypted: %s. Before connecting, start Chrome or Firefox with "
                    "SSLKEYLOGFILE=keys.log, or Node with --tls-keylog=keys.log, and then give "
                    "--keylog keys.log",

@@ -1,7 +1,7 @@
 /* What ties a TLS or QUIC connection to its secrets in the key log. */
 #pragma once
 
-#include "dissect/session/session.h"
+#include "dissect/session/inlet.h"
 #include "dissect/transport/tls_cipher.h"
 #include "dissect/transport/tls_hello.h"
 
@@ -16,7 +16,7 @@ typedef enum {
 
 /* Set the first, and zero the rest. The arrays are by Direction. */
 typedef struct {
-    Session *session;
+    Inlet *inlet;
     TlsHello hellos[2];
     bool said_hello[2];
     Buffer unfinished[2];

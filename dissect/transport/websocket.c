@@ -17,9 +17,9 @@ enum {
 };
 
 typedef struct {
-    Session *session;
+    Inlet *inlet;
     Direction from;
-    bool may_deflate, no_takeover;
+    bool may_deflate, no_takeover, is_unwanted;
 
     uint8_t header[FRAME_LONGEST_HEADER]; /* one that spans pieces */
     size_t header_size;
@@ -44,14 +44,15 @@ struct WebSocket {
     FrameReader halves[2];
 };
 
-WebSocket *websocket_new(Session *session, Deflate deflate)
+WebSocket *websocket_new(Inlet *inlet, Deflate deflate)
 {
-    WebSocket *websocket = NEW(WebSocket);
+    WebSocket *websocket = dissector_connection_state(inlet->dissector, sizeof(WebSocket));
     for (Direction from = FROM_SERVER; from <= FROM_CLIENT; from++)
         websocket->halves[from] =
-            (FrameReader){.session = session,
+            (FrameReader){.inlet = inlet,
                           .from = from,
                           .others_pings = &websocket->halves[opposite(from)].pings,
+                          .is_unwanted = !inlet_session(inlet)->selected,
                           .may_deflate = deflate.agreed,
                           .no_takeover = deflate.no_takeover[from]};
     return websocket;
@@ -82,7 +83,7 @@ static uint64_t known_size(const FrameReader *half)
 static void lose_packet(FrameReader *half)
 {
     if (!half->damaged)
-        session_lose(half->session,
+        session_lose(inlet_session(half->inlet),
                      (Loss){half->from, known_size(half), false, buffer_bytes(&half->packet)});
     half->damaged = true;
     buffer_reset(&half->packet);
@@ -92,7 +93,7 @@ static void lose_packet(FrameReader *half)
 
 static void refuse_packet(FrameReader *half, Stamp stamp)
 {
-    session_report(half->session, FINDING_LIMIT_PAYLOAD, place_at(stamp),
+    session_report(inlet_session(half->inlet), FINDING_LIMIT_PAYLOAD, place_at(stamp),
                    "a packet from the %s is over %d bytes and is not read",
                    direction_name(half->from), LIMIT_PAYLOAD_BYTES);
     lose_packet(half);
@@ -101,7 +102,7 @@ static void refuse_packet(FrameReader *half, Stamp stamp)
 static bool inflate_packet(FrameReader *half, Bytes bytes, Stamp stamp)
 {
     if (!half->inflater)
-        half->inflater = decoder_new(CODEC_DEFLATE, session_allowance(half->session));
+        half->inflater = decoder_new(CODEC_DEFLATE, inlet_allowance(half->inlet));
     Bytes tail = LITERAL("\0\0\xff\xff");
     size_t limit = (size_t)LIMIT_PAYLOAD_BYTES + 1;
     DecodeStatus status =
@@ -116,13 +117,13 @@ static bool inflate_packet(FrameReader *half, Bytes bytes, Stamp stamp)
     if (half->inflated.size == limit) {
         refuse_packet(half, stamp);
     } else if (status == DECODE_REFUSED) {
-        session_report_refusal(half->session, place_at(stamp), "a compressed packet");
+        session_report_refusal(inlet_session(half->inlet), place_at(stamp), "a compressed packet");
         lose_packet(half);
     } else if (status == DECODE_CORRUPT) {
         if (!half->context_lost && !half->unproven_frames)
-            session_report(half->session, FINDING_WEBSOCKET_BAD_DEFLATE, place_at(stamp),
-                           "a packet from the %s does not inflate: %s", direction_name(half->from),
-                           decoder_error(half->inflater));
+            session_report(inlet_session(half->inlet), FINDING_WEBSOCKET_BAD_DEFLATE,
+                           place_at(stamp), "a packet from the %s does not inflate: %s",
+                           direction_name(half->from), decoder_error(half->inflater));
         lose_packet(half);
     } else if (half->boundary == BOUNDARY_INSIDE_SEGMENT) {
         lose_context(half); /* this may be no packet, and later ones must not copy from it */
@@ -140,7 +141,7 @@ static bool is_utf8(const FrameReader *half, Bytes text)
         size_t size = utf8_head(text, UTF8_SLICE).size;
         if (!utf8_is_valid(bytes_head(text, size)))
             return false;
-        if (allowance_is_halted(session_allowance(half->session)))
+        if (allowance_is_halted(inlet_allowance(half->inlet)))
             return true;
         text = bytes_skip(text, size);
     }
@@ -150,18 +151,18 @@ static bool is_utf8(const FrameReader *half, Bytes text)
 static void finish_packet(FrameReader *half, Bytes bytes, Stamp stamp)
 {
     if (!half->damaged && (!half->compressed || inflate_packet(half, bytes, stamp))) {
-        Packet packet = {.bytes = half->compressed ? buffer_bytes(&half->inflated) : bytes,
-                         .stamp = stamp,
-                         .wire_bytes = half->wire_bytes,
-                         .sent_bytes = (uint32_t)bytes.size,
-                         .compression = half->compressed ? COMPRESSED_BY_DEFLATE : 0,
-                         .from = half->from,
-                         .boundary = half->boundary,
-                         .text = half->text};
-        if (half->text && !half->unproven_frames && !is_utf8(half, packet.bytes))
-            session_report(half->session, FINDING_WEBSOCKET_BAD_UTF8, place_at(stamp),
+        Bytes content = half->compressed ? buffer_bytes(&half->inflated) : bytes;
+        Arrival arrival = {.stamp = stamp,
+                           .wire_bytes = half->wire_bytes,
+                           .sent_bytes = (uint32_t)bytes.size,
+                           .compression = half->compressed ? COMPRESSED_BY_DEFLATE : 0,
+                           .from = (uint8_t)half->from,
+                           .boundary = (uint8_t)half->boundary,
+                           .text = half->text};
+        if (half->text && !half->unproven_frames && !is_utf8(half, content))
+            session_report(inlet_session(half->inlet), FINDING_WEBSOCKET_BAD_UTF8, place_at(stamp),
                            "a text packet from the %s is not UTF-8", direction_name(half->from));
-        session_packet(half->session, &packet);
+        inlet_packet(half->inlet, content, arrival);
     }
     half->in_packet = false;
     buffer_reset(&half->packet);
@@ -170,9 +171,9 @@ static void finish_packet(FrameReader *half, Bytes bytes, Stamp stamp)
 
 static void read_control(FrameReader *half, Stamp stamp)
 {
-    Pings *pings = &half->session->connection->pings;
+    Pings *pings = &half->inlet->pings;
     if (half->frame.opcode == OPCODE_CLOSE)
-        websocket_check_close(half->session, half->from, &half->control, stamp);
+        websocket_check_close(inlet_session(half->inlet), half->from, &half->control, stamp);
     else if (half->frame.opcode == OPCODE_PING)
         pings_add(pings, &half->pings, buffer_bytes(&half->control));
     else
@@ -184,7 +185,7 @@ static void finish_frame(FrameReader *half, Bytes packet, Stamp stamp)
     const FrameHeader *frame = &half->frame;
     half->in_frame = false;
     if ((half->frame_ignored || frame_is_control(frame)) && !half->frame_has_gap)
-        session_credit(half->session, frame->header_size + frame->length);
+        inlet_credit(half->inlet, frame->header_size + frame->length);
     if (half->frame_ignored)
         return;
     if (frame_is_control(frame) && half->boundary != BOUNDARY_INSIDE_SEGMENT)
@@ -225,7 +226,7 @@ COLD static bool handle_fault(FrameReader *half, FindingCode fault, Stamp stamp)
     bool harmless = fault == FINDING_WEBSOCKET_BAD_LENGTH && frame->length <= INT64_MAX;
     bool in_step = harmless || (!half->after_fault && frame->length <= LONGEST_SKIPPED_FRAME);
     if (!half->after_fault || harmless)
-        session_report(half->session, fault, place_at(stamp), "a frame from the %s %s",
+        session_report(inlet_session(half->inlet), fault, place_at(stamp), "a frame from the %s %s",
                        direction_name(half->from), fault_text(frame, fault).text);
     bool starts_packet = frame->opcode == OPCODE_TEXT || frame->opcode == OPCODE_BINARY;
     if (fault == FINDING_WEBSOCKET_BAD_FRAGMENT && starts_packet) {
@@ -242,10 +243,10 @@ COLD static void tell_of_mask(FrameReader *half, Stamp stamp)
     half->told_of_mask = true;
     if (half->from == FROM_CLIENT)
         session_report(
-            half->session, FINDING_WEBSOCKET_UNMASKED_CLIENT, place_at(stamp),
+            inlet_session(half->inlet), FINDING_WEBSOCKET_UNMASKED_CLIENT, place_at(stamp),
             "the client does not mask its frames; strict servers and proxies refuse that");
-    else if (!half->session->connection->guessed)
-        session_report(half->session, FINDING_WEBSOCKET_MASKED_SERVER, place_at(stamp),
+    else if (!inlet_connection(half->inlet)->guessed)
+        session_report(inlet_session(half->inlet), FINDING_WEBSOCKET_MASKED_SERVER, place_at(stamp),
                        "the server masks a frame, which only clients may do");
 }
 
@@ -256,7 +257,7 @@ static void begin_data_frame(FrameReader *half, FindingCode fault, Stamp stamp)
         half->in_packet = true;
         half->text = frame->opcode == OPCODE_TEXT;
         half->compressed = frame->reserved != 0;
-        half->damaged = !half->session->selected;
+        half->damaged = half->is_unwanted;
         half->packet_size = half->wire_bytes = 0;
     }
     half->packet_size += LESSER(frame->length, (uint64_t)UINT32_MAX);
@@ -392,13 +393,13 @@ static uint64_t unfinished_bytes(const FrameReader *half)
 void websocket_close(WebSocket *websocket, Stamp stamp)
 {
     for (FrameReader *half = websocket->halves; half < websocket->halves + 2; half++) {
-        session_cut_off(half->session, half->from, unfinished_bytes(half));
+        inlet_cut_off(half->inlet, half->from, unfinished_bytes(half));
         if (half->header_size || (half->in_packet && !half->damaged)) {
-            session_report(half->session, FINDING_CAPTURE_CUT_OFF, place_at(stamp),
+            session_report(inlet_session(half->inlet), FINDING_CAPTURE_CUT_OFF, place_at(stamp),
                            "the stream from the %s ends inside a packet",
                            direction_name(half->from));
             uint64_t size = half->in_frame ? known_size(half) : SIZE_UNKNOWN;
-            session_lose(half->session,
+            session_lose(inlet_session(half->inlet),
                          (Loss){half->from, size, true, buffer_bytes(&half->packet)});
         }
         buffer_free(&half->control);

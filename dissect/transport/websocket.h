@@ -1,7 +1,7 @@
 /* WebSocket frames to packets: unmasked, joined and inflated (RFC 6455 and RFC 7692). */
 #pragma once
 
-#include "dissect/session/session.h"
+#include "dissect/session/inlet.h"
 
 typedef struct {
     bool agreed;         /* also where the handshake was not seen */
@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct WebSocket WebSocket;
 
-WebSocket *websocket_new(Session *session, Deflate deflate);
+WebSocket *websocket_new(Inlet *inlet, Deflate deflate);
 bool websocket_may_deflate(const WebSocket *websocket);
 
 /* These two return false when the place of the next frame is lost. The caller then searches for

@@ -10,7 +10,7 @@ typedef struct {
 } ChannelSide;
 
 struct WebSocketChannel {
-    Session *session;
+    Inlet *inlet;
     WebSocket *frames;
     ChannelSide sides[2]; /* by Direction */
 };
@@ -26,7 +26,7 @@ Deflate deflate_of_response(const HttpHead *response)
 static void lose_place(ChannelSide *side)
 {
     side->in_step = false;
-    session_lose(side->channel->session, (Loss){side->from, SIZE_UNKNOWN});
+    session_lose(inlet_session(side->channel->inlet), (Loss){side->from, SIZE_UNKNOWN});
 }
 
 static void drop_hunt(ChannelSide *side)
@@ -35,18 +35,19 @@ static void drop_hunt(ChannelSide *side)
     side->hunt = NULL;
 }
 
-WebSocketChannel *websocket_channel_open(Session *session, const Upgrade *upgrade,
-                                         Hunt *const hunts[2], Stamp stamp)
+WebSocketChannel *websocket_channel_open(Inlet *inlet, const Upgrade *upgrade, Hunt *const hunts[2],
+                                         Stamp stamp)
 {
-    session_upgrade(session, upgrade->protocol, stamp.time);
-    session->connection->may_deflate = upgrade->deflate.agreed;
+    session_upgrade(inlet_session(inlet), upgrade->protocol, stamp.time);
+    inlet_connection(inlet)->may_deflate = upgrade->deflate.agreed;
     if (upgrade->fault.text[0])
-        session_report(session, FINDING_WEBSOCKET_BAD_HANDSHAKE, place_at(stamp),
+        session_report(inlet_session(inlet), FINDING_WEBSOCKET_BAD_HANDSHAKE, place_at(stamp),
                        "browsers refuse the server's answer to the upgrade: %s",
                        upgrade->fault.text);
-    WebSocketChannel *channel = NEW(WebSocketChannel);
-    channel->session = session;
-    channel->frames = websocket_new(session, upgrade->deflate);
+    WebSocketChannel *channel =
+        dissector_connection_state(inlet->dissector, sizeof(WebSocketChannel));
+    channel->inlet = inlet;
+    channel->frames = websocket_new(inlet, upgrade->deflate);
     for (Direction from = FROM_SERVER; from <= FROM_CLIENT; from++) {
         ChannelSide *side = &channel->sides[from];
         *side = (ChannelSide){channel, from, true, hunts[from]};
@@ -73,7 +74,7 @@ void websocket_channel_resume(WebSocketChannel *channel, Direction from, const H
     assert(hunt && !side->in_step);
     side->hunt = NULL;
     side->in_step = true;
-    channel->session->connection->guessed = true;
+    inlet_connection(channel->inlet)->guessed = true;
     websocket_resume(channel->frames, from, found->boundary);
     hunt_replay(hunt, found, replay_piece, side);
     hunt_free(hunt);

@@ -21,8 +21,8 @@ typedef struct WebSocketChannel WebSocketChannel;
 
 /* From here on the session carries packets. Takes over `hunts`, which are by Direction: searches
  * that have begun in a direction that is not in step, or NULL. */
-WebSocketChannel *websocket_channel_open(Session *session, const Upgrade *upgrade,
-                                         Hunt *const hunts[2], Stamp stamp);
+WebSocketChannel *websocket_channel_open(Inlet *inlet, const Upgrade *upgrade, Hunt *const hunts[2],
+                                         Stamp stamp);
 
 /* Reads on from what such a search has found. */
 void websocket_channel_resume(WebSocketChannel *channel, Direction from, const HuntResult *found);

@@ -23,16 +23,16 @@ typedef struct {
 } Capsules;
 
 struct WebTransport {
-    Session *carrier, *session;
+    Inlet *carrier, *inlet;
     bool began, told_of_framing;
     Capsules capsules[2]; /* by Direction */
 };
 
-WebTransport *webtransport_new(Session *carrier, Session *session)
+WebTransport *webtransport_new(Inlet *carrier, Inlet *inlet)
 {
     WebTransport *webtransport = NEW(WebTransport);
     *webtransport = (WebTransport){
-        carrier, session, .capsules = {{webtransport, FROM_SERVER}, {webtransport, FROM_CLIENT}}};
+        carrier, inlet, .capsules = {{webtransport, FROM_SERVER}, {webtransport, FROM_CLIENT}}};
     return webtransport;
 }
 
@@ -41,25 +41,22 @@ void webtransport_begin(WebTransport *webtransport, Stamp stamp)
     if (webtransport->began)
         return;
     webtransport->began = true;
-    webtransport->session->connection->transport = TRANSPORT_WEBTRANSPORT;
-    session_upgrade(webtransport->session, NULL, stamp.time);
+    inlet_connection(webtransport->inlet)->transport = TRANSPORT_WEBTRANSPORT;
+    session_upgrade(inlet_session(webtransport->inlet), NULL, stamp.time);
 }
 
-static Session *receive(WebTransport *webtransport, uint64_t size, Stamp stamp)
+static Inlet *receive(WebTransport *webtransport, uint64_t size, Stamp stamp)
 {
     webtransport_begin(webtransport, stamp);
-    session_hand_over(webtransport->carrier, webtransport->session, size);
-    return webtransport->session;
+    inlet_hand_over(webtransport->carrier, webtransport->inlet, size);
+    return webtransport->inlet;
 }
 
 void webtransport_datagram(WebTransport *webtransport, Direction from, Bytes bytes, Stamp stamp)
 {
-    Packet packet = {.bytes = bytes,
-                     .stamp = stamp,
-                     .wire_bytes = bytes.size,
-                     .from = from,
-                     .stream = DATAGRAMS};
-    session_packet(receive(webtransport, bytes.size, stamp), &packet);
+    Arrival arrival = {
+        .stamp = stamp, .wire_bytes = bytes.size, .from = (uint8_t)from, .stream = DATAGRAMS};
+    inlet_packet(receive(webtransport, bytes.size, stamp), bytes, arrival);
 }
 
 /* RFC 9297, section 3.2. Returns how many bytes were handed over to the session. */
@@ -68,7 +65,7 @@ static size_t read_capsule(const Capsules *capsules, uint64_t type, Cursor value
     if (type == CAPSULE_CLOSE_SESSION) {
         uint32_t code = cursor_u32be(&value);
         session_end(
-            capsules->webtransport->session,
+            inlet_session(capsules->webtransport->inlet),
             (Ending){END_CLOSE, capsules->from, code, .has_code = true, .is_fault = code != 0});
     }
     if (type != CAPSULE_DATAGRAM)
@@ -92,7 +89,7 @@ static size_t read_capsules(void *context, Bytes bytes)
         if (cursor.overrun)
             return bytes.size - left;
         size_t handed_over = read_capsule(capsules, type, value);
-        session_credit(capsules->webtransport->carrier, left - cursor.left - handed_over);
+        inlet_credit(capsules->webtransport->carrier, left - cursor.left - handed_over);
     }
 }
 
@@ -106,7 +103,7 @@ void webtransport_capsules(WebTransport *webtransport, Direction from, Bytes byt
 void webtransport_free(WebTransport *webtransport)
 {
     for (Direction from = FROM_SERVER; from <= FROM_CLIENT; from++) {
-        session_cut_off(webtransport->carrier, from, webtransport->capsules[from].carry.size);
+        inlet_cut_off(webtransport->carrier, from, webtransport->capsules[from].carry.size);
         buffer_free(&webtransport->capsules[from].carry);
     }
     free(webtransport);
@@ -114,18 +111,17 @@ void webtransport_free(WebTransport *webtransport)
 
 static void pass_packet(const PacketStream *stream, Bytes bytes, size_t wire_bytes)
 {
-    Packet packet = {.bytes = bytes,
-                     .stamp = stream->now,
-                     .wire_bytes = wire_bytes,
-                     .from = stream->from,
-                     .boundary = stream->guessed ? BOUNDARY_INSIDE_SEGMENT : BOUNDARY_KNOWN,
-                     .stream = stream->id};
-    session_packet(stream->webtransport->session, &packet);
+    Arrival arrival = {.stamp = stream->now,
+                       .wire_bytes = wire_bytes,
+                       .from = (uint8_t)stream->from,
+                       .boundary = stream->guessed ? BOUNDARY_INSIDE_SEGMENT : BOUNDARY_KNOWN,
+                       .stream = stream->id};
+    inlet_packet(stream->webtransport->inlet, bytes, arrival);
 }
 
 static void lose(const PacketStream *stream, uint64_t size, bool at_end)
 {
-    session_lose(stream->webtransport->session,
+    session_lose(inlet_session(stream->webtransport->inlet),
                  (Loss){stream->from, size, at_end,
                         bytes_skip(buffer_bytes(&stream->carry), LENGTH_BYTES), stream->id});
 }
@@ -141,7 +137,8 @@ static void give_up(PacketStream *stream)
 {
     WebTransport *webtransport = stream->webtransport;
     if (!webtransport->told_of_framing)
-        session_report(webtransport->session, FINDING_CAPTURE_UNREAD, place_at(stream->now),
+        session_report(inlet_session(webtransport->inlet), FINDING_CAPTURE_UNREAD,
+                       place_at(stream->now),
                        "a WebTransport stream from the %s is not read: it has no u32 length before "
                        "each packet, and does not end as one packet",
                        direction_name(stream->from));
@@ -180,7 +177,7 @@ static bool starts_with_likely_length(Bytes bytes)
 void packet_stream_feed(PacketStream *stream, Bytes bytes, Stamp stamp)
 {
     assert(bytes.size > 0);
-    Session *session = receive(stream->webtransport, bytes.size, stamp);
+    Inlet *inlet = receive(stream->webtransport, bytes.size, stamp);
     stream->now = stamp;
     size_t skipped = (size_t)LESSER(stream->to_skip, bytes.size);
     stream->to_skip -= skipped;
@@ -188,7 +185,7 @@ void packet_stream_feed(PacketStream *stream, Bytes bytes, Stamp stamp)
         stream->framing = bytes.data[0] == 0 ? FRAMING_LENGTHS : FRAMING_WHOLE;
     if (stream->framing == FRAMING_LOST && starts_with_likely_length(bytes)) {
         stream->framing = FRAMING_LENGTHS;
-        stream->guessed = session->connection->guessed = true;
+        stream->guessed = inlet_connection(inlet)->guessed = true;
     }
     if (stream->framing == FRAMING_WHOLE && stream->carry.size + bytes.size > LONGEST_WHOLE_STREAM)
         give_up(stream);
@@ -206,9 +203,9 @@ void packet_stream_skip(PacketStream *stream, uint64_t size, Stamp stamp)
 {
     WebTransport *webtransport = stream->webtransport;
     webtransport_begin(webtransport, stamp);
-    session_credit(webtransport->carrier, size);
-    session_receive(webtransport->session, size);
-    session_report_gap(webtransport->session, stream->from, size, stamp);
+    inlet_credit(webtransport->carrier, size);
+    inlet_receive(webtransport->inlet, size);
+    inlet_report_gap(webtransport->inlet, stream->from, size, stamp);
     uint64_t packet_size = declared_size(stream);
     if (packet_size != SIZE_UNKNOWN) {
         stream->to_skip = LENGTH_BYTES + packet_size - stream->carry.size;
@@ -228,15 +225,15 @@ void packet_stream_skip(PacketStream *stream, uint64_t size, Stamp stamp)
 
 void packet_stream_close(PacketStream *stream, bool finished, Stamp stamp)
 {
-    Session *session = stream->webtransport->session;
+    Inlet *inlet = stream->webtransport->inlet;
     if (stream->framing == FRAMING_WHOLE && finished) {
         pass_packet(stream, buffer_bytes(&stream->carry), stream->carry.size);
     } else if (stream->framing == FRAMING_WHOLE) {
         give_up(stream);
     } else if (stream->carry.size) {
         if (!finished)
-            session_cut_off(session, stream->from, stream->carry.size);
-        session_report(session, FINDING_CAPTURE_CUT_OFF, place_at(stamp),
+            inlet_cut_off(inlet, stream->from, stream->carry.size);
+        session_report(inlet_session(inlet), FINDING_CAPTURE_CUT_OFF, place_at(stamp),
                        "a stream from the %s ends inside a packet", direction_name(stream->from));
         lose(stream, declared_size(stream), true);
     }

@@ -5,11 +5,11 @@
  */
 #pragma once
 
-#include "dissect/session/session.h"
+#include "dissect/session/inlet.h"
 
 typedef struct WebTransport WebTransport;
 
-WebTransport *webtransport_new(Session *carrier, Session *session);
+WebTransport *webtransport_new(Inlet *carrier, Inlet *inlet);
 
 /* The server has accepted it. Any packet implies that. */
 void webtransport_begin(WebTransport *webtransport, Stamp stamp);

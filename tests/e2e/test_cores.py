@@ -1,14 +1,27 @@
 """Output does not depend on the number of cores."""
 
+import gzip
 import os
 import random
+import subprocess
 
-from harness import Case
-from traffic import Capture, indexed, layer, place, sprite, swap
+from harness import BUILD, Case
+from traffic import CLIENT, SERVER, Capture, frame, har, har_entry, indexed, layer, place, sprite, swap, upgrade
+
+
+def ticks(count, seed=0):
+    yield layer() + sprite(0) + place(0, 0)
+    for tick in range(count):
+        yield b"".join(place(n, 0, (tick + seed) % 7, n, on_layer=int(tick % 997 == 5 and n == 3)) for n in range(30))
 
 
 class Cores(Case):
-    def test_one_core_gives_what_many_do(self):
+    def same_on_one_core(self, *arguments, exit=0):
+        one_core = {min(os.sched_getaffinity(0))}
+        alone = self.spritecap(*arguments, exit=exit, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+        self.assertEqual(self.spritecap(*arguments, exit=exit), alone)
+
+    def test_sprites(self):
         noise = random.Random(1)
 
         def art(number):
@@ -17,9 +30,29 @@ class Cores(Case):
             return packet[:-9] + b"\xff" + packet[-8:] if number % 37 == 2 else packet
 
         packets = [layer() + sprite(0) + place(0, 0), *(b"".join(art(3 + 12 * tick + n) for n in range(12)) for tick in range(80))]
-        capture, one_core = self.file("art.pcap", Capture().game(packets).bytes()), {min(os.sched_getaffinity(0))}
+        capture = self.file("art.pcap", Capture().game(packets).bytes())
         for command, code in (("validate", 1), ("sprites", 0), ("report", 0), ("savings", 0)):
-            arguments = (command, capture, "--format", "json")
-            alone = self.spritecap(*arguments, exit=code, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
-            self.assertEqual(self.spritecap(*arguments, exit=code), alone)
+            self.same_on_one_core(command, capture, "--format", "json", exit=code)
         self.assertGreater(len(self.rows("validate", capture, exit=1)), 20)
+
+    def test_faults_of_transports_keep_their_place_among_packets(self):
+        pieces = upgrade("/global")
+        for number, packet in enumerate(ticks(4000)):
+            pieces += [(SERVER, frame(packet))]
+            pieces += [(SERVER, frame(b"?", first=0x89)), (CLIENT, frame(b"?", CLIENT, 0x8A))] * (number % 300 == 7)
+            pieces += [(SERVER, frame(b"?", first=0x83))] * (number % 700 == 9)
+        traffic = Capture().tcp(pieces).udp(b"noise").game(ticks(3000, 1), "/player")
+        for name, content in (("plain.pcap", traffic.bytes()), ("zipped.pcap.gz", gzip.compress(traffic.bytes(), 1))):
+            capture = self.file(name, content)
+            for command, code in (("validate", 1), ("report", 0), ("packets", 0)):
+                self.same_on_one_core(command, capture, "--format", "json", exit=code)
+        self.assertEqual({row["code"] for row in self.rows("validate", capture, exit=1)}, {"sprite.unknown-layer", "websocket.reserved-opcode"})
+
+    def test_har(self):
+        self.same_on_one_core("report", self.file("a.har", har(har_entry(ticks(2000)), har_entry(ticks(2000, 1)))), "--format", "json")
+
+    def test_webtransport(self):
+        base = self.file("island", b"")
+        subprocess.run([BUILD / "make-island-game", base, "3000", "5"], check=True)
+        for command in ("report", "fields", "messages"):
+            self.same_on_one_core(command, f"{base}.pcap", "--keylog", f"{base}.keys", "--format", "json")

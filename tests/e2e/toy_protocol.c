@@ -63,7 +63,7 @@ typedef struct {
 static void report(void *context, const Message *message)
 {
     const Destination *to = context;
-    session_messages(to->session, to->packet, message, 1);
+    session_message(to->session, to->packet, message);
 }
 
 static void dissect(Session *session, const Packet *packet)

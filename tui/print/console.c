@@ -4,6 +4,7 @@
 #include <locale.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "analyzer/os/files.h"
@@ -20,7 +21,7 @@ enum {
 #define PROGRESS_DELAY (400 * MILLISECOND)
 #define PROGRESS_PERIOD (100 * MILLISECOND)
 
-static volatile sig_atomic_t interrupt, exit_on_signal, progress_shown;
+static atomic_int interrupt, exit_on_signal, progress_shown;
 static void (*volatile forced_exit_hook)(void);
 static Buffer output;
 static Nanos next_progress;
@@ -81,7 +82,7 @@ Brake console_brake(void)
 
 void console_exit_on_signal(Exit code)
 {
-    exit_on_signal = (sig_atomic_t)code;
+    exit_on_signal = (int)code;
 }
 
 void console_on_forced_exit(void (*before_exit)(void))
@@ -102,7 +103,7 @@ void console_flush(void)
         progress_clear();
     if (!write_fully(STDOUT_FILENO, bytes)) {
         say("cannot write to standard output: %s", strerror(errno));
-        exit(EXIT_UNUSABLE);
+        _exit(EXIT_UNUSABLE); /* exit() would unload libraries under the thread that reads */
     }
 }
 

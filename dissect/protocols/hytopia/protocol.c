@@ -61,7 +61,7 @@ static InitRole init_role(Session *session, const Packet *packet)
 typedef struct {
     Session *session;
     const Packet *packet;
-    HytopiaReader reader;
+    HytopiaReader *reader;
     Map *next; /* takes the next payload's faults and chunks */
     ARRAY(Map *) maps;
     unsigned faulty_messages;
@@ -71,7 +71,7 @@ typedef struct {
 
 static void report_faults(Pass *pass, const Map *faults)
 {
-    Place place = place_in(pass->packet, pass->reader.message.offset);
+    Place place = place_in(pass->packet, pass->reader->message.offset);
 
     FOR_EACH (fault, faults->faults)
         session_report(pass->session, fault->code, place, "%s%s", fault->text,
@@ -82,7 +82,7 @@ static void report_faults(Pass *pass, const Map *faults)
 /* Returns whether it gave `pass->next` the cells of a chunk. */
 static bool read_payload(Pass *pass, PackValue payload)
 {
-    HytopiaReader *reader = &pass->reader;
+    HytopiaReader *reader = pass->reader;
     uint32_t id = reader->message.type->code;
     bool is_about_blocks =
         id == HYTOPIA_CHUNKS || id == HYTOPIA_BLOCKS || id == HYTOPIA_BLOCK_TYPES;
@@ -112,7 +112,7 @@ static bool read_payload(Pass *pass, PackValue payload)
 /* Returns whether it is sound. */
 static bool check_fields(Pass *pass, const Tree *tree)
 {
-    const Message *message = &pass->reader.message;
+    const Message *message = &pass->reader->message;
     const KeyRule *rule = message->type->payload;
     bool has_rules = rule && rule->value != MUST_BE_ANYTHING;
     KeyFault fault;
@@ -141,7 +141,7 @@ static MessagePayload payload_of(const Message *message, const Tree *tree)
 
 static void end_message(Pass *pass, bool has_cells)
 {
-    Message *message = &pass->reader.message;
+    Message *message = &pass->reader->message;
     Map *map = pass->next;
     message->faulty = map && map_has_errors(map);
     if (map && has_cells) {
@@ -159,7 +159,7 @@ static void end_message(Pass *pass, bool has_cells)
     }
     const Tree *tree = &state_of(pass->session)->tree;
     message->faulty |= !check_fields(pass, tree);
-    session_messages(pass->session, pass->packet, message, 1);
+    session_message(pass->session, pass->packet, message);
     if (pass->has_tree && !tree->is_cut) {
         MessagePayload payload = payload_of(message, tree);
         session_payload(pass->session, pass->packet, &payload);
@@ -188,17 +188,18 @@ static void deliver_map(Pass *pass, Map *map, const Unzipped *content)
 
 static void read_messages(Session *session, const Packet *packet, const Unzipped *content)
 {
-    Pass pass = {session, packet};
-    hytopia_open(&pass.reader, content->bytes);
-    pass.reader.unpacker.allowance = session_allowance(session);
-    for (PackValue payload; hytopia_begin(&pass.reader, &payload);) {
+    HytopiaReader reader;
+    Pass pass = {session, packet, &reader};
+    hytopia_open(&reader, content->bytes);
+    reader.unpacker.allowance = session_allowance(session);
+    for (PackValue payload; hytopia_begin(&reader, &payload);) {
         bool has_cells = read_payload(&pass, payload);
-        if (hytopia_end(&pass.reader))
+        if (hytopia_end(&reader))
             end_message(&pass, has_cells);
     }
-    if (pass.reader.unpacker.error) {
+    if (reader.unpacker.error) {
         Map *faults = map_new(NULL);
-        wire_fault_syntax(&pass.reader.unpacker, faults);
+        wire_fault_syntax(&reader.unpacker, faults);
         report_faults(&pass, faults);
         map_release(faults);
         state_of(session)->lost_names = true;

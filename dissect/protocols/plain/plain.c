@@ -187,7 +187,7 @@ static void pass_payload(void *context, const MessagePayload *payload)
 static void dissect(Session *session, const Packet *packet)
 {
     Message message = whole_packet(packet);
-    session_messages(session, packet, &message, 1);
+    session_message(session, packet, &message);
     if (session->connection->protocol->prepare == prepare) {
         Plain *plain = session->state;
         if (plain->has_tree)

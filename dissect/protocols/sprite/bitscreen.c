@@ -90,7 +90,7 @@ static void dissect(Session *session, const Packet *packet)
     if (packet->text)
         protocol_websocket.dissect(session, packet);
     else if (read_message(packet, &message))
-        session_messages(session, packet, &message, 1);
+        session_message(session, packet, &message);
     else if (packet->from == FROM_SERVER)
         session_report(session, FINDING_BITSCREEN_BAD_LENGTH, place_in(packet, 0),
                        "expected a screen frame of %d bytes, found %zu", SCREEN_BYTES,

@@ -6,19 +6,28 @@
 #include "dissect/protocols/sprite/state.h"
 #include "dissect/session/shared.h"
 
+static void foresee(void *checker, Bytes packet)
+{
+    pixel_checker_foresee(checker, packet);
+}
+
 static void free_checker(void *state)
 {
-    pixel_checker_free(*(PixelChecker **)state);
+    pixel_checker_free(((Foresight *)state)->context);
 }
 
 /* One serves the whole run, since every viewer is sent the same sprites. */
 static PixelChecker *checker_of(Session *session)
 {
-    static const SlotType type = {sizeof(PixelChecker *), free_checker};
-    PixelChecker **checker = slots_obtain(&session->dissector->states, &type, &type);
-    if (!*checker)
-        *checker = pixel_checker_new(session_allowance(session), session->dissector->options.crew);
-    return *checker;
+    static const SlotType type = {sizeof(Foresight), free_checker};
+    Dissector *dissector = session->dissector;
+    Foresight *foresight = slots_obtain(&dissector->protocol_states, &type, &type);
+    if (!foresight->context) {
+        *foresight = (Foresight){
+            foresee, pixel_checker_new(session_allowance(session), dissector->options.crew)};
+        conveyor_set_foresight(dissector->conveyor, foresight);
+    }
+    return foresight->context;
 }
 
 typedef struct {

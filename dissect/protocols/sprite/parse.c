@@ -126,14 +126,21 @@ ALWAYS_INLINE FindingCode read_sprite(MessageParser *parser, SpriteDefinition *s
     return FINDING_NONE;
 }
 
+/* Play is nearly all objects, and a store for each number takes longer than all the rest. Where the
+ * processor has the wire's byte order, the first four are copied as one. */
 ALWAYS_INLINE void read_object(MessageParser *parser, Object *object)
 {
-    object->id = u16(parser, "id");
-    object->x = i16(parser, "x");
-    object->y = i16(parser, "y");
-    object->z = i16(parser, "z");
-    object->layer = u8(parser, "layer");
-    object->sprite = u16(parser, "sprite");
+    const uint8_t *start = parser->cursor.at;
+    Object read = {.id = u16(parser, "id")};
+    read.x = i16(parser, "x");
+    read.y = i16(parser, "y");
+    read.z = i16(parser, "z");
+    read.layer = u8(parser, "layer");
+    read.sprite = u16(parser, "sprite");
+    bool is_copy = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && !parser->cursor.overrun;
+    memcpy(object, is_copy ? (const void *)start : &read, offsetof(Object, sprite));
+    object->sprite = read.sprite;
+    object->layer = read.layer;
 }
 
 ALWAYS_INLINE void read_layer(MessageParser *parser, Layer *layer, bool viewport)
@@ -217,14 +224,21 @@ ALWAYS_INLINE FindingCode read_message(MessageParser *parser, size_t packet_size
     return parser->cursor.overrun ? FINDING_SPRITE_TRUNCATED : fault;
 }
 
-ALWAYS_INLINE FindingCode read_object_message(MessageParser *parser, size_t packet_size,
-                                              Message *message)
+/* Play is nearly all objects. Knowing their size, the compiler drops every check. Returns the place
+ * for the next message. */
+ALWAYS_INLINE Message *read_objects(MessageParser *parser, size_t packet_size, Message *message,
+                                    size_t most)
 {
-    MessageParser whole = {{parser->cursor.at, SPRITE_OBJECT_BYTES, false}, parser->fields, NULL};
-    read_message(&whole, packet_size - parser->cursor.left + SPRITE_OBJECT_BYTES, DIALECT_V1,
-                 message);
-    cursor_skip(&parser->cursor, SPRITE_OBJECT_BYTES);
-    return FINDING_NONE;
+    const uint8_t *at = parser->cursor.at;
+    size_t offset = packet_size - parser->cursor.left;
+    const Message *end = message + LESSER(most, parser->cursor.left / SPRITE_OBJECT_BYTES);
+    for (; message < end && *at == SPRITE_DEFINE_OBJECT; message++, at += SPRITE_OBJECT_BYTES) {
+        MessageParser whole = {{at, SPRITE_OBJECT_BYTES, false}, parser->fields, NULL};
+        offset += SPRITE_OBJECT_BYTES;
+        read_message(&whole, offset, DIALECT_V1, message);
+    }
+    cursor_skip(&parser->cursor, (size_t)(at - parser->cursor.at));
+    return message;
 }
 
 ALWAYS_INLINE size_t read_messages(SpriteReader *reader, Message *messages, size_t most,
@@ -232,23 +246,23 @@ ALWAYS_INLINE size_t read_messages(SpriteReader *reader, Message *messages, size
 {
     MessageParser parser = {cursor_of(bytes_skip(reader->packet, reader->offset)), fields,
                             shortfall};
-    size_t size = reader->packet.size, count = 0;
+    size_t size = reader->packet.size;
     Dialect dialect = reader->dialect;
-    for (; count < most && parser.cursor.left; count++) {
-        /* Play is nearly all objects. Knowing their size, the compiler drops every check. */
-        bool is_object = parser.cursor.left >= SPRITE_OBJECT_BYTES &&
-                         *parser.cursor.at == SPRITE_DEFINE_OBJECT && dialect != DIALECT_CLIENT;
-        FindingCode fault = __builtin_expect(is_object, 1)
-                                ? read_object_message(&parser, size, &messages[count])
-                                : read_message(&parser, size, dialect, &messages[count]);
+    Message *message = messages, *end = messages + most;
+    for (;; message++) {
+        if (dialect != DIALECT_CLIENT)
+            message = read_objects(&parser, size, message, (size_t)(end - message));
+        if (message == end || parser.cursor.left == 0)
+            break;
+        FindingCode fault = read_message(&parser, size, dialect, message);
         if (fault != FINDING_NONE) {
             reader->fault = fault;
-            reader->offset = messages[count].offset;
-            return count;
+            reader->offset = message->offset;
+            return (size_t)(message - messages);
         }
     }
     reader->offset = size - parser.cursor.left;
-    return count;
+    return (size_t)(message - messages);
 }
 
 size_t sprite_read(SpriteReader *reader, Message *messages, size_t most)

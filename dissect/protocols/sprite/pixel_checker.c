@@ -1,32 +1,29 @@
 #include "dissect/protocols/sprite/pixel_checker.h"
 
 #include "dissect/base/limits.h"
+#include "dissect/protocols/sprite/sound_payloads.h"
 
 enum {
-    REMEMBERED_PAYLOADS = 16384,
-    WAYS = 4,
     MOST_AHEAD = 128,
-    /* The crew cannot be stopped, so it gets what takes a few milliseconds. */
+    /* Work ahead cannot be stopped, so it is what takes a few milliseconds. */
     MOST_AHEAD_BYTES = 16 * MIB,
+    SMALLEST_FORESEEN_PACKET = 512,
 };
 
 typedef struct {
-    Digest digest;
-    uint8_t highest_index;
-} Remembered;
-
-typedef struct {
     const SpriteDefinition *sprite;
-    Remembered result;
+    SoundPayload payload;
     bool is_sound;
 } Errand;
 
 struct PixelChecker {
     uint64_t seed;
-    Remembered *remembered;
+    /* What is checked has been paid for. Foresight depends on timing, so it has a cache of its own,
+     * and the allowance is spent alike in every run. */
+    SoundPayloads *checked, *foreseen;
     PixelJudge judge; /* which words the faults, and draws on the allowance */
     Crew crew;
-    PixelJudge crew_judges[MOST_WORKERS];
+    PixelJudge crew_judges[MOST_WORKERS], foresight_judge;
     Errand errands[MOST_AHEAD];
     size_t faults_ahead; /* that the crew found, and that are still to be worded */
 };
@@ -35,7 +32,8 @@ PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew)
 {
     PixelChecker *checker = NEW(PixelChecker);
     checker->seed = hash_random_seed();
-    checker->remembered = memory_zeroed(REMEMBERED_PAYLOADS, sizeof(Remembered));
+    checker->checked = sound_payloads_new();
+    checker->foreseen = sound_payloads_new();
     checker->judge.allowance = allowance;
     checker->crew = crew;
     return checker;
@@ -43,14 +41,16 @@ PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew)
 
 void pixel_checker_free(PixelChecker *checker)
 {
-    free(checker->remembered);
+    free(checker->checked);
+    free(checker->foreseen);
     pixel_judge_free(&checker->judge);
+    pixel_judge_free(&checker->foresight_judge);
     for (size_t i = 0; i < MOST_WORKERS; i++)
         pixel_judge_free(&checker->crew_judges[i]);
     free(checker);
 }
 
-Digest pixel_checker_digest(PixelChecker *checker, const SpriteDefinition *sprite)
+Digest pixel_checker_digest(const PixelChecker *checker, const SpriteDefinition *sprite)
 {
     Digest digest = digest_bytes(sprite->payload, checker->seed);
     digest.high ^=
@@ -58,24 +58,12 @@ Digest pixel_checker_digest(PixelChecker *checker, const SpriteDefinition *sprit
     return digest;
 }
 
-/* The slot that holds the digest, or else a free one nearby, or else any of those. */
-static Remembered *slot_for(const PixelChecker *checker, Digest digest)
+static bool judge_quietly(PixelJudge *judge, const SpriteDefinition *sprite, SoundPayload *payload)
 {
-    Remembered *ways = &checker->remembered[digest.low % (REMEMBERED_PAYLOADS / WAYS) * WAYS];
-    for (Remembered *slot = ways; slot < ways + WAYS; slot++)
-        if (digest_equal(slot->digest, digest) || digest_equal(slot->digest, (Digest){0}))
-            return slot;
-    return &ways[digest.high % WAYS];
-}
-
-static void run_errand(void *context, size_t index, size_t worker)
-{
-    PixelChecker *checker = context;
-    Errand *errand = &checker->errands[index];
     PayloadVerdict verdict;
-    pixels_judge(&checker->crew_judges[worker], errand->sprite, &verdict);
-    errand->is_sound = verdict.fault == FINDING_NONE;
-    errand->result.highest_index = verdict.highest_index;
+    pixels_judge(judge, sprite, &verdict);
+    payload->highest_index = verdict.highest_index;
+    return verdict.fault == FINDING_NONE;
 }
 
 /* What checking it draws on the allowance. Snappy is checked without being expanded. */
@@ -87,44 +75,87 @@ static uint64_t inflated_size(const SpriteDefinition *sprite)
                                                 : sprite_raw_bytes(sprite);
 }
 
-static CrewTasks list_errands(PixelChecker *checker, const Message *message, const Message *end)
+static uint64_t weight_of(const SpriteDefinition *sprite)
+{
+    return inflated_size(sprite) + sprite->payload.size;
+}
+
+static bool has_stream_to_check(const Message *message)
+{
+    const SpriteDefinition *sprite = &message->sprite;
+    return message_defines_sprite(message) && sprite->encoding <= ENCODING_INDEXED &&
+           sprite_pixel_count(sprite) > 0 && sprite_pixel_count(sprite) <= LIMIT_SPRITE_PIXELS;
+}
+
+/* Returns what it weighed, which is nothing if it was known or is more than `most`. */
+static uint64_t foresee_sprite(PixelChecker *checker, const SpriteDefinition *sprite, uint64_t most)
+{
+    SoundPayload payload = {pixel_checker_digest(checker, sprite)};
+    if (weight_of(sprite) > most || sound_payloads_find(checker->checked, &payload) ||
+        sound_payloads_find(checker->foreseen, &payload))
+        return 0;
+    if (judge_quietly(&checker->foresight_judge, sprite, &payload))
+        sound_payloads_add(checker->foreseen, payload);
+    return weight_of(sprite);
+}
+
+void pixel_checker_foresee(PixelChecker *checker, Bytes packet)
+{
+    if (packet.size < SMALLEST_FORESEEN_PACKET)
+        return;
+    SpriteReader reader = sprite_reader(packet, DIALECT_V1);
+    uint64_t left = MOST_AHEAD_BYTES;
+    Message batch[MOST_AHEAD];
+    for (size_t count; (count = sprite_read(&reader, batch, MOST_AHEAD));)
+        for (size_t i = 0; i < count; i++)
+            if (has_stream_to_check(&batch[i]))
+                left -= foresee_sprite(checker, &batch[i].sprite, left);
+}
+
+static void run_errand(void *context, size_t index, size_t worker)
+{
+    PixelChecker *checker = context;
+    Errand *errand = &checker->errands[index];
+    errand->is_sound =
+        sound_payloads_find(checker->foreseen, &errand->payload) ||
+        judge_quietly(&checker->crew_judges[worker], errand->sprite, &errand->payload);
+}
+
+static CrewTasks list_errands(PixelChecker *checker, const Message *first, const Message *end,
+                              Digest digest)
 {
     const Allowance *allowance = checker->judge.allowance;
     uint64_t most = LESSER(allowance ? allowance->left : UINT64_MAX, MOST_AHEAD_BYTES);
     CrewTasks tasks = {run_errand, checker};
-    for (; message < end && tasks.count < MOST_AHEAD; message++) {
+    for (const Message *message = first; message < end && tasks.count < MOST_AHEAD; message++) {
         const SpriteDefinition *sprite = &message->sprite;
-        if (!message_defines_sprite(message) || sprite->encoding > ENCODING_INDEXED ||
-            sprite_pixel_count(sprite) == 0)
+        if (!has_stream_to_check(message))
             continue;
-        uint64_t weight = inflated_size(sprite) + sprite->payload.size;
-        if (tasks.weight + weight > most || sprite_pixel_count(sprite) > LIMIT_SPRITE_PIXELS)
+        if (tasks.weight + weight_of(sprite) > most)
             break;
-        Digest digest = pixel_checker_digest(checker, sprite);
-        if (digest_equal(slot_for(checker, digest)->digest, digest))
+        SoundPayload payload = {message == first ? digest : pixel_checker_digest(checker, sprite)};
+        if (sound_payloads_find(checker->checked, &payload))
             continue;
-        checker->errands[tasks.count++] = (Errand){sprite, {digest}};
-        tasks.weight += weight;
+        checker->errands[tasks.count++] = (Errand){sprite, payload};
+        tasks.weight += weight_of(sprite);
     }
     return tasks;
 }
 
 /* What is done, and what it costs, is the same whoever the crew is. */
-static void check_ahead(PixelChecker *checker, const Message *first, const Message *end)
+static void check_ahead(PixelChecker *checker, const Message *first, const Message *end,
+                        Digest digest)
 {
     if (!allowance_is_open(checker->judge.allowance))
         return;
-    CrewTasks tasks = list_errands(checker, first, end);
-    if (tasks.count < 2)
-        return;
+    CrewTasks tasks = list_errands(checker, first, end, digest);
     crew_run(&checker->crew, &tasks);
     for (const Errand *errand = checker->errands; errand < checker->errands + tasks.count;
          errand++) {
-        Remembered *slot = slot_for(checker, errand->result.digest);
         checker->faults_ahead += !errand->is_sound;
         if (errand->is_sound) {
             allowance_spend(checker->judge.allowance, inflated_size(errand->sprite));
-            *slot = errand->result;
+            sound_payloads_add(checker->checked, errand->payload);
         }
     }
 }
@@ -132,17 +163,20 @@ static void check_ahead(PixelChecker *checker, const Message *first, const Messa
 void pixel_checker_check(PixelChecker *checker, const Message *definition, const Message *end,
                          Digest digest, PayloadVerdict *verdict)
 {
-    if (!digest_equal(slot_for(checker, digest)->digest, digest) && checker->faults_ahead == 0)
-        check_ahead(checker, definition, end);
-    Remembered *slot = slot_for(checker, digest);
-    if (digest_equal(slot->digest, digest)) {
+    SoundPayload payload = {digest};
+    bool is_sound = sound_payloads_find(checker->checked, &payload);
+    if (!is_sound && checker->faults_ahead == 0) {
+        check_ahead(checker, definition, end, digest);
+        is_sound = sound_payloads_find(checker->checked, &payload);
+    }
+    if (is_sound) {
         verdict->fault = FINDING_NONE;
-        verdict->highest_index = slot->highest_index;
+        verdict->highest_index = payload.highest_index;
         return;
     }
     pixels_judge(&checker->judge, &definition->sprite, verdict);
     if (verdict->fault == FINDING_NONE)
-        *slot = (Remembered){digest, verdict->highest_index};
+        sound_payloads_add(checker->checked, (SoundPayload){digest, verdict->highest_index});
     else if (checker->faults_ahead)
         checker->faults_ahead--;
 }

@@ -10,7 +10,11 @@ PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew);
 void pixel_checker_free(PixelChecker *checker);
 
 /* Tells payloads apart, along with their size and encoding. */
-Digest pixel_checker_digest(PixelChecker *checker, const SpriteDefinition *sprite);
+Digest pixel_checker_digest(const PixelChecker *checker, const SpriteDefinition *sprite);
+
+/* Checks the new payloads of what may be a Sprite v1 packet that is yet to be read. One other
+ * thread may call it at any time. */
+void pixel_checker_foresee(PixelChecker *checker, Bytes packet);
 
 /* As pixels_judge(), for a definition with this digest. If it is new, the crew also checks those
  * that follow it up to `end`, so that they are known when their turn comes. */

@@ -62,10 +62,9 @@ static InitRole init_role(Session *session, const Packet *packet)
          sprite_read(&reader, &message, 1) && (++count % BATCH || pay_for_batch(session));) {
         only_defines &= message_defines_sprite(&message);
         if (message.type->code == SPRITE_DEFINE_OBJECT) {
-            const KnownObject *known =
-                id_table_find(&tables->objects, message.object.id, sizeof *known);
             places = true;
-            places_again |= known && known->ever_placed;
+            places_again |=
+                id_table_find(&tables->objects, message.object.id, sizeof(KnownObject)) != NULL;
         } else if (message_defines_sprite(&message)) {
             const KnownSprite *known =
                 id_table_find(&tables->sprites, message.sprite.id, sizeof *known);
@@ -132,12 +131,15 @@ static void dissect(Session *session, const Packet *packet)
                        "a packet of %zu bytes; hosted proxies close with code 1009 above %d",
                        packet->bytes.size, PROXY_PACKET_BYTES);
     PacketCheck check = {session, packet, &state_of(session)->tables};
-    Message batch[BATCH];
+    _Alignas(CACHE_LINE_BYTES) Message batch[BATCH];
     size_t count;
     do {
         count = sprite_read(&reader, batch, BATCH);
-        check_messages(&check, batch, count);
-        session_messages(session, packet, batch, count);
+        for (size_t first = 0, alike; first < count; first += alike) {
+            alike = check_alike(&check, batch + first, batch + count);
+            session_tally(session, packet, batch + first, alike);
+        }
+        session_pass_messages(session, packet, batch, count);
     } while (count == BATCH && may_read_on(session, packet, reader.offset));
     if (reader.fault != FINDING_NONE)
         report_framing_fault(&check, reader);

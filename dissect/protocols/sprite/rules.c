@@ -26,7 +26,7 @@ COLD static void report_unknown_layer(const PacketCheck *check, Message *message
 static Message *place_objects(const PacketCheck *check, Message *message, const Message *end)
 {
     SpriteTables *tables = check->tables;
-    uint32_t era = tables->era;
+    uint64_t first_stage = (uint64_t)tables->era * LAYER_COUNT;
     uint64_t unchanged = 0, rebuilt = 0;
     IdTable objects = tables->objects; /* a copy stays in registers while records are written */
     for (; message < end && message->type == sprite_type(SPRITE_DEFINE_OBJECT); message++) {
@@ -42,10 +42,11 @@ static Message *place_objects(const PacketCheck *check, Message *message, const 
         uint64_t place = (uint64_t)(uint16_t)object.x | (uint64_t)(uint16_t)object.y << 16 |
                          (uint64_t)(uint16_t)object.z << 32 | (uint64_t)object.sprite << 48;
         /* Arithmetic in place of branches: whether an object moved cannot be predicted. */
-        bool same = ((known->place ^ place) | (uint8_t)(known->layer ^ object.layer)) == 0;
-        unchanged += same & (known->era == era);
-        rebuilt += same & (known->era + 1 == era);
-        *known = (KnownObject){place, era, object.layer, true};
+        uint64_t stage = first_stage + object.layer;
+        uint64_t moved = known->place ^ place, advance = stage - known->stage;
+        unchanged += (moved | advance) == 0;
+        rebuilt += (moved | (advance ^ LAYER_COUNT)) == 0;
+        *known = (KnownObject){place, stage};
     }
     Waste *waste = &check->session->connection->waste;
     waste->unchanged_object_bytes += tables->debug ? 0 : unchanged * SPRITE_OBJECT_BYTES;
@@ -56,9 +57,9 @@ static Message *place_objects(const PacketCheck *check, Message *message, const 
 static void delete_object(SpriteTables *tables, Message *message)
 {
     KnownObject *known = id_table_find(&tables->objects, message->object.id, sizeof *known);
-    if (!known || known->era != tables->era)
+    if (!known || known->stage / LAYER_COUNT != tables->era)
         return;
-    known->era = 0;
+    known->stage = 0;
     message->was_present = true;
     message->object.sprite = (uint16_t)(known->place >> 48);
 }
@@ -95,7 +96,7 @@ static void check_debug_sprites(const PacketCheck *outer, Message *message)
     PacketCheck check = {outer->session, outer->packet, state->debug_tables};
     SpriteReader reader = sprite_nested_reader(outer->packet->bytes, message);
     for (Message nested; sprite_read(&reader, &nested, 1);) {
-        check_messages(&check, &nested, 1);
+        check_alike(&check, &nested, &nested + 1);
         message->faulty |= nested.faulty;
     }
     if (reader.fault != FINDING_NONE) {
@@ -141,14 +142,14 @@ static void check_other(const PacketCheck *check, Message *message, const Messag
     }
 }
 
-void check_messages(const PacketCheck *check, Message *messages, size_t count)
+size_t check_alike(const PacketCheck *check, Message *first, const Message *end)
 {
-    for (Message *message = messages; message < messages + count;) {
-        if (message->type == sprite_type(SPRITE_DEFINE_OBJECT))
-            message = place_objects(check, message, messages + count);
-        else
-            check_other(check, message++, messages + count);
-    }
+    if (first->type == sprite_type(SPRITE_DEFINE_OBJECT))
+        return (size_t)(place_objects(check, first, end) - first);
+    Message *message = first;
+    for (; message < end && message->type == first->type; message++)
+        check_other(check, message, end);
+    return (size_t)(message - first);
 }
 
 /* One fault is to give one finding, so whatever the unread bytes could have defined is not missed

@@ -28,9 +28,7 @@ typedef struct {
 /* Clear Objects only counts up `SpriteTables.era`, so it costs nothing however many there are. */
 typedef struct {
     uint64_t place; /* x, y, z and sprite */
-    uint32_t era;   /* in which it was placed; 0 once deleted */
-    uint8_t layer;
-    bool ever_placed;
+    uint64_t stage; /* the era in which it was placed, and below it the layer; 0 once deleted */
 } KnownObject;
 
 enum {
@@ -77,8 +75,8 @@ static inline bool is_perhaps_defined(const SpriteTables *tables, uint16_t id)
 /* Validates a sprite definition and records it. */
 void check_definition(const PacketCheck *check, Message *message, const Message *end);
 
-/* Validates and records a run of messages. */
-void check_messages(const PacketCheck *check, Message *messages, size_t count);
+/* Validates and records a message and those of its type that follow it. Returns their number. */
+size_t check_alike(const PacketCheck *check, Message *first, const Message *end);
 
 /* Reports why the reader stopped. */
 void report_framing_fault(const PacketCheck *check, SpriteReader reader);

@@ -18,7 +18,7 @@ typedef struct {
 } QuicSide;
 
 struct Quic {
-    Session *session;
+    Inlet *inlet;
     IdLearner *learn_id;
     void *context;
     QuicOpener opener;
@@ -33,11 +33,11 @@ struct Quic {
     bool told_of_keys, told_of_snap, told_of_unread;
 };
 
-Quic *quic_new(Session *session, IdLearner *learn_id, void *context)
+Quic *quic_new(Inlet *inlet, IdLearner *learn_id, void *context)
 {
-    Quic *quic = NEW(Quic);
-    *quic = (Quic){session, learn_id, context, {.handshake = {session}}};
-    session->connection->transport = TRANSPORT_QUIC;
+    Quic *quic = dissector_connection_state(inlet->dissector, sizeof(Quic));
+    *quic = (Quic){inlet, learn_id, context, {.handshake = {inlet}}};
+    inlet_connection(inlet)->transport = TRANSPORT_QUIC;
     return quic;
 }
 
@@ -77,10 +77,11 @@ static void check_acknowledged(void *context, Range range)
 
 static void leave_unread(Quic *quic, uint64_t bytes, const char *why, Stamp stamp)
 {
-    session_receive(quic->session, bytes);
-    session_miss(quic->session, CAUSE_UNFOLLOWED);
+    inlet_receive(quic->inlet, bytes);
+    session_miss(inlet_session(quic->inlet), CAUSE_UNFOLLOWED);
     if (!quic->told_of_unread)
-        session_report(quic->session, FINDING_CAPTURE_UNREAD, place_at(stamp), "%s", why);
+        session_report(inlet_session(quic->inlet), FINDING_CAPTURE_UNREAD, place_at(stamp), "%s",
+                       why);
     quic->told_of_unread = true;
 }
 
@@ -91,8 +92,8 @@ static void read_data(Quic *quic, Direction from, const QuicFrame *frame, Stamp 
         return;
     }
     if (!quic->http3) {
-        quic->http3 = http3_new(quic->session);
-        quic->streams = quic_streams_new(quic->session, quic->http3);
+        quic->http3 = http3_new(quic->inlet);
+        quic->streams = quic_streams_new(quic->inlet, quic->http3);
     }
     if (frame->kind == QUIC_FRAME_DATAGRAM)
         http3_datagram(quic->http3, from, frame->bytes, stamp);
@@ -106,7 +107,7 @@ static void read_close(Quic *quic, Direction from, bool is_fault)
         return;
     quic->over = true;
     Ending end = {END_CLOSE, from, .is_fault = is_fault};
-    session_end(quic->session, end);
+    session_end(inlet_session(quic->inlet), end);
     if (quic->http3)
         http3_end(quic->http3, end);
 }
@@ -158,7 +159,7 @@ static bool holds_no_data(const Quic *quic, QuicType type)
 static void pass_over(Quic *quic, const QuicPacket *packet, Stamp stamp)
 {
     if (holds_no_data(quic, packet->type)) {
-        session_credit(quic->session, packet->bytes.size);
+        inlet_credit(quic->inlet, packet->bytes.size);
     } else if (packet->type == QUIC_EARLY && !quic->answered) {
         quic->unanswered_bytes += packet->bytes.size;
     } else if (!quic->told_of_keys) {
@@ -186,10 +187,9 @@ static bool try_packet(Quic *quic, Direction from, QuicPacket *packet, Stamp sta
         side->is_failing = true;
         return true;
     }
-    session_credit(quic->session, packet->bytes.size);
+    inlet_credit(quic->inlet, packet->bytes.size);
     if (opening == OPENED_AGAIN)
-        quic->session->connection->stream_bytes -=
-            LESSER(packet->bytes.size, quic->session->connection->stream_bytes);
+        inlet_disown(quic->inlet, packet->bytes.size);
     if (opening != NOT_AUTHENTIC && packet->type == QUIC_SHORT) {
         side->is_failing = false;
         side->has_opened = true;
@@ -216,7 +216,7 @@ static bool is_hopeful(const Quic *quic, QuicType type)
     bool awaits_handshake = type == QUIC_EARLY || handshake->hellos[FROM_CLIENT].may_hide_another;
     return tls_handshake_is_hopeful(handshake) ||
            (awaits_handshake && !quic->opener.extensions.is_read &&
-            keylog_count(quic->session->dissector->keylog));
+            keylog_count(quic->inlet->dissector->keylog));
 }
 
 /* Zeros may follow the packets of a datagram. So may anything, where a client has no keys yet. */
@@ -249,7 +249,7 @@ static void read_packets(Quic *quic, QuicDatagram datagram, bool may_wait)
         }
         rest = bytes_skip(rest, packet.bytes.size);
         if (rest.size && is_padding(rest, datagram.from, packet.type)) {
-            session_credit(quic->session, rest.size);
+            inlet_credit(quic->inlet, rest.size);
             return;
         }
     }
@@ -259,7 +259,7 @@ static void retry_waiting(Quic *quic, bool may_wait)
 {
     size_t count = quic->waiting.count;
     QuicDatagram *waiting = quic->waiting.items;
-    allowance_spend(session_allowance(quic->session), quic->waiting_bytes);
+    allowance_spend(inlet_allowance(quic->inlet), quic->waiting_bytes);
     memset(&quic->waiting, 0, sizeof quic->waiting);
     quic->waiting_bytes = 0;
     quic->may_have_keys = false;
@@ -272,11 +272,11 @@ static void retry_waiting(Quic *quic, bool may_wait)
 
 static void look_for_keys(Quic *quic, Nanos now)
 {
-    size_t secrets = keylog_count(quic->session->dissector->keylog);
+    size_t secrets = keylog_count(quic->inlet->dissector->keylog);
     quic->may_have_keys |= secrets != quic->secrets_seen;
     quic->secrets_seen = secrets;
     while (quic->waiting.count && quic->may_have_keys &&
-           allowance_is_open(session_allowance(quic->session)))
+           allowance_is_open(inlet_allowance(quic->inlet)))
         retry_waiting(quic, true);
     if (quic->waiting.count &&
         (quic->told_of_keys || now - quic->waiting.items[0].stamp.time > LONGEST_WAIT_FOR_SECRETS))
@@ -293,13 +293,11 @@ static void look_at_holes(Quic *quic, Stamp now)
 
 void quic_add(Quic *quic, QuicDatagram datagram)
 {
-    Connection *connection = quic->session->connection;
-    connection->stream_bytes += datagram.bytes.size;
-    connection->last_time = GREATER(connection->last_time, datagram.stamp.time);
-    session_receive(quic->session, datagram.bytes.size + datagram.missing);
+    inlet_carry(quic->inlet, datagram.bytes.size, datagram.stamp);
+    inlet_receive(quic->inlet, datagram.missing);
     if (datagram.missing && !quic->told_of_snap)
         session_report(
-            quic->session, FINDING_CAPTURE_SNAP_LENGTH, place_at(datagram.stamp),
+            inlet_session(quic->inlet), FINDING_CAPTURE_SNAP_LENGTH, place_at(datagram.stamp),
             "the snap length cuts QUIC packets, which then do not decrypt; record again with -s 0");
     quic->told_of_snap |= datagram.missing > 0;
     look_for_keys(quic, datagram.stamp.time);
@@ -330,14 +328,13 @@ static void account_for_failures(Quic *quic, Direction from, Stamp now)
         quic->told_of_keys = true;
         return;
     }
-    session_report(quic->session, FINDING_CAPTURE_UNDECRYPTED, place_at(now),
+    session_report(inlet_session(quic->inlet), FINDING_CAPTURE_UNDECRYPTED, place_at(now),
                    "%" PRIu64 " QUIC packet%s from the %s did not decrypt", failed.count,
                    plural(failed.count), direction_name(from));
     if (side->is_failing || capture_missed(quic, from))
         return;
-    session_credit(quic->session, failed.bytes);
-    account_skip(dissector_account(quic->session->dissector),
-                 (Skipped){CAUSE_UNDECRYPTED, failed.bytes});
+    inlet_credit(quic->inlet, failed.bytes);
+    dissector_skip(quic->inlet->dissector, (Skipped){CAUSE_UNDECRYPTED, failed.bytes});
 }
 
 void quic_close(Quic *quic, Stamp now)
@@ -351,10 +348,10 @@ void quic_close(Quic *quic, Stamp now)
         http3_close(quic->http3, now);
     }
     if (!quic->answered)
-        session_credit(quic->session, quic->unanswered_bytes);
+        inlet_credit(quic->inlet, quic->unanswered_bytes);
     account_for_failures(quic, FROM_SERVER, now);
     account_for_failures(quic, FROM_CLIENT, now);
     quic_opener_free(&quic->opener);
-    session_close(quic->session);
+    inlet_close(quic->inlet);
     free(quic);
 }

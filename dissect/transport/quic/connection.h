@@ -1,7 +1,7 @@
 /* One QUIC connection (RFC 9000), from its datagrams to HTTP/3. */
 #pragma once
 
-#include "dissect/session/session.h"
+#include "dissect/session/inlet.h"
 
 typedef struct Quic Quic;
 
@@ -9,7 +9,7 @@ typedef struct Quic Quic;
 typedef void IdLearner(void *context, Direction from, Bytes id);
 
 /* Takes over the session. */
-Quic *quic_new(Session *session, IdLearner *learn_id, void *context);
+Quic *quic_new(Inlet *inlet, IdLearner *learn_id, void *context);
 
 typedef struct {
     Direction from;

@@ -91,12 +91,13 @@ static bool open_cut_to(QuicOpener *opener, Direction from, QuicPacket *packet, 
                         uint64_t *number)
 {
     OpenerSide *side = &opener->sides[from];
-    QuicPacket first = *packet;
     Bytes rest = bytes_skip(packet->bytes, size);
-    first.bytes = bytes_head(packet->bytes, size);
     if (size == 0 || rest.size == 0 || quic_has_long_header(rest) ||
-        !bytes_start_with(bytes_skip(rest, 1), packet->destination_id) ||
-        !try_keys(opener, from, side->keys[QUIC_SHORT], &first, number))
+        !bytes_start_with(bytes_skip(rest, 1), packet->destination_id))
+        return false;
+    QuicPacket first = *packet;
+    first.bytes = bytes_head(packet->bytes, size);
+    if (!try_keys(opener, from, side->keys[QUIC_SHORT], &first, number))
         return false;
     *packet = first;
     side->segment_size = size;

@@ -36,7 +36,7 @@ typedef struct {
 } StreamEntry;
 
 struct QuicStreams {
-    Session *session;
+    Inlet *inlet;
     Http3 *http3;
     Table open;
     Ranges opened[STREAM_KINDS]; /* a quarter of each id */
@@ -45,10 +45,10 @@ struct QuicStreams {
     Nanos last_look;
 };
 
-QuicStreams *quic_streams_new(Session *session, Http3 *http3)
+QuicStreams *quic_streams_new(Inlet *inlet, Http3 *http3)
 {
     QuicStreams *streams = NEW(QuicStreams);
-    *streams = (QuicStreams){session, http3, TABLE_OF(StreamEntry)};
+    *streams = (QuicStreams){inlet, http3, TABLE_OF(StreamEntry)};
     TAILQ_INIT(&streams->waiting);
     return streams;
 }
@@ -63,7 +63,7 @@ static QuicStream *stream_for(QuicStreams *streams, StreamId id, Stamp stamp)
     if (ranges_have(opened, id / STREAM_KINDS))
         return NULL;
     if (streams->open.count == LIMIT_STREAMS) {
-        session_refuse_stream(streams->session, stamp);
+        inlet_refuse_stream(streams->inlet, stamp);
         return NULL;
     }
     ranges_add(opened, id / STREAM_KINDS);
@@ -168,7 +168,7 @@ static void advance(QuicStreams *streams, QuicStream *stream, Stamp now)
 
 static void spread_news(QuicStreams *streams, Stamp now)
 {
-    Allowance *allowance = session_allowance(streams->session);
+    Allowance *allowance = inlet_allowance(streams->inlet);
     while (http3_take_news(streams->http3) && !TAILQ_EMPTY(&streams->waiting) &&
            allowance_is_open(allowance)) {
         for (QuicStream *stream = TAILQ_FIRST(&streams->waiting), *next; stream; stream = next) {
@@ -309,10 +309,10 @@ static void look_for_unseen_streams(QuicStreams *streams, const bool missed[2], 
         const Ranges *opened = &streams->opened[kind];
         Direction from = quic_stream_opener(kind);
         if (missed[from] && ranges_next_missing(opened, 0) < ranges_end(opened)) {
-            session_report(streams->session, FINDING_CAPTURE_GAP, place_at(now),
+            session_report(inlet_session(streams->inlet), FINDING_CAPTURE_GAP, place_at(now),
                            "a stream that the %s opened never reached the capture",
                            direction_name(from));
-            session_miss(streams->session, CAUSE_GAP);
+            session_miss(inlet_session(streams->inlet), CAUSE_GAP);
         }
     }
 }

@@ -10,7 +10,7 @@
 
 typedef struct QuicStreams QuicStreams;
 
-QuicStreams *quic_streams_new(Session *session, Http3 *http3);
+QuicStreams *quic_streams_new(Inlet *inlet, Http3 *http3);
 
 /* Takes a frame of a stream's data, or its reset. */
 void quic_streams_add(QuicStreams *streams, Direction from, const QuicFrame *frame, Stamp stamp);
