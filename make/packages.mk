@@ -5,8 +5,8 @@ PKG_CONFIG ?= pkg-config
 # Each is a pkg-config module and the Debian package that holds it.
 DISSECT_MODULES := zlib:zlib1g-dev snappy:libsnappy-dev libbrotlidec:libbrotli-dev \
 	libzstd:libzstd-dev yajl:libyajl-dev libxxhash:libxxhash-dev libcrypto:libssl-dev \
-	libnghttp2:libnghttp2-dev libnghttp3:libnghttp3-dev
-MODULES := $(DISSECT_MODULES) libbrotlienc:libbrotli-dev libdeflate:libdeflate-dev \
+	libnghttp2:libnghttp2-dev libnghttp3:libnghttp3-dev libdeflate:libdeflate-dev
+MODULES := $(DISSECT_MODULES) libbrotlienc:libbrotli-dev \
 	libpcap:libpcap-dev libpng:libpng-dev libssl:libssl-dev ncursesw:libncurses-dev
 
 module_names = $(foreach pair,$1,$(firstword $(subst :, ,$(pair))))

@@ -7,6 +7,7 @@
 #include "analyzer/mutate/sprites.h"
 #include "dissect/base/hash.h"
 #include "dissect/base/table.h"
+#include "dissect/codec/decoder.h"
 #include "dissect/map/map.h"
 #include "dissect/protocols/hytopia/protocol.h"
 #include "dissect/protocols/sprite/protocol.h"
@@ -94,7 +95,7 @@ static void note_code(void *context, const Finding *finding)
     Mutant *mutant = context;
     /* These are zlib's words for a wrong Adler-32. */
     mutant->breaks_only_adler |=
-        finding->code == FINDING_SPRITE_BAD_ZLIB && strstr(finding->text, "incorrect data check");
+        finding->code == FINDING_SPRITE_BAD_ZLIB && strstr(finding->text, ZLIB_BAD_ADLER);
     size_t at = 0;
     while (at < mutant->code_count && mutant->codes[at] != finding->code)
         at++;

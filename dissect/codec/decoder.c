@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include <brotli/decode.h>
+#include <libdeflate.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -20,6 +21,7 @@ struct Decoder {
     Allowance *allowance;
     const char *error;
     z_stream zlib;
+    uint32_t adler, last_four; /* of what has been inflated, and the last bytes of its input */
     BrotliDecoderState *brotli;
     ZSTD_DStream *zstd;
     iconv_t utf16;
@@ -69,6 +71,9 @@ Decoder *decoder_new(Codec codec, Allowance *allowance)
         window = MAX_WBITS;
     if (uses_zlib(codec) && inflateInit2(&decoder->zlib, window) != Z_OK)
         memory_exhausted();
+    if (codec == CODEC_ZLIB)
+        inflateValidate(&decoder->zlib, false);
+    decoder->adler = 1;
     if (codec == CODEC_BROTLI)
         decoder->brotli = memory_checked(BrotliDecoderCreateInstance(NULL, NULL, NULL));
     if (codec == CODEC_ZSTD)
@@ -97,6 +102,7 @@ void decoder_restart(Decoder *decoder, bool keep_window)
 {
     if (!uses_zlib(decoder->codec))
         return; /* zstd goes on to the next frame by itself, and the others have none */
+    decoder->adler = 1;
     /* Saving and restoring the window would cost 64 KiB of copying for a stream of two bytes. */
     if (keep_window)
         inflateResetKeep(&decoder->zlib);
@@ -126,6 +132,14 @@ static DecodeStatus run_copy(Bytes *input, Room *room)
     return DECODE_MORE;
 }
 
+/* zlib's own Adler-32 takes a sixth of all its time, so it is switched off for libdeflate's. */
+static void follow_adler(Decoder *decoder, Bytes taken, Bytes made)
+{
+    decoder->adler = libdeflate_adler32(decoder->adler, made.data, made.size);
+    for (size_t i = taken.size - LESSER(taken.size, sizeof decoder->last_four); i < taken.size; i++)
+        decoder->last_four = decoder->last_four << 8 | taken.data[i];
+}
+
 static DecodeStatus run_zlib(Decoder *decoder, Bytes *input, Room *room)
 {
     z_stream *zlib = &decoder->zlib;
@@ -135,8 +149,15 @@ static DecodeStatus run_zlib(Decoder *decoder, Bytes *input, Room *room)
     zlib->next_out = room->at;
     zlib->avail_out = (uInt)LESSER(room->left, UINT_MAX);
     int result = inflate(zlib, Z_SYNC_FLUSH);
-    *input = bytes_skip(*input, offered - zlib->avail_in);
-    advance(room, (size_t)(zlib->next_out - room->at));
+    Bytes taken = bytes_head(*input, offered - zlib->avail_in),
+          made = bytes_of(room->at, (size_t)(zlib->next_out - room->at));
+    *input = bytes_skip(*input, taken.size);
+    advance(room, made.size);
+    if (decoder->codec == CODEC_ZLIB)
+        follow_adler(decoder, taken, made);
+    if (decoder->codec == CODEC_ZLIB && result == Z_STREAM_END &&
+        decoder->adler != decoder->last_four)
+        return corrupt(decoder, ZLIB_BAD_ADLER);
     if (result == Z_MEM_ERROR)
         memory_exhausted();
     if (result == Z_OK || result == Z_BUF_ERROR)

@@ -21,6 +21,9 @@ typedef enum {
     DECODE_REFUSED, /* the allowance is not open, and nothing was done */
 } DecodeStatus;
 
+/* The error of a zlib stream whose only fault is its checksum. */
+#define ZLIB_BAD_ADLER "incorrect data check"
+
 typedef struct Decoder Decoder;
 
 const char *codec_name(Codec codec);

@@ -296,11 +296,29 @@ TEST(a_ranking_agrees_with_a_full_sort_and_releases_all_that_it_took)
     assert_int_equal(released, added);
 }
 
+TEST(a_zlib_checksum_is_checked_however_the_stream_is_cut)
+{
+    Bytes sound = make_deflated(dice_bytes(300), 15);
+    for (size_t flipped = 0; flipped <= 4; flipped++) {
+        Bytes stream = flipped ? make_flipped(sound, sound.size - flipped, 1) : sound;
+        for (size_t cut = stream.size - 8; cut < stream.size; cut++) {
+            Decoder *decoder = decoder_new(CODEC_ZLIB, NULL);
+            Bytes head = bytes_head(stream, cut),
+                  rest = JOIN(bytes_skip(stream, cut), LITERAL("more"));
+            assert_int_equal(decoder_drain(decoder, &head, arena_buffer(), 999), DECODE_MORE);
+            assert_int_equal(decoder_drain(decoder, &rest, arena_buffer(), 999),
+                             flipped ? DECODE_CORRUPT : DECODE_END);
+            decoder_free(decoder);
+        }
+    }
+}
+
 SUITE(CASE(a_cursor_yields_zeros_past_the_end), CASE(records_survive_any_cuts),
-      CASE(a_table_agrees_with_an_array),
-      CASE(a_ranking_agrees_with_a_full_sort_and_releases_all_that_it_took),
-      CASE(an_id_table_copies_and_lists_its_records), CASE(an_id_table_grows_with_the_ids_in_use),
+      CASE(a_table_agrees_with_an_array), CASE(an_id_table_copies_and_lists_its_records),
+      CASE(an_id_table_grows_with_the_ids_in_use),
       CASE(each_codec_streams_stops_at_a_limit_and_refuses_junk), CASE(reads_utf16_by_its_mark),
       CASE(text_from_the_wire_cannot_drive_a_terminal), CASE(hides_secrets_in_urls),
       CASE(reads_numbers_and_base64), CASE(json_errors_give_their_place_and_nesting_stops_at_64),
-      CASE(a_json_tree_is_read_in_any_order), CASE(no_two_findings_share_a_code))
+      CASE(a_json_tree_is_read_in_any_order), CASE(no_two_findings_share_a_code),
+      CASE(a_ranking_agrees_with_a_full_sort_and_releases_all_that_it_took),
+      CASE(a_zlib_checksum_is_checked_however_the_stream_is_cut))
