@@ -26,7 +26,7 @@ void play_init(Play *play, const RepackOptions *options)
 {
     *play = (Play){
         .options = *options, .groups = TABLE_OF(PlayGroup), .payloads = TABLE_OF(PlayPayload)};
-    play->options.no_swaps = true;
+    play->options.no_swaps = play->options.is_play = true;
 }
 
 static void drop_waiting(Play *play)

@@ -6,6 +6,7 @@
 typedef struct {
     bool best;     /* a longer search */
     bool no_swaps; /* the sprites share no connection, so each must stand alone */
+    bool is_play;
     /* Called often, on the thread that called repack_sprites(), with a fraction from 0 to 1.
      * Returning false cancels. May be NULL. */
     bool (*progress)(void *context, double fraction);

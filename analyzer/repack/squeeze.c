@@ -6,6 +6,8 @@ enum {
     HARD_LEVEL = 10,
     HARDEST_LEVEL = 12,
     LAZY_LEVEL = 9,
+    /* A server encodes play on every tick. This takes a sixth of the time, for 5% more bytes. */
+    PLAY_LEVEL = 7,
     /* Up to here, the tables of a deflate block are a good part of it, and a try costs little. */
     SMALL_BYTES = 4096,
     BEST_SMALL_BYTES = 64 * 1024,
@@ -25,12 +27,18 @@ static bool is_small(size_t size, const RepackOptions *options)
     return size <= (options->best ? BEST_SMALL_BYTES : SMALL_BYTES);
 }
 
+static bool tries_hard(size_t size, const RepackOptions *options)
+{
+    return !options->is_play || options->best || is_small(size, options);
+}
+
 /* The near-optimal parser assumes Huffman tables of its own, so the lazy one can beat it on a
  * stream too short to pay for any. */
 static void deflate_hard(Worker *worker, Buffer *out, Bytes bytes, const RepackOptions *options)
 {
     bool small = is_small(bytes.size, options);
-    worker_deflate(worker, out, bytes, small || options->best ? HARDEST_LEVEL : HARD_LEVEL);
+    int level = tries_hard(bytes.size, options) ? HARD_LEVEL : PLAY_LEVEL;
+    worker_deflate(worker, out, bytes, small || options->best ? HARDEST_LEVEL : level);
     if (!small)
         return;
     Buffer lazy = {0};
@@ -133,7 +141,7 @@ bool squeeze_job(Job *job)
             PUSH(tasks, (Task){squeeze_picture, *picture,
                                sprite_raw_bytes(&(*picture)->sprite->definition)});
     FOR_EACH (plane, job->planes)
-        if ((*plane)->wanted)
+        if ((*plane)->wanted && tries_hard((*plane)->indices.size, job->options))
             PUSH(tasks, (Task){squeeze_plane, *plane, (*plane)->indices.size});
     return workers_run(&tasks, job->options, SQUEEZE_START, 1);
 }
