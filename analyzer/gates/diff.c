@@ -1,17 +1,23 @@
 #include "analyzer/gates/diff.h"
 
 #include "analyzer/gates/init_content.h"
+#include "analyzer/os/thread_crew.h"
 #include "analyzer/picture/pixel_facts.h"
 #include "analyzer/picture/pixel_match.h"
 #include "analyzer/rows/filter.h"
 #include "analyzer/words/glob.h"
 #include "dissect/base/text.h"
 
+enum {
+    LOOKS_AT_ONCE = 32,
+};
+
 typedef struct {
     const char *const *ignored;
     size_t ignored_count;
     FactCache *facts;
     PixelMatcher matcher;
+    Crew crew;
     /* Of the endpoint in hand. */
     EndpointDiff *diff;
     InitContent *old, *new;
@@ -30,9 +36,8 @@ static bool same_size(const SpriteDefinition *a, const SpriteDefinition *b)
 }
 
 /* A pair that could not be compared is counted, and not held against either side. */
-static bool same_pixels(Differ *differ, const Sprite *a, const Sprite *b)
+static bool counts_as_same(Differ *differ, PixelMatch match)
 {
-    PixelMatch match = pixel_match(&differ->matcher, a, b);
     differ->diff->unproven += match == PIXELS_UNKNOWN;
     return match != PIXELS_DIFFER;
 }
@@ -99,6 +104,20 @@ static void add_item(Differ *differ, const DefinedSprite *old, const DefinedSpri
     PUSH(differ->diff->items, item);
 }
 
+/* A pair for each old sprite whose id is still in use. The caller frees them. */
+static SpritePair *match_by_id(Differ *differ)
+{
+    SpritePair *pairs = memory_zeroed(differ->old->sprites.count + 1, sizeof *pairs);
+    size_t count = 0;
+    FOR_EACH (old, differ->old->sprites) {
+        const DefinedSprite *new = init_content_find(differ->new, old->sprite->definition.id);
+        if (new)
+            pairs[count++] = (SpritePair){old->sprite, new->sprite};
+    }
+    pixel_match_all(&differ->matcher, &differ->crew, pairs, count);
+    return pairs;
+}
+
 /* The counts go by id alone, as a client sees it. Sprites that are the same under one id pair off.
  */
 static void compare_by_id(Differ *differ)
@@ -107,15 +126,32 @@ static void compare_by_id(Differ *differ)
     FOR_EACH (new, differ->new->sprites)
         diff->added +=
             !init_content_find(differ->old, new->sprite->definition.id) && !is_ignored(differ, new);
+    SpritePair *pairs = match_by_id(differ);
+    size_t matched = 0;
     FOR_EACH (old, differ->old->sprites) {
         const DefinedSprite *new = init_content_find(differ->new, old->sprite->definition.id);
         bool counts = !is_ignored(differ, old) || !is_ignored(differ, new);
         bool repainted = differ->repainted[old - differ->old->sprites.items] =
-            new && !same_pixels(differ, old->sprite, new->sprite);
+            new && !counts_as_same(differ, pairs[matched++].match);
         diff->removed += !new &&counts;
         diff->pixels_changed += repainted && counts;
         if (new && !repainted && label_key(old) == label_key(new))
             add_item(differ, old, new, false);
+    }
+    free(pairs);
+}
+
+static void prepare_looks(Differ *differ, const InitContent *content, const bool *paired)
+{
+    Sprite *batch[LOOKS_AT_ONCE];
+    size_t count = 0;
+    for (size_t i = 0; i < content->sprites.count; i++) {
+        if (!paired[i])
+            batch[count++] = content->sprites.items[i].sprite;
+        if (count == LOOKS_AT_ONCE || i + 1 == content->sprites.count) {
+            pixel_facts_prepare(differ->facts, &differ->crew, batch, count);
+            count = 0;
+        }
     }
 }
 
@@ -134,6 +170,7 @@ static void pair_moved(Differ *differ)
 {
     Table buckets = TABLE_OF(Bucket);
     size_t *next = memory_zeroed(differ->old->sprites.count, sizeof *next);
+    prepare_looks(differ, differ->old, differ->old_paired);
     for (size_t i = differ->old->sprites.count; i-- > 0;) {
         if (differ->old_paired[i])
             continue;
@@ -142,13 +179,16 @@ static void pair_moved(Differ *differ)
         next[i] = bucket->first;
         bucket->first = i + 1;
     }
+    if (buckets.count)
+        prepare_looks(differ, differ->new, differ->new_paired);
     for (size_t i = 0; i < differ->new->sprites.count &&buckets.count; i++) {
         const DefinedSprite *new = &differ->new->sprites.items[i];
         Bucket *bucket =
             differ->new_paired[i] ? NULL : table_find(&buckets, &(uint64_t){look_key(differ, new)});
         const DefinedSprite *old =
             bucket && bucket->first ? &differ->old->sprites.items[bucket->first - 1] : NULL;
-        if (old && same_pixels(differ, old->sprite, new->sprite)) {
+        if (old &&
+            counts_as_same(differ, pixel_match(&differ->matcher, old->sprite, new->sprite))) {
             bucket->first = next[bucket->first - 1];
             add_item(differ, old, new, false);
         }
@@ -298,6 +338,7 @@ Diff diff_inits(const Inits *old, const Inits *new, const char *const *ignored,
     Differ differ = {.ignored = ignored,
                      .ignored_count = ignored_count,
                      .facts = fact_cache_new(brake),
+                     .crew = thread_crew_new(),
                      .matcher = pixel_matcher_new(&allowance)};
     bool one_each = old->endpoints.count == 1 && new->endpoints.count == 1;
     FOR_EACH (endpoint, old->endpoints)
@@ -308,6 +349,7 @@ Diff diff_inits(const Inits *old, const Inits *new, const char *const *ignored,
             add_endpoint(&result, &differ, NULL, endpoint);
     fact_cache_free(differ.facts);
     pixel_matcher_free(&differ.matcher);
+    thread_crew_free(differ.crew);
     return result;
 }
 

@@ -17,7 +17,7 @@ void image_free(Image *image)
     *image = (Image){0};
 }
 
-bool image_write_png(const Image *image, const char *path, Error *error)
+bool image_encode_png(const Image *image, Buffer *out)
 {
     png_image png = {.version = PNG_IMAGE_VERSION,
                      .width = image->width,
@@ -25,10 +25,20 @@ bool image_write_png(const Image *image, const char *path, Error *error)
                      .format = PNG_FORMAT_RGBA,
                      .flags = PNG_IMAGE_FLAG_FAST};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-    void *file = memory_resize(NULL, size, 1);
-    bool written = png_image_write_to_memory(&png, file, &size, 0, image->rgba.data, 0, NULL)
-                       ? file_write(path, bytes_of(file, size), error)
-                       : fail(error, "cannot write %s: %s", path, png.message);
-    free(file);
+    if (!png_image_write_to_memory(&png, buffer_room(out, size), &size, 0, image->rgba.data, 0,
+                                   NULL))
+        return false;
+    out->size += size;
+    return true;
+}
+
+bool image_write_png(const Image *image, const char *path, Error *error)
+{
+    Buffer file = {0};
+    bool written = image_encode_png(image, &file)
+                       ? file_write(path, buffer_bytes(&file), error)
+                       : fail(error, "cannot write %s: libpng refuses a picture of %ux%u", path,
+                              image->width, image->height);
+    buffer_free(&file);
     return written;
 }

@@ -26,4 +26,5 @@ static inline uint64_t area_pixels(Area area)
 /* All transparent. */
 Image image_new(uint32_t width, uint32_t height);
 void image_free(Image *image);
+bool image_encode_png(const Image *image, Buffer *out);
 bool image_write_png(const Image *image, const char *path, Error *error);

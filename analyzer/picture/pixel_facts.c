@@ -9,6 +9,7 @@
 enum {
     REMEMBERED_FACTS = 16384,
     REMEMBERED_PLANES = 8192,
+    RECENT_COLOR_BITS = 11,
     /* Below this, expanding a swap is cheaper than the algebra. */
     SMALL_PLANE = 8192,
     /* The crew cannot be stopped, so it gets none that would take long. */
@@ -128,17 +129,27 @@ static ColorSet color_set_new(uint64_t seed)
     return set;
 }
 
+static void add_color(ColorSet *set, uint32_t color)
+{
+    set->has_zero |= color == 0;
+    if (color)
+        insert_color(set, color);
+    if (set->count > 1U << (set->bits - 1))
+        grow_colors(set);
+}
+
+/* Where a short run ends cannot be predicted, but that a colour has just been seen can. */
 static void add_colors(ColorSet *set, Bytes rgba)
 {
+    uint32_t recent[1 << RECENT_COLOR_BITS], first = load_u32le(rgba.data);
+    for (size_t i = 0; i < COUNT_OF(recent); i++)
+        recent[i] = first;
+    add_color(set, first);
     for (size_t at = 0; at < rgba.size; at += 4) {
         uint32_t color = load_u32le(rgba.data + at);
-        if (at && color == load_u32le(rgba.data + at - 4))
-            continue;
-        set->has_zero |= color == 0;
-        if (color)
-            insert_color(set, color);
-        if (set->count > 1U << (set->bits - 1))
-            grow_colors(set);
+        uint32_t *seen = &recent[color * 0x9e3779b1U >> (32 - RECENT_COLOR_BITS)];
+        if (__builtin_expect(*seen != color, 0))
+            add_color(set, *seen = color);
     }
 }
 
@@ -201,7 +212,7 @@ static uint32_t count_used_colors(const FactCache *cache, Bytes palette, const b
     ColorSet colors = color_set_new(cache->seed);
     for (size_t index = 0; index < palette.size / 4; index++)
         if (used[index])
-            add_colors(&colors, bytes_of(palette.data + index * 4, 4));
+            add_color(&colors, load_u32le(palette.data + index * 4));
     return count_colors(&colors);
 }
 

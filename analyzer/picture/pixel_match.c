@@ -9,6 +9,8 @@ enum {
     MOST_PAIRINGS = 512,
     /* Below this, expanding two sprites is cheaper than pairing their planes. */
     SMALL_PLANE = 4096,
+    /* The crew cannot be stopped, so it gets this much at a time. */
+    MOST_CREW_PIXELS = 1 << 21,
 };
 
 /* Which indices of two planes meet at some pixel. With it, comparing two palettes compares every
@@ -41,12 +43,12 @@ static void note_meetings(Pairing *pairing, Bytes a, Bytes b)
 }
 
 /* Reads both sprites in step. With a `pairing` it fills that, and else it compares their RGBA. */
-static PixelMatch read_both(PixelMatcher *matcher, const Sprite *a, const Sprite *b,
+static PixelMatch read_both(Allowance *allowance, const Sprite *a, const Sprite *b,
                             Pairing *pairing)
 {
     PixelForm form = pairing ? READ_INDICES : READ_RGBA;
-    PixelReader left = pixel_reader_open(a, form, matcher->allowance);
-    PixelReader right = pixel_reader_open(b, form, matcher->allowance);
+    PixelReader left = pixel_reader_open(a, form, allowance);
+    PixelReader right = pixel_reader_open(b, form, allowance);
     PixelMatch match = PIXELS_SAME;
     while (match == PIXELS_SAME && left.left) {
         Bytes first = pixel_reader_next(&left), second = pixel_reader_next(&right);
@@ -72,7 +74,7 @@ static const Pairing *pairing_of(PixelMatcher *matcher, const Sprite *a, const S
     if (matcher->pairings.count == MOST_PAIRINGS)
         table_clear(&matcher->pairings);
     pairing = table_obtain(&matcher->pairings, key, NULL);
-    if (read_both(matcher, a, b, pairing) == PIXELS_SAME)
+    if (read_both(matcher->allowance, a, b, pairing) == PIXELS_SAME)
         return pairing;
     table_remove(&matcher->pairings, key);
     return NULL;
@@ -107,15 +109,66 @@ static bool is_sent_the_same(const Sprite *a, const Sprite *b)
     return a->plane == b->plane;
 }
 
+/* Returns whether that can be told without their pixels. */
+static bool match_unread(const Sprite *a, const Sprite *b, PixelMatch *match)
+{
+    bool same_size =
+        a->definition.width == b->definition.width && a->definition.height == b->definition.height;
+    *match = same_size && is_sent_the_same(a, b) ? PIXELS_SAME : PIXELS_DIFFER;
+    return *match == PIXELS_SAME || !same_size || !a->has_pixels || !b->has_pixels;
+}
+
+static bool is_worth_pairing(const Sprite *a, const Sprite *b)
+{
+    return sprite_plane(a) && sprite_plane(b) && sprite_pixel_count(&a->definition) >= SMALL_PLANE;
+}
+
 PixelMatch pixel_match(PixelMatcher *matcher, const Sprite *a, const Sprite *b)
 {
-    if (a->definition.width != b->definition.width || a->definition.height != b->definition.height)
-        return PIXELS_DIFFER;
-    if (is_sent_the_same(a, b))
-        return PIXELS_SAME;
-    if (!a->has_pixels || !b->has_pixels)
-        return PIXELS_DIFFER;
-    if (sprite_plane(a) && sprite_plane(b) && sprite_pixel_count(&a->definition) >= SMALL_PLANE)
+    PixelMatch match;
+    if (match_unread(a, b, &match))
+        return match;
+    if (is_worth_pairing(a, b))
         return match_palettes(pairing_of(matcher, a, b), a, b);
-    return read_both(matcher, a, b, NULL);
+    return read_both(matcher->allowance, a, b, NULL);
+}
+
+typedef struct {
+    ARRAY(SpritePair *) pairs;
+    uint64_t pixels;
+} SharedPairs;
+
+static void match_shared(void *context, size_t index, size_t worker)
+{
+    (void)worker;
+    SpritePair *pair = ((SharedPairs *)context)->pairs.items[index];
+    pair->match = read_both(NULL, pair->a, pair->b, NULL);
+}
+
+static void share_out(SharedPairs *shared, const Crew *crew)
+{
+    crew_run(crew,
+             &(CrewTasks){match_shared, shared, (uint32_t)shared->pairs.count, 8 * shared->pixels});
+    shared->pairs.count = shared->pixels = 0;
+}
+
+void pixel_match_all(PixelMatcher *matcher, const Crew *crew, SpritePair *pairs, size_t count)
+{
+    SharedPairs shared = {0};
+    for (SpritePair *pair = pairs; pair < pairs + count; pair++) {
+        uint64_t pixels = sprite_pixel_count(&pair->a->definition);
+        if (match_unread(pair->a, pair->b, &pair->match))
+            continue;
+        if (pixels > MOST_CREW_PIXELS || is_worth_pairing(pair->a, pair->b) ||
+            !allowance_is_open(matcher->allowance)) {
+            pair->match = pixel_match(matcher, pair->a, pair->b);
+            continue;
+        }
+        allowance_spend(matcher->allowance, 2 * sprite_raw_bytes(&pair->a->definition));
+        PUSH(shared.pairs, pair);
+        if ((shared.pixels += pixels) >= MOST_CREW_PIXELS)
+            share_out(&shared, crew);
+    }
+    share_out(&shared, crew);
+    free(shared.pairs.items);
 }

@@ -3,6 +3,7 @@
 
 #include "analyzer/picture/sprite.h"
 #include "dissect/base/allowance.h"
+#include "dissect/base/crew.h"
 #include "dissect/base/table.h"
 
 typedef enum {
@@ -22,3 +23,11 @@ void pixel_matcher_free(PixelMatcher *matcher);
 
 /* Sprites without pixels are the same only if they were sent the same. */
 PixelMatch pixel_match(PixelMatcher *matcher, const Sprite *a, const Sprite *b);
+
+typedef struct {
+    const Sprite *a, *b;
+    PixelMatch match;
+} SpritePair;
+
+/* Sets the `match` of each. The crew takes the small ones. */
+void pixel_match_all(PixelMatcher *matcher, const Crew *crew, SpritePair *pairs, size_t count);

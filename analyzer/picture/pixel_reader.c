@@ -35,7 +35,10 @@ PixelReader pixel_reader_open(const Sprite *sprite, PixelForm form, Allowance *a
     if (root && form == READ_RGBA && sprite_read_palette(definition, &parts))
         reader.palette = parts.palette;
     bool has_stream = root || definition->encoding == ENCODING_DEFLATE;
-    if (has_stream && reader.left > PIECE_PIXELS) {
+    const uint8_t *inflated = root ? root->definition.inflated : definition->inflated;
+    if (inflated) {
+        reader.rest = bytes_of(inflated, (size_t)reader.left * reader.pixel_size);
+    } else if (has_stream && reader.left > PIECE_PIXELS) {
         reader.decoder = decoder_new(CODEC_ZLIB, allowance);
     } else if (has_stream) {
         reader.rest =

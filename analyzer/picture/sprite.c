@@ -20,6 +20,7 @@ Sprite *sprite_new(const Message *message, Sprite *source)
     sprite->definition.payload.data = memcpy(sprite->bytes, from->payload.data, from->payload.size);
     sprite->definition.label.data =
         memcpy(sprite->bytes + from->payload.size, from->label.data, from->label.size);
+    sprite->definition.inflated = NULL;
     uint64_t pixels = sprite_pixel_count(from);
     sprite->has_pixels = !message->undecodable && from->encoding != ENCODING_PIXEL_FREE && pixels &&
                          pixels <= LIMIT_SPRITE_PIXELS;

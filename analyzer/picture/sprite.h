@@ -6,7 +6,7 @@
 #include "dissect/base/id_table.h"
 #include "dissect/records/message.h"
 
-/* Never changes once made, so threads may decode it. Only one may retain and release it. */
+/* Threads may decode it side by side. Only one may retain and release it. */
 typedef struct Sprite {
     uint32_t references;
     uint32_t wire_bytes;

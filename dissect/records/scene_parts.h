@@ -3,7 +3,7 @@
 
 #include "dissect/base/bytes.h"
 
-/* The first four have their values on the wire. As one byte, it lets a Message fit a cache line. */
+/* The first four have their values on the wire. It takes one byte, to keep a Message small. */
 typedef enum __attribute__((packed)) {
     ENCODING_SNAPPY,
     ENCODING_DEFLATE,
@@ -18,6 +18,8 @@ typedef struct {
     uint16_t id, width, height;
     Encoding encoding;
     Bytes payload, label;
+    /* With `passes_inflated`, what its zlib stream holds, if the check has just seen that. */
+    const uint8_t *inflated;
 } SpriteDefinition;
 
 typedef struct {

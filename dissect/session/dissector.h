@@ -36,6 +36,7 @@ typedef struct {
     uint32_t init_packets;       /* overrides the protocol's rule */
     const TileCodes *tile_codes; /* what a tile map's client knows */
     bool show_secrets;
+    bool passes_inflated; /* spares a sink that decodes every sprite a second inflating */
     bool keys_may_arrive; /* the key log is still being written */
     FrameFilter frames;
     Brake brake; /* once it is pulled, what is left to inflate is passed over */

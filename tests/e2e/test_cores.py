@@ -9,6 +9,10 @@ from harness import BUILD, Case
 from traffic import CLIENT, SERVER, Capture, frame, har, har_entry, indexed, layer, place, sprite, swap, upgrade
 
 
+def use_one_core():
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+
 def ticks(count, seed=0):
     yield layer() + sprite(0) + place(0, 0)
     for tick in range(count):
@@ -17,8 +21,7 @@ def ticks(count, seed=0):
 
 class Cores(Case):
     def same_on_one_core(self, *arguments, exit=0):
-        one_core = {min(os.sched_getaffinity(0))}
-        alone = self.spritecap(*arguments, exit=exit, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+        alone = self.spritecap(*arguments, exit=exit, preexec_fn=use_one_core)
         self.assertEqual(self.spritecap(*arguments, exit=exit), alone)
 
     def test_sprites(self):
@@ -34,6 +37,23 @@ class Cores(Case):
         for command, code in (("validate", 1), ("sprites", 0), ("report", 0), ("savings", 0)):
             self.same_on_one_core(command, capture, "--format", "json", exit=code)
         self.assertGreater(len(self.rows("validate", capture, exit=1)), 20)
+        self.assertEqual(self.rows("sprites", capture), self.rows("sprites", capture, "--filter", "width > 0"))
+
+    def test_export_and_diff(self):
+        noise = random.Random(2)
+        pictures = [bytes(noise.choices(range(3), k=16384)) for _ in range(300)]
+
+        def init(name, level, shift):
+            sprites = (sprite(n, "art", 64, 64, pictures[n + shift * (n >= 200)], level) for n in range(290))
+            return self.file(name, layer() + b"".join(sprites) + place(0, 0))
+
+        old, new = init("old", 1, 0), init("new", 2, 5)
+        self.same_on_one_core("diff", old, new, "--same-pixels", "--format", "json", exit=1)
+        self.assertEqual(self.json("diff", old, new)["endpoints"][0]["pixels_changed"], 90)
+        self.spritecap("export", old, "--sprites", self.scratch / "many")
+        self.spritecap("export", old, "--sprites", self.scratch / "one", preexec_fn=use_one_core)
+        many, one = ({file.name: file.read_bytes() for file in (self.scratch / name).iterdir()} for name in ("many", "one"))
+        self.assertEqual((len(many), many), (290, one))
 
     def test_faults_of_transports_keep_their_place_among_packets(self):
         pieces = upgrade("/global")

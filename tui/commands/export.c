@@ -3,7 +3,7 @@
 #include "analyzer/gates/init_input.h"
 #include "analyzer/os/files.h"
 #include "analyzer/picture/map_picture.h"
-#include "analyzer/picture/pixel_facts.h"
+#include "analyzer/picture/png_batch.h"
 #include "analyzer/picture/scene.h"
 #include "analyzer/picture/scene_picture.h"
 #include "analyzer/picture/swap_sources.h"
@@ -25,8 +25,8 @@ typedef struct {
     Inits inits;
     const Options *options;
 
-    FactCache *facts;
-    Table written_sprites;
+    PngBatch pngs;
+    Table seen_payloads, written_sprites;
     Scene *scene;
     uint32_t scene_connection;
     Map *world; /* of the first map's connection, as it was at the moment */
@@ -70,33 +70,50 @@ static void on_packet(void *context, Connection *connection, const Packet *packe
     }
 }
 
+/* Whether this is the first sprite with its id, label and size to look so. */
+static bool is_first(Table *seen, const SpriteDefinition *definition, uint64_t look)
+{
+    uint64_t traits[] = {definition->id, definition->width, definition->height, look};
+    bool is_new;
+    table_obtain(
+        seen,
+        &(uint64_t){hash_bytes(definition->label, hash_bytes(bytes_of(traits, sizeof traits), 0))},
+        &is_new);
+    return is_new;
+}
+
+static void write_sprites(Export *export)
+{
+    png_batch_make(&export->pngs, run_crew(export->run));
+    FOR_EACH (order, export->pngs.orders) {
+        if (!order->png.size ||
+            !is_first(&export->written_sprites, &order->sprite->definition, order->rgba_crc32))
+            continue;
+        const char *path = path_in(export, export->options->sprites_folder, order->name);
+        if (path)
+            stop_unless(export, file_write(path, buffer_bytes(&order->png), &export->error));
+    }
+    png_batch_clear(&export->pngs);
+}
+
 /* Every viewer is sent the same sprites, and each is written once. */
 static void export_sprite(Export *export, Connection *connection, const Packet *packet,
                           const Message *message)
 {
     const SpriteDefinition *definition = &message->sprite;
     Sprite *sprite = swap_sources_define(connection, message);
-    Image image = {.width = definition->width, .height = definition->height};
-    PixelFacts facts;
-    bool is_new = false;
-    if (!export->facts)
-        export->facts = fact_cache_new(run_brake(export->run));
-    if (pixel_facts(export->facts, sprite, &facts)) {
-        uint64_t look =
-            (uint64_t)facts.crc32 << 32 | (uint64_t)definition->width << 16 | definition->id;
-        table_obtain(&export->written_sprites, &(uint64_t){hash_bytes(definition->label, look)},
-                     &is_new);
-    }
-    if (is_new && !export->failed &&
-        (export->pixels += sprite_pixel_count(definition)) > MOST_EXPORTED_PIXELS)
+    uint64_t as_sent = hash_bytes(definition->payload,
+                                  sprite->plane ? sprite->plane->digest.low : definition->encoding);
+    bool is_new = sprite->has_pixels && !export->failed &&
+                  is_first(&export->seen_payloads, definition, as_sent);
+    if (is_new && (export->pixels += sprite_pixel_count(definition)) > MOST_EXPORTED_PIXELS) {
+        write_sprites(export);
         stop_unless(export, fail(&export->error, "the sprites have over 2^30 pixels in all; export "
                                                  "one connection at a time with --conn"));
-    const char *path = is_new ? path_in(export, export->options->sprites_folder,
-                                        sprite_file_name(connection, packet, message))
-                              : NULL;
-    if (path && sprite_decode(sprite, &image.rgba))
-        stop_unless(export, image_write_png(&image, path, &export->error));
-    image_free(&image);
+    } else if (is_new && png_batch_add(&export->pngs, sprite,
+                                       sprite_file_name(connection, packet, message))) {
+        write_sprites(export);
+    }
     sprite_release(sprite);
 }
 
@@ -121,6 +138,8 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
         if (options->sprites_folder && message_defines_sprite(message))
             export_sprite(export, connection, packet, message);
     }
+    if (run_is_live(export->run))
+        write_sprites(export);
 }
 
 static void release_world(void *world)
@@ -287,8 +306,11 @@ static Exit run_export(Export *export)
                      .packet_done = options->map_file ? follow_world : NULL}};
     if (!options->init_file)
         sinks[0].packet = NULL; /* so no init is kept */
-    if (!read_whole_input(&export->input, sink_chain(sinks, COUNT_OF(sinks)), &export->run,
-                          EXIT_INCOMPLETE))
+    bool read = read_whole_input(&export->input, sink_chain(sinks, COUNT_OF(sinks)), &export->run,
+                                 EXIT_INCOMPLETE);
+    if (export->run)
+        write_sprites(export);
+    if (!read)
         return EXIT_UNUSABLE;
     say_if_no_play(&export->input);
     if (export->failed || !may_write_files(options, &export->error) ||
@@ -304,14 +326,14 @@ Exit command_export(const Options *options)
         return refuse(&error);
     Export export = {.input = options->input,
                      .options = options,
-
+                     .seen_payloads = TABLE_OF(Written),
                      .written_sprites = TABLE_OF(Written),
                      .scene = scene_new()};
     inits_init(&export.inits);
     Exit exit = run_export(&export);
     run_free(export.run);
     inits_free(&export.inits);
-    fact_cache_free(export.facts);
+    table_clear(&export.seen_payloads);
     table_clear(&export.written_sprites);
     scene_free(export.scene);
     map_release(export.world);

@@ -11,6 +11,17 @@ typedef struct {
     ARRAY(Sprite *) batch;
 } Sprites;
 
+static void add_rows(Sprites *state, Row row, const Message *message)
+{
+    FOR_EACH (sprite, state->batch) {
+        while (!message_defines_sprite(message))
+            message++;
+        row.message = message++;
+        row.sprite = *sprite;
+        row_output_add(state->output, &row);
+    }
+}
+
 static void on_messages(void *context, Connection *connection, const Packet *packet,
                         const Message *messages, size_t count)
 {
@@ -18,22 +29,19 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     if (!state->facts)
         state->facts = fact_cache_new(run_brake(state->run));
     state->batch.count = 0;
-    for (const Message *message = messages; message < messages + count; message++)
-        if (message_defines_sprite(message))
-            PUSH(state->batch, swap_sources_define(connection, message));
+    for (const Message *message = messages; message < messages + count; message++) {
+        if (!message_defines_sprite(message))
+            continue;
+        PUSH(state->batch, swap_sources_define(connection, message));
+        LAST(state->batch)->definition.inflated = message->sprite.inflated;
+    }
     if (state->shows_all && state->batch.count > 1)
         pixel_facts_prepare(state->facts, run_crew(state->run), state->batch.items,
                             state->batch.count);
-    const Message *message = messages;
+    add_rows(state, (Row){run_start_time(state->run), connection, packet, .facts = state->facts},
+             messages);
     FOR_EACH (sprite, state->batch) {
-        while (!message_defines_sprite(message))
-            message++;
-        row_output_add(state->output, &(Row){.start_time = run_start_time(state->run),
-                                             .connection = connection,
-                                             .packet = packet,
-                                             .message = message++,
-                                             .sprite = *sprite,
-                                             .facts = state->facts});
+        (*sprite)->definition.inflated = NULL; /* the source of a swap outlasts it */
         sprite_release(*sprite);
     }
 }
@@ -46,8 +54,9 @@ Exit command_sprites(const Options *options)
         return refuse(&error);
     Sprites state = {.output = output,
                      .shows_all = !options->filter && !options->top && !options->group_by};
-    bool read =
-        read_input(&options->input, (Sink){.context = &state, .messages = on_messages}, &state.run);
+    InputOptions input = options->input;
+    input.dissect.passes_inflated = state.shows_all;
+    bool read = read_input(&input, (Sink){.context = &state, .messages = on_messages}, &state.run);
     row_output_finish(output, read);
     if (read)
         warn_of_unshown(state.run);

@@ -22,12 +22,20 @@ static PixelChecker *checker_of(Session *session)
     static const SlotType type = {sizeof(Foresight), free_checker};
     Dissector *dissector = session->dissector;
     Foresight *foresight = slots_obtain(&dissector->protocol_states, &type, &type);
-    if (!foresight->context) {
-        *foresight = (Foresight){
-            foresee, pixel_checker_new(session_allowance(session), dissector->options.crew)};
+    if (foresight->context)
+        return foresight->context;
+    const DissectOptions *options = &dissector->options;
+    *foresight = (Foresight){foresee, pixel_checker_new(session_allowance(session), options->crew,
+                                                        options->passes_inflated)};
+    if (!options->passes_inflated) /* foresight keeps only the verdict */
         conveyor_set_foresight(dissector->conveyor, foresight);
-    }
     return foresight->context;
+}
+
+void drop_inflated(Session *session)
+{
+    if (session->dissector->options.passes_inflated)
+        pixel_checker_drop_inflated(checker_of(session));
 }
 
 typedef struct {

@@ -8,11 +8,13 @@ enum {
     /* Work ahead cannot be stopped, so it is what takes a few milliseconds. */
     MOST_AHEAD_BYTES = 16 * MIB,
     SMALLEST_FORESEEN_PACKET = 512,
+    KEPT_BYTES = 4 * MIB,
 };
 
 typedef struct {
-    const SpriteDefinition *sprite;
+    SpriteDefinition *sprite;
     SoundPayload payload;
+    uint8_t *room; /* for what it inflates to, or NULL */
     bool is_sound;
 } Errand;
 
@@ -26,9 +28,11 @@ struct PixelChecker {
     PixelJudge crew_judges[MOST_WORKERS], foresight_judge;
     Errand errands[MOST_AHEAD];
     size_t faults_ahead; /* that the crew found, and that are still to be worded */
+    uint8_t *kept;       /* what the sprites of this batch inflated to; NULL if nobody wants it */
+    size_t kept_size;
 };
 
-PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew)
+PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew, bool keeps_inflated)
 {
     PixelChecker *checker = NEW(PixelChecker);
     checker->seed = hash_random_seed();
@@ -36,6 +40,7 @@ PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew)
     checker->foreseen = sound_payloads_new();
     checker->judge.allowance = allowance;
     checker->crew = crew;
+    checker->kept = keeps_inflated ? memory_resize(NULL, KEPT_BYTES, 1) : NULL;
     return checker;
 }
 
@@ -43,6 +48,7 @@ void pixel_checker_free(PixelChecker *checker)
 {
     free(checker->checked);
     free(checker->foreseen);
+    free(checker->kept);
     pixel_judge_free(&checker->judge);
     pixel_judge_free(&checker->foresight_judge);
     for (size_t i = 0; i < MOST_WORKERS; i++)
@@ -112,23 +118,49 @@ void pixel_checker_foresee(PixelChecker *checker, Bytes packet)
                 left -= foresee_sprite(checker, &batch[i].sprite, left);
 }
 
+void pixel_checker_drop_inflated(PixelChecker *checker)
+{
+    checker->kept_size = 0;
+}
+
+static uint8_t *room_for(PixelChecker *checker, uint64_t size)
+{
+    if (!checker->kept || size == 0 || size >= JUDGED_AT_ONCE ||
+        checker->kept_size + size > KEPT_BYTES)
+        return NULL;
+    checker->kept_size += (size_t)size;
+    return checker->kept + checker->kept_size - size;
+}
+
 static void run_errand(void *context, size_t index, size_t worker)
 {
     PixelChecker *checker = context;
     Errand *errand = &checker->errands[index];
-    errand->is_sound =
-        sound_payloads_find(checker->foreseen, &errand->payload) ||
-        judge_quietly(&checker->crew_judges[worker], errand->sprite, &errand->payload);
+    PixelJudge *judge = &checker->crew_judges[worker];
+    errand->is_sound = sound_payloads_find(checker->foreseen, &errand->payload);
+    if (errand->is_sound)
+        return;
+    errand->is_sound = judge_quietly(judge, errand->sprite, &errand->payload);
+    if (errand->is_sound && errand->room)
+        errand->sprite->inflated = memcpy(errand->room, judge->scratch.data, judge->scratch.size);
 }
 
-static CrewTasks list_errands(PixelChecker *checker, const Message *first, const Message *end,
+static int longest_first(const void *a, const void *b)
+{
+    const SpriteDefinition *left = ((const Errand *)a)->sprite,
+                           *right = ((const Errand *)b)->sprite;
+    return weight_of(left) != weight_of(right) ? ORDER(weight_of(right), weight_of(left))
+                                               : ORDER(left, right);
+}
+
+static CrewTasks list_errands(PixelChecker *checker, Message *first, const Message *end,
                               Digest digest)
 {
     const Allowance *allowance = checker->judge.allowance;
     uint64_t most = LESSER(allowance ? allowance->left : UINT64_MAX, MOST_AHEAD_BYTES);
     CrewTasks tasks = {run_errand, checker};
-    for (const Message *message = first; message < end && tasks.count < MOST_AHEAD; message++) {
-        const SpriteDefinition *sprite = &message->sprite;
+    for (Message *message = first; message < end && tasks.count < MOST_AHEAD; message++) {
+        SpriteDefinition *sprite = &message->sprite;
         if (!has_stream_to_check(message))
             continue;
         if (tasks.weight + weight_of(sprite) > most)
@@ -136,15 +168,16 @@ static CrewTasks list_errands(PixelChecker *checker, const Message *first, const
         SoundPayload payload = {message == first ? digest : pixel_checker_digest(checker, sprite)};
         if (sound_payloads_find(checker->checked, &payload))
             continue;
-        checker->errands[tasks.count++] = (Errand){sprite, payload};
+        checker->errands[tasks.count++] =
+            (Errand){sprite, payload, room_for(checker, inflated_size(sprite))};
         tasks.weight += weight_of(sprite);
     }
+    qsort(checker->errands, tasks.count, sizeof(Errand), longest_first);
     return tasks;
 }
 
 /* What is done, and what it costs, is the same whoever the crew is. */
-static void check_ahead(PixelChecker *checker, const Message *first, const Message *end,
-                        Digest digest)
+static void check_ahead(PixelChecker *checker, Message *first, const Message *end, Digest digest)
 {
     if (!allowance_is_open(checker->judge.allowance))
         return;
@@ -160,7 +193,7 @@ static void check_ahead(PixelChecker *checker, const Message *first, const Messa
     }
 }
 
-void pixel_checker_check(PixelChecker *checker, const Message *definition, const Message *end,
+void pixel_checker_check(PixelChecker *checker, Message *definition, const Message *end,
                          Digest digest, PayloadVerdict *verdict)
 {
     SoundPayload payload = {digest};

@@ -6,7 +6,10 @@
 
 typedef struct PixelChecker PixelChecker;
 
-PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew);
+/* With `keeps_inflated` it sets the `inflated` of new definitions, which lasts until it is dropped.
+ */
+PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew, bool keeps_inflated);
+void pixel_checker_drop_inflated(PixelChecker *checker);
 void pixel_checker_free(PixelChecker *checker);
 
 /* Tells payloads apart, along with their size and encoding. */
@@ -18,5 +21,5 @@ void pixel_checker_foresee(PixelChecker *checker, Bytes packet);
 
 /* As pixels_judge(), for a definition with this digest. If it is new, the crew also checks those
  * that follow it up to `end`, so that they are known when their turn comes. */
-void pixel_checker_check(PixelChecker *checker, const Message *definition, const Message *end,
+void pixel_checker_check(PixelChecker *checker, Message *definition, const Message *end,
                          Digest digest, PayloadVerdict *verdict);

@@ -4,10 +4,6 @@
 
 #include "dissect/codec/snappy_check.h"
 
-enum {
-    INFLATE_STEP = 128 * 1024,
-};
-
 static void condemn(PayloadVerdict *verdict, FindingCode fault, Phrase why)
 {
     verdict->fault = fault;
@@ -58,7 +54,7 @@ static void check_zlib(PixelJudge *judge, Bytes stream, size_t expected, bool is
     size_t total = 0, step;
     DecodeStatus status;
     do {
-        step = LESSER(expected + 1 - total, (size_t)INFLATE_STEP);
+        step = LESSER(expected + 1 - total, (size_t)JUDGED_AT_ONCE);
         judge->scratch.size = 0;
         status = decoder_run(judge->zlib, &rest, &judge->scratch, step);
         total += judge->scratch.size;
@@ -175,8 +171,13 @@ void pixels_apply_palette(Bytes plane, Bytes palette, Buffer *rgba)
     memcpy(colors, palette.data, LESSER(palette.size, sizeof colors));
     rgba->size = 0;
     uint8_t *out = buffer_room(rgba, plane.size * 4);
-    for (size_t i = 0; i < plane.size; i++)
-        memcpy(out + i * 4, &colors[plane.data[i]], 4);
+    const uint8_t *index = plane.data, *end = index + plane.size;
+    for (; end - index >= 4; index += 4, out += 16)
+        memcpy(out,
+               (uint32_t[]){colors[index[0]], colors[index[1]], colors[index[2]], colors[index[3]]},
+               16);
+    for (; index < end; index++, out += 4)
+        memcpy(out, &colors[*index], 4);
     rgba->size = plane.size * 4;
 }
 

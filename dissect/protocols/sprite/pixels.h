@@ -13,11 +13,15 @@ typedef struct {
     Phrase why; /* set with `fault` */
 } PayloadVerdict;
 
+enum {
+    JUDGED_AT_ONCE = 128 * 1024,
+};
+
 /* What one thread needs to check payloads. Zeroed, it has no limit. */
 typedef struct {
     Allowance *allowance;
     Decoder *zlib;
-    Buffer scratch;
+    Buffer scratch; /* all that a sound stream held, if that was less than JUDGED_AT_ONCE */
 } PixelJudge;
 
 /* Checks a payload that needs no other sprite: Snappy, deflate or indexed. */

@@ -131,7 +131,7 @@ static void dissect(Session *session, const Packet *packet)
                        "a packet of %zu bytes; hosted proxies close with code 1009 above %d",
                        packet->bytes.size, PROXY_PACKET_BYTES);
     PacketCheck check = {session, packet, &state_of(session)->tables};
-    _Alignas(CACHE_LINE_BYTES) Message batch[BATCH];
+    Message batch[BATCH];
     size_t count;
     do {
         count = sprite_read(&reader, batch, BATCH);
@@ -140,6 +140,7 @@ static void dissect(Session *session, const Packet *packet)
             session_tally(session, packet, batch + first, alike);
         }
         session_pass_messages(session, packet, batch, count);
+        drop_inflated(session);
     } while (count == BATCH && may_read_on(session, packet, reader.offset));
     if (reader.fault != FINDING_NONE)
         report_framing_fault(&check, reader);

@@ -75,6 +75,9 @@ static inline bool is_perhaps_defined(const SpriteTables *tables, uint16_t id)
 /* Validates a sprite definition and records it. */
 void check_definition(const PacketCheck *check, Message *message, const Message *end);
 
+/* Once the sinks have had the definitions that were checked. */
+void drop_inflated(Session *session);
+
 /* Validates and records a message and those of its type that follow it. Returns their number. */
 size_t check_alike(const PacketCheck *check, Message *first, const Message *end);
 

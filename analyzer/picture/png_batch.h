@@ -1,0 +1,26 @@
+/* Sprites that wait to become PNG files, so that a crew can decode and compress them side by side.
+ */
+#pragma once
+
+#include "analyzer/picture/sprite.h"
+#include "dissect/base/crew.h"
+#include "dissect/base/text.h"
+
+typedef struct {
+    Sprite *sprite;
+    Phrase name;
+    /* Once it is made. */
+    Buffer png; /* empty if it could not be */
+    uint32_t rgba_crc32;
+} PngOrder;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    ARRAY(PngOrder) orders;
+    uint64_t pixels;
+} PngBatch;
+
+/* Returns whether the batch is now full. */
+bool png_batch_add(PngBatch *batch, Sprite *sprite, Phrase name);
+void png_batch_make(PngBatch *batch, const Crew *crew);
+void png_batch_clear(PngBatch *batch);
