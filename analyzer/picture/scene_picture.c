@@ -224,12 +224,15 @@ static void look_at_row(void *context, size_t at, const uint8_t *rgba, const uin
                         size_t count)
 {
     Sight *sight = context;
+    bool *is_opaque = sight->is_opaque + at, lands = false, shows = false;
     for (size_t i = 0; i < count; i++) {
         uint8_t alpha = rgba[(size_t)sources[i] * 4 + 3];
-        sight->lands |= alpha > 0;
-        sight->shows |= alpha > 0 && !sight->is_opaque[at + i];
-        sight->is_opaque[at + i] |= alpha == 255;
+        lands |= alpha > 0;
+        shows |= (alpha > 0) & !is_opaque[i];
+        is_opaque[i] |= alpha == 255;
     }
+    sight->lands |= lands;
+    sight->shows |= shows;
 }
 
 /* For an object of which nothing landed in the picture. */

@@ -6,8 +6,7 @@ enum {
     HARD_LEVEL = 10,
     HARDEST_LEVEL = 12,
     LAZY_LEVEL = 9,
-    /* A server encodes play on every tick. This takes a sixth of the time, for 5% more bytes. */
-    PLAY_LEVEL = 7,
+    HURRIED_LEVEL = 7,
     /* Up to here, the tables of a deflate block are a good part of it, and a try costs little. */
     SMALL_BYTES = 4096,
     BEST_SMALL_BYTES = 64 * 1024,
@@ -27,9 +26,11 @@ static bool is_small(size_t size, const RepackOptions *options)
     return size <= (options->best ? BEST_SMALL_BYTES : SMALL_BYTES);
 }
 
-static bool tries_hard(size_t size, const RepackOptions *options)
+/* A server encodes play on every tick. The lazy parser takes a sixth of the time, for 5% more
+ * bytes. */
+static bool is_hurried(const RepackOptions *options)
 {
-    return !options->is_play || options->best || is_small(size, options);
+    return options->is_play && !options->best;
 }
 
 /* The near-optimal parser assumes Huffman tables of its own, so the lazy one can beat it on a
@@ -37,8 +38,11 @@ static bool tries_hard(size_t size, const RepackOptions *options)
 static void deflate_hard(Worker *worker, Buffer *out, Bytes bytes, const RepackOptions *options)
 {
     bool small = is_small(bytes.size, options);
-    int level = tries_hard(bytes.size, options) ? HARD_LEVEL : PLAY_LEVEL;
-    worker_deflate(worker, out, bytes, small || options->best ? HARDEST_LEVEL : level);
+    if (is_hurried(options)) {
+        worker_deflate(worker, out, bytes, small ? LAZY_LEVEL : HURRIED_LEVEL);
+        return;
+    }
+    worker_deflate(worker, out, bytes, small || options->best ? HARDEST_LEVEL : HARD_LEVEL);
     if (!small)
         return;
     Buffer lazy = {0};
@@ -141,7 +145,7 @@ bool squeeze_job(Job *job)
             PUSH(tasks, (Task){squeeze_picture, *picture,
                                sprite_raw_bytes(&(*picture)->sprite->definition)});
     FOR_EACH (plane, job->planes)
-        if ((*plane)->wanted && tries_hard((*plane)->indices.size, job->options))
+        if ((*plane)->wanted && !is_hurried(job->options))
             PUSH(tasks, (Task){squeeze_plane, *plane, (*plane)->indices.size});
     return workers_run(&tasks, job->options, SQUEEZE_START, 1);
 }

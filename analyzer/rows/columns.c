@@ -29,8 +29,8 @@ bool sort_parse(const RowType *type, const char *text, const Column **column, bo
 
 int value_compare(ValueKind kind, Value a, Value b)
 {
-    if (!a.present || !b.present)
-        return ORDER(a.present, b.present);
+    if (!is_present(a) || !is_present(b))
+        return ORDER(is_present(a), is_present(b));
     if (kind == KIND_RATIO)
         return ORDER(a.real, b.real);
     if (!kind_is_text(kind))
@@ -42,7 +42,7 @@ int value_compare(ValueKind kind, Value a, Value b)
 
 void value_format(Buffer *out, ValueKind kind, Value value)
 {
-    if (!value.present)
+    if (!is_present(value))
         return;
     if (kind_is_text(kind))
         text_escape(out, value.text);

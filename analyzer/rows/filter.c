@@ -267,9 +267,9 @@ static bool passes_test(const Filter *filter, const Row *row)
     ValueKind kind = filter->column->kind;
     Value value = column_value(filter->column, row);
     if (filter->kind == IS_NULL)
-        return value.present != (filter->accepted == EQUAL);
-    if (!value.present || filter->kind == IS_SET)
-        return value.present && (kind != KIND_FLAG || value.integer);
+        return is_present(value) != (filter->accepted == EQUAL);
+    if (!is_present(value) || filter->kind == IS_SET)
+        return is_present(value) && (kind != KIND_FLAG || value.integer);
     if (kind_is_text(kind) && (filter->accepted == EQUAL || filter->accepted == (BELOW | ABOVE)))
         return glob_matches(filter->value.text, value.text) == (filter->accepted == EQUAL);
     int order = value_compare(kind, value, filter->value);

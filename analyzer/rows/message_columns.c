@@ -101,7 +101,7 @@ static Value summary(const Row *row)
 {
     Buffer *out = row->scratch;
     out->size = 0;
-    if (name(row).present) {
+    if (is_present(name(row))) {
         buffer_add(out, row->packet->name->text);
         buffer_add_byte(out, ' ');
     }

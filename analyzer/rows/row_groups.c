@@ -75,7 +75,7 @@ void row_groups_free(RowGroups *groups)
         return;
     for (size_t i = 0; i < groups->groups.count; i++) {
         Value *values = ((Group *)table_at(&groups->groups, i))->values;
-        if (values[KEY].present && kind_is_text(groups->columns.items[KEY].kind))
+        if (is_present(values[KEY]) && kind_is_text(groups->columns.items[KEY].kind))
             free((void *)values[KEY].text.data);
         free(values);
     }
@@ -88,16 +88,17 @@ void row_groups_free(RowGroups *groups)
 
 static Value *group_of(RowGroups *groups, Value key)
 {
-    bool is_text = key.present && kind_is_text(groups->columns.items[KEY].kind);
+    bool is_text = is_present(key) && kind_is_text(groups->columns.items[KEY].kind);
     if (is_text && groups->folds_digits) {
         groups->folded.size = 0;
         text_fold_digits(&groups->folded, key.text);
-        key.text = buffer_bytes(&groups->folded);
+        key = bytes_value(buffer_bytes(&groups->folded));
     }
     Digest digest =
-        !key.present ? (Digest){0}
-                     : digest_bytes(is_text ? key.text : bytes_of(&key.integer, sizeof key.integer),
-                                    groups->seed);
+        !is_present(key)
+            ? (Digest){0}
+            : digest_bytes(is_text ? key.text : bytes_of(&key.integer, sizeof key.integer),
+                           groups->seed);
     Group *group = table_obtain(&groups->groups, &digest, NULL);
     if (!group->values) {
         group->values = memory_zeroed(groups->columns.count, sizeof(Value));
@@ -116,7 +117,7 @@ void row_groups_add(RowGroups *groups, const Row *row)
         Value value =
             groups->sources.items[i] ? column_value(groups->sources.items[i], row) : NO_VALUE;
         bool is_counted = row->is_counted && (i == groups->wire_bytes || i == groups->sent_bytes);
-        if (value.present && !is_counted)
+        if (is_present(value) && !is_counted)
             sums[i] = integer_value(sums[i].integer + value.integer);
     }
 }
@@ -134,7 +135,7 @@ size_t row_groups_count(const RowGroups *groups)
 const Value *row_groups_at(RowGroups *groups, size_t index)
 {
     Value *values = ((Group *)table_at(&groups->groups, index))->values;
-    if (groups->ratio && values[groups->raw_bytes].present)
+    if (groups->ratio && is_present(values[groups->raw_bytes]))
         values[groups->ratio] = ratio_value((uint64_t)values[groups->raw_bytes].integer,
                                             (uint64_t)values[groups->wire_bytes].integer);
     return values;

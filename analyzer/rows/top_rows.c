@@ -2,8 +2,8 @@
 
 static int compare_values(const TopRows *top, Value a, Value b)
 {
-    if (!a.present || !b.present)
-        return ORDER(b.present, a.present);
+    if (!is_present(a) || !is_present(b))
+        return ORDER(is_present(b), is_present(a));
     return top->descending ? value_compare(top->kind, b, a) : value_compare(top->kind, a, b);
 }
 
@@ -16,7 +16,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 static bool has_text(const TopRows *top, const RankedRow *row)
 {
-    return row->value.present && kind_is_text(top->kind);
+    return is_present(row->value) && kind_is_text(top->kind);
 }
 
 static void release_row(void *item, void *context)

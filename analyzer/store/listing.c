@@ -101,7 +101,7 @@ static uint64_t marked_before(const Listing *listing, uint64_t key)
 
 static void rank(TopRows *top, uint64_t key, Value value)
 {
-    if (value.present && kind_is_text(top->kind))
+    if (is_present(value) && kind_is_text(top->kind))
         value.text = bytes_head(value.text, SORTED_TEXT_BYTES);
     RankedRow row = {key, value};
     if (ranking_admits(&top->rows, &row))

@@ -11,7 +11,8 @@ enum {
     LARGEST_PARCEL = MIB,
     LOADS = MOST_QUEUED_JOBS,
     FULL_LOAD = 32 * KIB,
-    FETCHED_AHEAD = KIB, /* since the belt lies in no cache */
+    DOCK_BYTES = 2 * FULL_LOAD + KIB, /* with room for the parcel that fills it */
+    FETCHED_AHEAD = KIB,              /* since the belt lies in no cache */
 };
 
 /* The event follows it, and then the bytes, each at a multiple of PAST_CACHE_ALIGNMENT. */
@@ -35,8 +36,7 @@ struct Conveyor {
     uint8_t *belt; /* NULL while there is no helper */
     uint64_t shipped, belt_used;
 
-    /* The next load, with room for the parcel that fills it. */
-    _Alignas(CACHE_LINE_BYTES) uint8_t dock[2 * FULL_LOAD + KIB];
+    uint8_t *dock; /* the next load */
     size_t docked;
     Parcel *open; /* the last, if its bytes are too many for the dock, or there is no belt */
     Bytes open_bytes;
@@ -48,12 +48,14 @@ Conveyor *conveyor_new(Crew crew)
 {
     Conveyor *conveyor = NEW_APART(Conveyor);
     conveyor->crew = crew;
+    conveyor->dock = memory_checked(aligned_alloc(CACHE_LINE_BYTES, DOCK_BYTES));
     return conveyor;
 }
 
 void conveyor_free(Conveyor *conveyor)
 {
     free(conveyor->belt);
+    free(conveyor->dock);
     free(conveyor);
 }
 

@@ -14,20 +14,28 @@ typedef enum {
     KIND_JSON, /* text that is a JSON object or array */
 } ValueKind;
 
-typedef struct {
-    bool present;
-    union {
-        int64_t integer;
-        double real; /* KIND_RATIO */
-        Bytes text;  /* KIND_TEXT, KIND_JSON; borrowed */
+/* It has two words, so that it is passed in registers. Zeroed, it is absent. */
+typedef union {
+    Bytes text; /* KIND_TEXT, KIND_JSON; borrowed */
+    struct {
+        uintptr_t presence; /* not 0 if it is present, as a text's address is not */
+        union {
+            int64_t integer;
+            double real; /* KIND_RATIO */
+        };
     };
 } Value;
 
-#define NO_VALUE ((Value){.present = false})
+#define NO_VALUE ((Value){.presence = 0})
+
+static inline bool is_present(Value value)
+{
+    return value.presence != 0;
+}
 
 static inline Value integer_value(int64_t integer)
 {
-    return (Value){.present = true, .integer = integer};
+    return (Value){.presence = 1, .integer = integer};
 }
 
 static inline Value count_value(uint64_t count)
@@ -37,7 +45,7 @@ static inline Value count_value(uint64_t count)
 
 static inline Value bytes_value(Bytes text)
 {
-    return (Value){.present = true, .text = text};
+    return (Value){.text = text.data ? text : NO_BYTES};
 }
 
 static inline Value text_value(const char *text)
@@ -47,5 +55,5 @@ static inline Value text_value(const char *text)
 
 static inline Value ratio_value(uint64_t raw, uint64_t wire)
 {
-    return wire ? (Value){.present = true, .real = (double)raw / (double)wire} : NO_VALUE;
+    return wire ? (Value){.presence = 1, .real = (double)raw / (double)wire} : NO_VALUE;
 }

@@ -49,6 +49,16 @@ def gzipped(path: Path, large: bool) -> None:
     path.write_bytes(gzip.compress(path.read_bytes(), 4))
 
 
+def zstd(path: Path, large: bool) -> None:
+    ticks(path, large)
+    path.write_bytes(subprocess.run(["zstd", "-c", path], check=True, capture_output=True).stdout)
+
+
+def pcapng(path: Path, large: bool) -> None:
+    ticks(path, large)
+    path.write_bytes(subprocess.run(["editcap", "-F", "pcapng", path, "-"], check=True, capture_output=True).stdout)
+
+
 def distinct_sprites(path: Path, large: bool) -> None:
     path.write_bytes(Capture().game(game(2, 3000 if large else 3, objects=4, sprites_a_tick=9)).bytes())
 
@@ -132,12 +142,19 @@ def raw_init(path: Path, large: bool) -> None:
     path.write_bytes(layer() + b"".join(art) + place(0, 0))
 
 
+def pasted(path: Path, large: bool) -> None:
+    raw_init(path, large)
+    path.write_text(path.read_bytes().hex(" "))
+
+
 MAKERS: dict[str, Callable[[Path, bool], None]] = {
     "ticks": ticks,
     "gzip": gzipped,
     "distinct": distinct_sprites,
     "short": short_connections,
     "deflate": deflate,
+    "zstd": zstd,
+    "pcapng": pcapng,
     "tls": tls,
     "http2": http2,
     "webtransport": webtransport,
@@ -145,4 +162,5 @@ MAKERS: dict[str, Callable[[Path, bool], None]] = {
     "msgpack": msgpack_game,
     "har": har_file,
     "packet": raw_init,
+    "pasted": pasted,
 }

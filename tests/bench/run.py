@@ -13,6 +13,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
 from harness import BUILD, PROGRAM, SAMPLES  # noqa: E402
 from inputs import MAKERS  # noqa: E402
+from scenarios import SCENARIOS, Command  # noqa: E402
 
 DOCUMENT = ("text", "json", "markdown")
 ROWS = (*DOCUMENT, "jsonl", "csv")
@@ -21,7 +22,8 @@ TRAFFIC_JOBS = {
     "validate": ROWS, "report": DOCUMENT, "messages": ROWS, "sprites": ROWS, "packets": ROWS, "objects": ("text",), "savings": ("text",),
     "messages --sort x --top 10": ("text",), "messages --group-by type": ("text",), "messages --filter x>62": ("text",),
     "audit --max-init 1GB --max-sprite 1GB": DOCUMENT, "diff {in}": DOCUMENT, "repack": DOCUMENT, "repack --best": ("text",),
-    "export --init {out}": ("text",), "export --scene {out}": ("text",), "fuzz --out {out}": ("text",),
+    "export --init {out}": ("text",), "export --scene {out}": ("text",), "export --sprites {out}": ("text",),
+    "export --packets {out} --conn 1": ("text",), "repack --all": ("text",), "fuzz --out {out}": ("text",),
 }  # fmt: skip
 MAP_JOBS = {
     "validate": ROWS, "report": DOCUMENT, "maps": ROWS, "messages": ROWS, "diff {in}": DOCUMENT,
@@ -44,12 +46,12 @@ class Timing:
     megabytes: float
 
 
-def time_once(command: list[str]) -> tuple[float, float]:
+def time_once(command: Command) -> tuple[float, float]:
     """Returns wall seconds and peak megabytes. GNU time stands between, as a child starts with its parent's peak."""
     start = time.perf_counter()
     done = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     if done.returncode not in (0, 1):
-        sys.exit(f"failed: {' '.join(command)}\n{done.stderr}")
+        sys.exit(f"failed: {' '.join(map(str, command))}\n{done.stderr}")
     return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
 
 
@@ -63,6 +65,11 @@ def time_job(path: Path, job: str, output_format: str, runs: int) -> Timing:
             results.append(time_once([str(PROGRAM), *words, str(path), *options]))
     seconds, megabytes = min(results)
     return Timing(str(path.relative_to(BUILD / "bench")), f"{job} ({output_format})", seconds, megabytes)
+
+
+def time_scenario(scale: str, name: str, job: str, runs: int) -> Timing:
+    with tempfile.TemporaryDirectory() as scratch, SCENARIOS[name, job](BUILD / "bench" / scale, Path(scratch)) as command:
+        return Timing(f"{scale}/{name}", job, *min(time_once(command) for _ in range(runs)))
 
 
 def make_inputs(scale: str) -> list[tuple[Path, dict[str, tuple[str, ...]]]]:
@@ -119,6 +126,10 @@ def main() -> None:
                 if all(word in f"{path.relative_to(BUILD)} {job} ({output_format})" for word in options.words):
                     timings.append(time_job(path, job, output_format, options.runs))
                     show(timings[-1])
+        for name, job in SCENARIOS:
+            if all(word in f"bench/{scale}/{name} {job}" for word in options.words):
+                timings.append(time_scenario(scale, name, job, options.runs))
+                show(timings[-1])
     for scale in WORLD_BLOCKS:
         print(f"\nThe slowest on {scale} inputs")
         for timing in sorted((t for t in timings if t.input.startswith(scale)), key=lambda t: -t.seconds)[:10]:

@@ -30,13 +30,13 @@ void row_add_json(Buffer *out, const RowType *type, const Row *row)
     uint8_t joint = '{';
     for (const Column *column = type->columns; column < type->columns + type->count; column++) {
         Value value = column->text_only ? NO_VALUE : column_value(column, row);
-        if (!value.present && !column->always)
+        if (!is_present(value) && !column->always)
             continue;
         buffer_add(out, bytes_of((uint8_t[]){joint, '"'}, 2));
         buffer_add_text(out, column->name);
         buffer_add(out, LITERAL("\":"));
         joint = ',';
-        if (!value.present)
+        if (!is_present(value))
             buffer_add(out, LITERAL("null"));
         else if (column->kind == KIND_TEXT)
             json_add_string(out, value.text);
@@ -75,9 +75,9 @@ static void add_csv_row(Buffer *out, const RowType *type, const Row *row, Buffer
         if (column->text_only)
             continue;
         Value value = column_value(column, row);
-        if (value.present && kind_is_text(column->kind))
+        if (is_present(value) && kind_is_text(column->kind))
             add_csv_text(out, value.text, scratch);
-        else if (value.present)
+        else if (is_present(value))
             add_number(out, column->kind, value);
         buffer_add_byte(out, ',');
     }

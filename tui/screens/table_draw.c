@@ -74,11 +74,11 @@ static Bytes cell_of_row(TableLayout *layout, const PlacedColumn *lane, const Ro
         return buffer_bytes(&layout->text);
     }
     Value value = column_value(lane->column, row);
-    if (value.present && kind_is_text(lane->column->kind))
+    if (is_present(value) && kind_is_text(lane->column->kind))
         value.text = bytes_head(value.text, MOST_CELL_BYTES);
     if (!is_bar(lane))
         value_format(&layout->text, lane->column->kind, value);
-    else if (value.present && lane->largest)
+    else if (is_present(value) && lane->largest)
         add_bar(&layout->text, (uint64_t)imaxabs(value.integer), (uint64_t)lane->largest,
                 (size_t)lane->width);
     return buffer_bytes(&layout->text);
@@ -106,7 +106,7 @@ static void measure(TableLayout *layout)
             PlacedColumn *lane = &layout->lanes[i];
             Value value =
                 !lane->hidden && is_bar(lane) ? column_value(lane->column, &item.row) : NO_VALUE;
-            if (value.present)
+            if (is_present(value))
                 lane->largest = GREATER(lane->largest, imaxabs(value.integer));
             else if (!lane->hidden && !lane->shown.stretch && !lane->shown.graphic)
                 widen(layout, i, cell_of_row(layout, lane, &item.row));

@@ -30,7 +30,7 @@ static bool row_matches(const View *view, Searched *searched, const Row *row)
     for (size_t i = 0; i < searched->count; i++) {
         ValueKind kind = searched->columns[i]->kind;
         Value value = column_value(searched->columns[i], row);
-        if (!value.present)
+        if (!is_present(value))
             continue;
         if (!kind_is_text(kind)) {
             searched->text.size = 0;
@@ -39,7 +39,7 @@ static bool row_matches(const View *view, Searched *searched, const Row *row)
                 add_integer(&searched->text, value.integer);
             else
                 value_format(&searched->text, kind, value);
-            value.text = buffer_bytes(&searched->text);
+            value = bytes_value(buffer_bytes(&searched->text));
         }
         if (view_finds(view, value.text))
             return true;

@@ -22,7 +22,7 @@ struct PixelChecker {
     uint64_t seed;
     /* What is checked has been paid for. Foresight depends on timing, so it has a cache of its own,
      * and the allowance is spent alike in every run. */
-    SoundPayloads *checked, *foreseen;
+    SoundPayloads checked, foreseen;
     PixelJudge judge; /* which words the faults, and draws on the allowance */
     Crew crew;
     PixelJudge crew_judges[MOST_WORKERS], foresight_judge;
@@ -36,8 +36,8 @@ PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew, bool keeps_infl
 {
     PixelChecker *checker = NEW(PixelChecker);
     checker->seed = hash_random_seed();
-    checker->checked = sound_payloads_new();
-    checker->foreseen = sound_payloads_new();
+    sound_payloads_init(&checker->checked);
+    sound_payloads_init(&checker->foreseen);
     checker->judge.allowance = allowance;
     checker->crew = crew;
     checker->kept = keeps_inflated ? memory_resize(NULL, KEPT_BYTES, 1) : NULL;
@@ -46,8 +46,8 @@ PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew, bool keeps_infl
 
 void pixel_checker_free(PixelChecker *checker)
 {
-    free(checker->checked);
-    free(checker->foreseen);
+    sound_payloads_free(&checker->checked);
+    sound_payloads_free(&checker->foreseen);
     free(checker->kept);
     pixel_judge_free(&checker->judge);
     pixel_judge_free(&checker->foresight_judge);
@@ -97,11 +97,11 @@ static bool has_stream_to_check(const Message *message)
 static uint64_t foresee_sprite(PixelChecker *checker, const SpriteDefinition *sprite, uint64_t most)
 {
     SoundPayload payload = {pixel_checker_digest(checker, sprite)};
-    if (weight_of(sprite) > most || sound_payloads_find(checker->checked, &payload) ||
-        sound_payloads_find(checker->foreseen, &payload))
+    if (weight_of(sprite) > most || sound_payloads_find(&checker->checked, &payload) ||
+        sound_payloads_find(&checker->foreseen, &payload))
         return 0;
     if (judge_quietly(&checker->foresight_judge, sprite, &payload))
-        sound_payloads_add(checker->foreseen, payload);
+        sound_payloads_add(&checker->foreseen, payload);
     return weight_of(sprite);
 }
 
@@ -137,7 +137,7 @@ static void run_errand(void *context, size_t index, size_t worker)
     PixelChecker *checker = context;
     Errand *errand = &checker->errands[index];
     PixelJudge *judge = &checker->crew_judges[worker];
-    errand->is_sound = sound_payloads_find(checker->foreseen, &errand->payload);
+    errand->is_sound = sound_payloads_find(&checker->foreseen, &errand->payload);
     if (errand->is_sound)
         return;
     errand->is_sound = judge_quietly(judge, errand->sprite, &errand->payload);
@@ -166,7 +166,7 @@ static CrewTasks list_errands(PixelChecker *checker, Message *first, const Messa
         if (tasks.weight + weight_of(sprite) > most)
             break;
         SoundPayload payload = {message == first ? digest : pixel_checker_digest(checker, sprite)};
-        if (sound_payloads_find(checker->checked, &payload))
+        if (sound_payloads_find(&checker->checked, &payload))
             continue;
         checker->errands[tasks.count++] =
             (Errand){sprite, payload, room_for(checker, inflated_size(sprite))};
@@ -188,7 +188,7 @@ static void check_ahead(PixelChecker *checker, Message *first, const Message *en
         checker->faults_ahead += !errand->is_sound;
         if (errand->is_sound) {
             allowance_spend(checker->judge.allowance, inflated_size(errand->sprite));
-            sound_payloads_add(checker->checked, errand->payload);
+            sound_payloads_add(&checker->checked, errand->payload);
         }
     }
 }
@@ -197,10 +197,10 @@ void pixel_checker_check(PixelChecker *checker, Message *definition, const Messa
                          Digest digest, PayloadVerdict *verdict)
 {
     SoundPayload payload = {digest};
-    bool is_sound = sound_payloads_find(checker->checked, &payload);
+    bool is_sound = sound_payloads_find(&checker->checked, &payload);
     if (!is_sound && checker->faults_ahead == 0) {
         check_ahead(checker, definition, end, digest);
-        is_sound = sound_payloads_find(checker->checked, &payload);
+        is_sound = sound_payloads_find(&checker->checked, &payload);
     }
     if (is_sound) {
         verdict->fault = FINDING_NONE;
@@ -209,7 +209,7 @@ void pixel_checker_check(PixelChecker *checker, Message *definition, const Messa
     }
     pixels_judge(&checker->judge, &definition->sprite, verdict);
     if (verdict->fault == FINDING_NONE)
-        sound_payloads_add(checker->checked, (SoundPayload){digest, verdict->highest_index});
+        sound_payloads_add(&checker->checked, (SoundPayload){digest, verdict->highest_index});
     else if (checker->faults_ahead)
         checker->faults_ahead--;
 }

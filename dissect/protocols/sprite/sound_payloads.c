@@ -1,71 +1,36 @@
 #include "dissect/protocols/sprite/sound_payloads.h"
 
-#include <stdatomic.h>
-
-#include "dissect/base/memory.h"
-
 enum {
-    SETS = 4096,
-    WAYS = 4,
+    MOST_PAYLOADS = 65536,
 };
 
-typedef struct {
-    atomic_bool is_locked; /* for a few instructions at a time */
-    uint8_t count;
-    uint8_t highest_indices[WAYS];
-    Digest digests[WAYS];
-} PayloadSet;
-
-struct SoundPayloads {
-    PayloadSet sets[SETS];
-};
-
-SoundPayloads *sound_payloads_new(void)
+void sound_payloads_init(SoundPayloads *cache)
 {
-    return NEW(SoundPayloads);
+    cache->table = TABLE_OF(SoundPayload);
+    pthread_mutex_init(&cache->lock, NULL);
 }
 
-static PayloadSet *lock_set(SoundPayloads *cache, Digest digest)
+void sound_payloads_free(SoundPayloads *cache)
 {
-    PayloadSet *set = &cache->sets[digest.low % SETS];
-    while (atomic_exchange_explicit(&set->is_locked, true, memory_order_acquire))
-        continue;
-    return set;
-}
-
-static void unlock_set(PayloadSet *set)
-{
-    atomic_store_explicit(&set->is_locked, false, memory_order_release);
-}
-
-static size_t way_of(const PayloadSet *set, Digest digest)
-{
-    size_t way = 0;
-    while (way < set->count && !digest_equal(set->digests[way], digest))
-        way++;
-    return way;
+    table_clear(&cache->table);
+    pthread_mutex_destroy(&cache->lock);
 }
 
 bool sound_payloads_find(SoundPayloads *cache, SoundPayload *payload)
 {
-    PayloadSet *set = lock_set(cache, payload->digest);
-    size_t way = way_of(set, payload->digest);
-    bool found = way < set->count;
-    if (found)
-        payload->highest_index = set->highest_indices[way];
-    unlock_set(set);
-    return found;
+    pthread_mutex_lock(&cache->lock);
+    const SoundPayload *known = table_find(&cache->table, &payload->key);
+    if (known)
+        payload->highest_index = known->highest_index;
+    pthread_mutex_unlock(&cache->lock);
+    return known != NULL;
 }
 
 void sound_payloads_add(SoundPayloads *cache, SoundPayload payload)
 {
-    PayloadSet *set = lock_set(cache, payload.digest);
-    size_t way = way_of(set, payload.digest);
-    if (way == WAYS)
-        way = payload.digest.high % WAYS;
-    else if (way == set->count)
-        set->count++;
-    set->digests[way] = payload.digest;
-    set->highest_indices[way] = payload.highest_index;
-    unlock_set(set);
+    pthread_mutex_lock(&cache->lock);
+    if (cache->table.count == MOST_PAYLOADS)
+        table_clear(&cache->table);
+    *(SoundPayload *)table_obtain(&cache->table, &payload.key, NULL) = payload;
+    pthread_mutex_unlock(&cache->lock);
 }
