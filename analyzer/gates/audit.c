@@ -28,6 +28,8 @@ typedef struct {
     size_t score_count;
     Rate rate;
     Nanos init_lost_time;
+    Nanos last_play_time, last_silence; /* since then, up to the client's latest packet */
+    uint32_t clock_steps;
     bool saw_play;
 } Watch;
 
@@ -137,6 +139,20 @@ static bool may_be_init(Watch *watch, const Connection *connection, const Packet
     return packet->stamp.time - watch->init_lost_time < LONGEST_INIT_REST;
 }
 
+/* A server that falls silent for good leaves no gap between two packets. A client that goes on
+ * sending shows that it was still there. */
+static void follow_silence(Watch *watch, const Connection *connection, const Packet *packet)
+{
+    if (packet->from == FROM_SERVER) {
+        watch->last_play_time = packet->stamp.time;
+        watch->clock_steps = connection->clock_steps;
+        watch->last_silence = 0;
+    } else if (watch->saw_play && watch->clock_steps == connection->clock_steps &&
+               connection->end.how == END_OPEN) {
+        watch->last_silence = GREATER(packet->stamp.time - watch->last_play_time, 0);
+    }
+}
+
 static void on_packet(void *context, Connection *connection, const Packet *packet)
 {
     Audit *audit = context;
@@ -146,6 +162,7 @@ static void on_packet(void *context, Connection *connection, const Packet *packe
     bool is_play =
         packet->from == FROM_SERVER && !packet->raw && !may_be_init(watch, connection, packet);
     watch->saw_play |= is_play;
+    follow_silence(watch, connection, packet);
     for (size_t i = 0; i < audit->checks.count; i++) {
         const Check *check = &audit->checks.items[i];
         Score *score = &watch->scores[i];
@@ -312,12 +329,15 @@ static bool judge_budget(Check *check, Score *score, const Connection *connectio
     return true;
 }
 
-static bool judge_gaps(Check *check, const Connection *connection, Buffer *out)
+static bool judge_gaps(Check *check, Nanos last_silence, const Connection *connection, Buffer *out)
 {
-    uint64_t longest = connection->gaps.largest;
+    uint64_t longest = GREATER(connection->gaps.largest, (uint64_t)last_silence);
     check->worst = GREATER(check->worst, longest);
-    buffer_printf(out, "the server is silent for %s before packet %" PRIu64 ", over --max-gap %s",
-                  format_duration((Nanos)longest).text, connection->after_longest_gap,
+    Phrase when = longest > connection->gaps.largest
+                      ? phrase("after its last packet")
+                      : phrase("before packet %" PRIu64, connection->after_longest_gap);
+    buffer_printf(out, "the server is silent for %s %s, over --max-gap %s",
+                  format_duration((Nanos)longest).text, when.text,
                   format_duration((Nanos)check->limit).text);
     return longest > check->limit;
 }
@@ -355,7 +375,7 @@ static void judge(Audit *audit, Check *check, Score *score, const Watch *watch,
     if (check->filter)
         is_broken = judge_rule(check, score, all_seen, &sentence);
     else if (check->kind == CHECK_GAP)
-        is_broken = judge_gaps(check, connection, &sentence);
+        is_broken = judge_gaps(check, all_seen ? watch->last_silence : 0, connection, &sentence);
     else
         is_broken = judge_budget(check, score, connection, &sentence);
     check->breaches += is_broken;

@@ -87,6 +87,14 @@ class Gaps(Play):
         self.spritecap("audit", capture, "--max-gap", "350ms")
         self.assertIn("silent for 340 ms before packet 6", self.spritecap("audit", capture, "--max-gap", "200ms", exit=1)[1])
 
+    def test_a_server_that_falls_silent_for_good(self):
+        start = upgrade("/global") + [(SERVER, frame(packet)) for packet in (INIT, *PLAY)]
+        presses = [(CLIENT, frame(b"\x84\x01", CLIENT))] * 10
+        hung = self.file("hung.pcap", Capture().tcp(start + presses).bytes())
+        self.assertIn("silent for 400 ms after its last packet", self.spritecap("audit", hung, "--max-gap", "200ms", exit=1)[1])
+        closed = start + [(SERVER, frame(b"\x03\xe8", first=0x88))] + presses
+        self.spritecap("audit", self.file("closed.pcap", Capture().tcp(closed).bytes()), "--max-gap", "200ms")
+
     def test_packets_that_the_recording_lost_make_no_gap(self):
         capture = Capture().game([INIT, *PLAY, *PLAY])
         del capture.records[8:18]
