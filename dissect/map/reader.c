@@ -8,8 +8,8 @@
 enum {
     /* Shorter than any map under Brotli. */
     SHORTEST_TRIAL = 12,
-    /* A connection may fail this many trials of Brotli, and one more for each KiB that it brings.
-     */
+    /* A connection may fail this many trials of Brotli, and one more for each KiB or download that
+     * it brings. */
     FREE_MISSES = 8,
     /* A stream that was decoded in earnest may have cost a window of 16 MiB. */
     MISSES_PER_FALSE_START = 64,
@@ -150,6 +150,8 @@ MapReader *map_reader_new(MapOptions options, Codec outer)
 {
     MapReader *reader = NEW(MapReader);
     reader->reading = (Reading){options, map_new(options.format)};
+    if (options.trials && options.is_download)
+        options.trials->fed += KIB;
     reader->stage = sniff_stage(&reader->reading, &outer);
     return reader;
 }

@@ -202,6 +202,17 @@ TEST(tiny_packets_buy_few_trials_of_brotli)
     assert_map_codes(maps_keep(map_read(real, options)), "");
 }
 
+TEST(each_download_buys_a_trial_of_brotli)
+{
+    MapOptions options = {.is_download = true, .trials = &(MapTrials){0}};
+    for (int i = 0; i < 100; i++)
+        assert_null(map_read(LITERAL("a short answer, and no map"), options));
+    Bytes small = maps_encode(maps_world(3, false), &format_chunks_json, (MapStyle){CODEC_BROTLI});
+    assert_in_range(small.size, 1, KIB / 2);
+    assert_map_codes(maps_keep(map_read(small, options)), "");
+}
+
 SUITE(CASE(chunks), CASE(slices), CASE(layers), CASE(nesting), CASE(json_values), CASE(tiles),
       CASE(type_codes), CASE(index_bytes), CASE(payload_bytes), CASE(inflation_of_a_run),
-      CASE(parsed_bytes), CASE(tiny_packets_buy_few_trials_of_brotli))
+      CASE(parsed_bytes), CASE(tiny_packets_buy_few_trials_of_brotli),
+      CASE(each_download_buys_a_trial_of_brotli))
