@@ -2,7 +2,7 @@
 # make test       runs the tests
 # docs/building.md lists the other targets and variables.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 

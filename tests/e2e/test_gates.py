@@ -130,6 +130,18 @@ class Export(Case):
         self.assertEqual(sorted(inits), sorted((p["path"], p["sprites_off"], p["inits"]["largest"], True) for p in merged))
         self.assertEqual(len(inits), 3)
 
+    def test_stored_files_of_release_0_2_still_open(self):
+        stored = SAMPLES.parent / "tests/stored"
+        for protocol, size in (("hytopia", 2220), ("websocket", 2205)):
+            baseline = stored / f"baseline-1-{protocol}.pcap"
+            check = self.json("audit", baseline, "--as", protocol, "--max-init", size)["checks"][0]
+            self.assertEqual(check["worst"], size)
+        parts = self.json("report", "--merge", stored / "report-1.json", stored / "report-1-fields.json")
+        self.assertEqual(self.json("report", "--merge", stored / "merged-1.json"), parts)
+        self.assertEqual([path["protocol"] for path in parts["paths"]].count("hytopia"), 1)
+        checks = self.json("audit", stored / "baseline-1.pcap", "--budgets", stored / "budgets.txt")["checks"]
+        self.assertEqual([check["line"] for check in checks if "line" in check], [2, 2, 3, 3, 4])
+
     def test_packets_and_scene(self):
         self.spritecap("export", NEW, "--conn", 1, "--packets", self.scratch / "p", "--scene", self.scratch / "s.png", "--at", 1)
         (connection,) = self.json("report", NEW, "--conn", 1)["connections"]
