@@ -77,11 +77,6 @@ static inline const Chunk *voxels_find(const Voxels *voxels, Position origin)
     return table_find(&voxels->chunks, &origin);
 }
 
-static inline Block voxels_block(const Voxels *voxels, Position at)
-{
-    return chunk_block(voxels_find(voxels, chunk_origin(at)), cell_of(at));
-}
-
 /* Adds a copy of the chunk, in place of any at its origin. */
 void voxels_put_chunk(Voxels *voxels, const Chunk *chunk);
 

@@ -4,6 +4,11 @@
 #include "tests/support/maps.h"
 #include "tests/support/suite.h"
 
+static Block voxels_block(const Voxels *voxels, Position at)
+{
+    return chunk_block(voxels_find(voxels, chunk_origin(at)), cell_of(at));
+}
+
 static Map *blocks_map(const char *blocks)
 {
     return maps_file(
