@@ -3,8 +3,8 @@
 
 #include "dissect/base/bytes.h"
 
-/* The first four have their values on the wire. It takes one byte, to keep a Message small. */
-typedef enum __attribute__((packed)) {
+/* The first four have their values on the wire. */
+typedef enum {
     ENCODING_SNAPPY,
     ENCODING_DEFLATE,
     ENCODING_INDEXED,
