@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dissect/base/bytes.h"
+#include "dissect/base/hash.h"
 
 /* The first four have their values on the wire. */
 typedef enum {
@@ -20,6 +21,7 @@ typedef struct {
     Bytes payload, label;
     /* With `passes_inflated`, what its zlib stream holds, if the check has just seen that. */
     const uint8_t *inflated;
+    Digest digest; /* for the check alone */
 } SpriteDefinition;
 
 typedef struct {

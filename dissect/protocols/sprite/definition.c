@@ -111,8 +111,7 @@ static PlaneFacts check_swap(const PacketCheck *check, Message *message)
     return plane;
 }
 
-static PlaneFacts check_pixels(const PacketCheck *check, Message *message, const Message *end,
-                               Digest digest)
+static PlaneFacts check_pixels(const PacketCheck *check, Message *message, const Message *end)
 {
     const SpriteDefinition *sprite = &message->sprite;
     if (sprite_pixel_count(sprite) == 0)
@@ -127,7 +126,7 @@ static PlaneFacts check_pixels(const PacketCheck *check, Message *message, const
     if (sprite->encoding == ENCODING_SWAP)
         return check_swap(check, message);
     PayloadVerdict verdict;
-    pixel_checker_check(checker_of(check->session), message, end, digest, &verdict);
+    pixel_checker_check(checker_of(check->session), message, end, &verdict);
     if (verdict.fault != FINDING_NONE)
         return report(check, message, verdict.fault, verdict.why);
     return (PlaneFacts){sprite->encoding == ENCODING_INDEXED ? PLANE_PRESENT : PLANE_ABSENT,
@@ -173,8 +172,8 @@ static Bytes label_start(Bytes label, size_t most)
 void check_definition(const PacketCheck *check, Message *message, const Message *end)
 {
     const SpriteDefinition *sprite = &message->sprite;
-    Digest digest = pixel_checker_digest(checker_of(check->session), sprite);
-    PlaneFacts plane = check_pixels(check, message, end, digest);
+    Digest digest = pixel_checker_digest(checker_of(check->session), &message->sprite);
+    PlaneFacts plane = check_pixels(check, message, end);
     message->undecodable = plane.state == PLANE_UNKNOWN;
     if (!utf8_is_valid(sprite->label))
         report(check, message, FINDING_SPRITE_LABEL_NOT_UTF8, phrase("expected a label in UTF-8"));

@@ -56,12 +56,14 @@ void pixel_checker_free(PixelChecker *checker)
     free(checker);
 }
 
-Digest pixel_checker_digest(const PixelChecker *checker, const SpriteDefinition *sprite)
+Digest pixel_checker_digest(const PixelChecker *checker, SpriteDefinition *sprite)
 {
+    if (!digest_equal(sprite->digest, (Digest){0}))
+        return sprite->digest;
     Digest digest = digest_bytes(sprite->payload, checker->seed);
     digest.high ^=
         (uint64_t)sprite->encoding << 32 | (uint64_t)sprite->width << 16 | sprite->height;
-    return digest;
+    return sprite->digest = digest;
 }
 
 static bool judge_quietly(PixelJudge *judge, const SpriteDefinition *sprite, SoundPayload *payload)
@@ -94,7 +96,7 @@ static bool has_stream_to_check(const Message *message)
 }
 
 /* Returns what it weighed, which is nothing if it was known or is more than `most`. */
-static uint64_t foresee_sprite(PixelChecker *checker, const SpriteDefinition *sprite, uint64_t most)
+static uint64_t foresee_sprite(PixelChecker *checker, SpriteDefinition *sprite, uint64_t most)
 {
     SoundPayload payload = {pixel_checker_digest(checker, sprite)};
     if (weight_of(sprite) > most || sound_payloads_find(&checker->checked, &payload) ||
@@ -153,8 +155,7 @@ static int longest_first(const void *a, const void *b)
                                                : ORDER(left, right);
 }
 
-static CrewTasks list_errands(PixelChecker *checker, Message *first, const Message *end,
-                              Digest digest)
+static CrewTasks list_errands(PixelChecker *checker, Message *first, const Message *end)
 {
     const Allowance *allowance = checker->judge.allowance;
     uint64_t most = LESSER(allowance ? allowance->left : UINT64_MAX, MOST_AHEAD_BYTES);
@@ -165,7 +166,7 @@ static CrewTasks list_errands(PixelChecker *checker, Message *first, const Messa
             continue;
         if (tasks.weight + weight_of(sprite) > most)
             break;
-        SoundPayload payload = {message == first ? digest : pixel_checker_digest(checker, sprite)};
+        SoundPayload payload = {pixel_checker_digest(checker, sprite)};
         if (sound_payloads_find(&checker->checked, &payload))
             continue;
         checker->errands[tasks.count++] =
@@ -177,11 +178,11 @@ static CrewTasks list_errands(PixelChecker *checker, Message *first, const Messa
 }
 
 /* What is done, and what it costs, is the same whoever the crew is. */
-static void check_ahead(PixelChecker *checker, Message *first, const Message *end, Digest digest)
+static void check_ahead(PixelChecker *checker, Message *first, const Message *end)
 {
     if (!allowance_is_open(checker->judge.allowance))
         return;
-    CrewTasks tasks = list_errands(checker, first, end, digest);
+    CrewTasks tasks = list_errands(checker, first, end);
     crew_run(&checker->crew, &tasks);
     for (const Errand *errand = checker->errands; errand < checker->errands + tasks.count;
          errand++) {
@@ -194,12 +195,12 @@ static void check_ahead(PixelChecker *checker, Message *first, const Message *en
 }
 
 void pixel_checker_check(PixelChecker *checker, Message *definition, const Message *end,
-                         Digest digest, PayloadVerdict *verdict)
+                         PayloadVerdict *verdict)
 {
-    SoundPayload payload = {digest};
+    SoundPayload payload = {pixel_checker_digest(checker, &definition->sprite)};
     bool is_sound = sound_payloads_find(&checker->checked, &payload);
     if (!is_sound && checker->faults_ahead == 0) {
-        check_ahead(checker, definition, end, digest);
+        check_ahead(checker, definition, end);
         is_sound = sound_payloads_find(&checker->checked, &payload);
     }
     if (is_sound) {
@@ -209,7 +210,7 @@ void pixel_checker_check(PixelChecker *checker, Message *definition, const Messa
     }
     pixels_judge(&checker->judge, &definition->sprite, verdict);
     if (verdict->fault == FINDING_NONE)
-        sound_payloads_add(&checker->checked, (SoundPayload){digest, verdict->highest_index});
+        sound_payloads_add(&checker->checked, (SoundPayload){payload.key, verdict->highest_index});
     else if (checker->faults_ahead)
         checker->faults_ahead--;
 }

@@ -6,8 +6,8 @@ enum {
 
 void sound_payloads_init(SoundPayloads *cache)
 {
-    cache->table = TABLE_OF(SoundPayload);
-    pthread_mutex_init(&cache->lock, NULL);
+    /* It is held for less time than a thread takes to fall asleep. */
+    *cache = (SoundPayloads){TABLE_OF(SoundPayload), PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 }
 
 void sound_payloads_free(SoundPayloads *cache)
