@@ -45,7 +45,7 @@ void *array_grow(void *items, size_t *capacity, size_t item_size)
 
 void *memory_zeroed_apart(size_t size)
 {
-    size_t margin = (size_t)3 * CACHE_LINE_BYTES; /* a processor also fetches the next few lines */
+    size_t margin = (size_t)12 * CACHE_LINE_BYTES; /* a processor also fetches the next few lines */
     size_t rounded = ROUND_UP(size + margin, (size_t)CACHE_LINE_BYTES);
     return memset(memory_checked(aligned_alloc(CACHE_LINE_BYTES, rounded)), 0, rounded);
 }

@@ -6,7 +6,7 @@
 #include "dissect/session/shared.h"
 
 enum {
-    MOST_SESSIONS_APART = 2048,
+    MOST_SESSIONS_APART = 1024,
 };
 
 void dissector_settle(Dissector *dissector)
