@@ -23,34 +23,59 @@ COLD static void report_unknown_layer(const PacketCheck *check, Message *message
 }
 
 /* Checks the objects that come next, and returns the message after them. */
+typedef struct {
+    uint64_t unchanged, rebuilt;
+} Repeats;
+
+ALWAYS_INLINE void record_object(KnownObject *known, const Object *object, uint32_t era,
+                                 Repeats *repeats)
+{
+    uint64_t place = (uint64_t)(uint16_t)object->x | (uint64_t)(uint16_t)object->y << 16 |
+                     (uint64_t)(uint16_t)object->z << 32 | (uint64_t)object->sprite << 48;
+    uint64_t stage = (uint64_t)era * LAYER_COUNT + object->layer;
+    /* Arithmetic in place of branches: whether an object moved cannot be predicted. */
+    uint64_t moved = known->place ^ place, advance = stage - known->stage;
+    repeats->unchanged += (moved | advance) == 0;
+    repeats->rebuilt += (moved | (advance ^ LAYER_COUNT)) == 0;
+    *known = (KnownObject){place, stage};
+}
+
+/* Takes known objects on known layers, which is nearly all of play. It calls nothing, so all that
+ * it needs stays in registers. Returns the message after them. */
+__attribute__((noinline)) static Message *move_objects(const SpriteTables *tables, Message *message,
+                                                       const Message *end, Repeats *sum)
+{
+    const IdTable objects = tables->objects;
+    const MessageType *type = sprite_type(SPRITE_DEFINE_OBJECT);
+    uint32_t era = tables->era;
+    Repeats repeats = *sum;
+    for (KnownObject *known;
+         message < end && message->type == type && tables->layers[message->object.layer] &&
+         (known = id_table_find(&objects, message->object.id, sizeof *known));
+         message++)
+        record_object(known, &message->object, era, &repeats);
+    *sum = repeats;
+    return message;
+}
+
+/* Checks the objects that come next, and returns the message after them. */
 static Message *place_objects(const PacketCheck *check, Message *message, const Message *end)
 {
     SpriteTables *tables = check->tables;
-    uint64_t first_stage = (uint64_t)tables->era * LAYER_COUNT;
-    uint64_t unchanged = 0, rebuilt = 0;
-    IdTable objects = tables->objects; /* a copy stays in registers while records are written */
-    for (; message < end && message->type == sprite_type(SPRITE_DEFINE_OBJECT); message++) {
-        Object object = message->object;
-        if (!tables->layers[object.layer] && !tables->uncertain && !tables->debug &&
+    Repeats repeats = {0};
+    while ((message = move_objects(tables, message, end, &repeats)) < end &&
+           message->type == sprite_type(SPRITE_DEFINE_OBJECT)) {
+        const Object *object = &message->object;
+        if (!tables->layers[object->layer] && !tables->uncertain && !tables->debug &&
             !check->packet->may_overtake)
             report_unknown_layer(check, message);
-        KnownObject *known = id_table_find(&objects, object.id, sizeof *known);
-        if (__builtin_expect(!known, 0)) {
-            known = id_table_add(&tables->objects, object.id, sizeof *known);
-            objects = tables->objects;
-        }
-        uint64_t place = (uint64_t)(uint16_t)object.x | (uint64_t)(uint16_t)object.y << 16 |
-                         (uint64_t)(uint16_t)object.z << 32 | (uint64_t)object.sprite << 48;
-        /* Arithmetic in place of branches: whether an object moved cannot be predicted. */
-        uint64_t stage = first_stage + object.layer;
-        uint64_t moved = known->place ^ place, advance = stage - known->stage;
-        unchanged += (moved | advance) == 0;
-        rebuilt += (moved | (advance ^ LAYER_COUNT)) == 0;
-        *known = (KnownObject){place, stage};
+        record_object(id_table_obtain(&tables->objects, object->id, sizeof(KnownObject)), object,
+                      tables->era, &repeats);
+        message++;
     }
     Waste *waste = &check->session->connection->waste;
-    waste->unchanged_object_bytes += tables->debug ? 0 : unchanged * SPRITE_OBJECT_BYTES;
-    waste->rebuilt_object_bytes += tables->debug ? 0 : rebuilt * SPRITE_OBJECT_BYTES;
+    waste->unchanged_object_bytes += tables->debug ? 0 : repeats.unchanged * SPRITE_OBJECT_BYTES;
+    waste->rebuilt_object_bytes += tables->debug ? 0 : repeats.rebuilt * SPRITE_OBJECT_BYTES;
     return message;
 }
 
