@@ -7,7 +7,6 @@ enum {
     KIND_LITERAL = 0,
     KIND_NEAR_COPY = 1,
     KIND_COPY = 2,
-    KIND_FAR_COPY = 3,
     /* A longer literal has its length after the tag. */
     LONGEST_SHORT_LITERAL = 60,
     LONGEST_COPY = 64,
@@ -17,42 +16,65 @@ enum {
     LONGEST_COPY_TAG = (LONGEST_COPY - 1) << 2 | KIND_COPY,
 };
 
+/* What a tag says by itself. A literal gets a distance of 1, which is in reach of any but the
+ * first. */
+typedef struct {
+    uint8_t length;
+    bool is_common;
+    uint16_t distance;
+} Element;
+
+/* clang-format off */
+/* A literal, and copies whose distance takes 1, 2 and 4 bytes. */
+#define FOUR_TAGS(tag)                              \
+    {((tag) >> 2) + 1, (tag) < FIRST_LONG_TAG, 1},  \
+    {((tag) >> 2 & 7) + 4, true, (tag) >> 5 << 8},  \
+    {((tag) >> 2) + 1, (tag) < FIRST_LONG_TAG},     \
+    {((tag) >> 2) + 1}
+/* clang-format on */
+#define SIXTEEN_TAGS(tag) \
+    FOUR_TAGS(tag), FOUR_TAGS((tag) + 4), FOUR_TAGS((tag) + 8), FOUR_TAGS((tag) + 12)
+#define QUARTER(tag) \
+    SIXTEEN_TAGS(tag), SIXTEEN_TAGS((tag) + 16), SIXTEEN_TAGS((tag) + 32), SIXTEEN_TAGS((tag) + 48)
+
+static const Element elements[256] = {QUARTER(0), QUARTER(64), QUARTER(128), QUARTER(192)};
+
 typedef struct {
     size_t at;
     uint64_t made;
-    bool is_faulty;
+    int64_t slack; /* below 0 once there is a fault */
 } Walk;
 
-ALWAYS_INLINE uint32_t length_in(uint32_t tag)
+/* A distance of 0 wraps around, and so is as much out of reach as one from before the start. */
+ALWAYS_INLINE void check_reach(Walk *walk, uint32_t distance)
 {
-    uint32_t is_near = -(uint32_t)((tag & KIND_BITS) == KIND_NEAR_COPY);
-    return (tag >> 2 & ~(is_near & 0x38)) + 1 + (is_near & 3);
-}
-
-/* `next` is the two bytes after the tag. A literal gets 1, which is in reach of any but the first.
- */
-ALWAYS_INLINE uint32_t distance_in(uint32_t tag, uint32_t next)
-{
-    static const uint32_t next_bits[] = {0, 0xff, 0xffff}, tag_bits[] = {0, 0x700, 0};
-    return (next & next_bits[tag & KIND_BITS]) | (tag << 3 & tag_bits[tag & KIND_BITS]) |
-           ((tag & KIND_BITS) == KIND_LITERAL);
+    walk->slack |= (int64_t)walk->made - 1 - (int64_t)(distance - 1);
 }
 
 /* Which kind comes next cannot be predicted, so the common ones are taken without a branch. */
 ALWAYS_INLINE void take_common_elements(Walk *walk, Bytes block)
 {
+    static const uint32_t distance_bits[] = {0, 0xff, 0xffff};
     while (walk->at + COPY_BYTES <= block.size) {
         uint32_t tag = block.data[walk->at], kind = tag & KIND_BITS;
-        if (tag >= FIRST_LONG_TAG && kind != KIND_NEAR_COPY)
+        if (!elements[tag].is_common)
             return;
-        if (kind == KIND_FAR_COPY)
-            return;
-        uint64_t distance = distance_in(tag, load_u16le(block.data + walk->at + 1));
-        walk->is_faulty |= distance - 1 >= walk->made;
-        walk->made += length_in(tag);
-        uint32_t follows = kind ? kind : (tag >> 2) + 1;
+        check_reach(walk, elements[tag].distance +
+                              (load_u16le(block.data + walk->at + 1) & distance_bits[kind]));
+        walk->made += elements[tag].length;
+        size_t follows = kind ? kind : (tag >> 2) + 1;
         walk->at += 1 + follows;
     }
+}
+
+ALWAYS_INLINE uint64_t take_literal(Cursor *cursor, uint64_t length)
+{
+    Bytes extra = cursor_bytes(cursor, (size_t)(length - LESSER(length, LONGEST_SHORT_LITERAL)));
+    length = extra.size ? 1 : length;
+    for (size_t i = 0; i < extra.size; i++)
+        length += (uint64_t)extra.data[i] << 8 * i;
+    cursor_skip(cursor, (size_t)LESSER(length, (uint64_t)cursor->left + 1));
+    return length;
 }
 
 /* Any element, with care for the block's end. */
@@ -60,22 +82,14 @@ ALWAYS_INLINE void take_element(Walk *walk, Bytes block)
 {
     Cursor cursor = cursor_of(bytes_skip(block, walk->at));
     uint32_t tag = cursor_u8(&cursor), kind = tag & KIND_BITS;
-    uint64_t length = length_in(tag);
-    if (kind == KIND_LITERAL) {
-        Bytes extra =
-            cursor_bytes(&cursor, (size_t)(length - LESSER(length, LONGEST_SHORT_LITERAL)));
-        length = extra.size ? 1 : length;
-        for (size_t i = 0; i < extra.size; i++)
-            length += (uint64_t)extra.data[i] << 8 * i;
-        cursor_skip(&cursor, (size_t)LESSER(length, block.size));
-    } else {
-        uint64_t distance =
-            kind == KIND_FAR_COPY
-                ? cursor_u32le(&cursor)
-                : distance_in(tag, kind == KIND_COPY ? cursor_u16le(&cursor) : cursor_u8(&cursor));
-        walk->is_faulty |= distance - 1 >= walk->made;
-    }
-    walk->is_faulty |= cursor.overrun;
+    uint64_t length = elements[tag].length;
+    if (kind == KIND_LITERAL)
+        length = take_literal(&cursor, length);
+    else if (kind == KIND_NEAR_COPY)
+        check_reach(walk, (uint32_t)elements[tag].distance + cursor_u8(&cursor));
+    else
+        check_reach(walk, kind == KIND_COPY ? cursor_u16le(&cursor) : cursor_u32le(&cursor));
+    walk->slack |= -(int64_t)cursor.overrun;
     walk->made += length;
     walk->at = block.size - cursor.left;
 }
@@ -99,12 +113,12 @@ bool snappy_block_decodes_to(Bytes block, uint64_t size)
     Walk walk = {0};
     while (walk.at < block.size && block.data[walk.at++] & 0x80)
         continue;
-    while (walk.at < block.size && !walk.is_faulty) {
+    while (walk.at < block.size && walk.slack >= 0) {
         uint8_t tag = block.data[walk.at];
         take_element(&walk, block);
-        if (tag == LONGEST_COPY_TAG && !walk.is_faulty)
+        if (tag == LONGEST_COPY_TAG && walk.slack >= 0)
             take_repeats(&walk, block);
         take_common_elements(&walk, block);
     }
-    return !walk.is_faulty && walk.at == block.size && walk.made == size;
+    return walk.slack >= 0 && walk.at == block.size && walk.made == size;
 }
