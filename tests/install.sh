@@ -19,6 +19,7 @@ use_installed() (
     test -z "$(nm -g --defined-only "$prefix/lib/libspritecap.a" | grep ' [A-Z] ' | grep -v ' spritecap_')"
 )
 
+rm -f build/spritecap-*.tar.gz build/spritecap_*.deb # those of another version
 make -s dist
 tar xzf build/spritecap-*.tar.gz -C "$work"
 make -s -C "$work"/spritecap-*/ install PREFIX="$work/from-tarball" >/dev/null
