@@ -17,7 +17,7 @@ void image_free(Image *image)
     *image = (Image){0};
 }
 
-bool image_encode_png(const Image *image, Buffer *out)
+void image_encode_png(const Image *image, Buffer *out)
 {
     png_image png = {.version = PNG_IMAGE_VERSION,
                      .width = image->width,
@@ -25,20 +25,23 @@ bool image_encode_png(const Image *image, Buffer *out)
                      .format = PNG_FORMAT_RGBA,
                      .flags = PNG_IMAGE_FLAG_FAST};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-    if (!png_image_write_to_memory(&png, buffer_room(out, size), &size, 0, image->rgba.data, 0,
-                                   NULL))
-        return false;
-    out->size += size;
-    return true;
+    if (png_image_write_to_memory(&png, buffer_room(out, size), &size, 0, image->rgba.data, 0,
+                                  NULL))
+        out->size += size;
+}
+
+bool png_file_write(const char *path, Bytes png, Error *error)
+{
+    if (png.size == 0)
+        return fail(error, "cannot write %s: libpng refuses the picture", path);
+    return file_write(path, png, error);
 }
 
 bool image_write_png(const Image *image, const char *path, Error *error)
 {
-    Buffer file = {0};
-    bool written = image_encode_png(image, &file)
-                       ? file_write(path, buffer_bytes(&file), error)
-                       : fail(error, "cannot write %s: libpng refuses a picture of %ux%u", path,
-                              image->width, image->height);
-    buffer_free(&file);
+    Buffer png = {0};
+    image_encode_png(image, &png);
+    bool written = png_file_write(path, buffer_bytes(&png), error);
+    buffer_free(&png);
     return written;
 }

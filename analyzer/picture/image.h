@@ -26,5 +26,9 @@ static inline uint64_t area_pixels(Area area)
 /* All transparent. */
 Image image_new(uint32_t width, uint32_t height);
 void image_free(Image *image);
-bool image_encode_png(const Image *image, Buffer *out);
+
+/* The first adds nothing if libpng refuses the picture, and the second then says so. */
+void image_encode_png(const Image *image, Buffer *out);
+bool png_file_write(const char *path, Bytes png, Error *error);
+
 bool image_write_png(const Image *image, const char *path, Error *error);

@@ -22,8 +22,11 @@ static void make_png(void *orders, size_t index, size_t worker)
     PngOrder *order = (PngOrder *)orders + index;
     const SpriteDefinition *definition = &order->sprite->definition;
     Image image = {.width = definition->width, .height = definition->height};
-    if (sprite_decode(order->sprite, &image.rgba) && image_encode_png(&image, &order->png))
+    order->is_decoded = sprite_decode(order->sprite, &image.rgba);
+    if (order->is_decoded) {
         order->rgba_crc32 = libdeflate_crc32(0, image.rgba.data, image.rgba.size);
+        image_encode_png(&image, &order->png);
+    }
     image_free(&image);
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     Sprite *sprite;
     Phrase name;
     /* Once it is made. */
-    Buffer png; /* empty if it could not be */
+    bool is_decoded;
+    Buffer png; /* empty if libpng refused it */
     uint32_t rgba_crc32;
 } PngOrder;
 

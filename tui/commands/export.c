@@ -86,12 +86,12 @@ static void write_sprites(Export *export)
 {
     png_batch_make(&export->pngs, run_crew(export->run));
     FOR_EACH (order, export->pngs.orders) {
-        if (!order->png.size ||
+        if (!order->is_decoded ||
             !is_first(&export->written_sprites, &order->sprite->definition, order->rgba_crc32))
             continue;
         const char *path = path_in(export, export->options->sprites_folder, order->name);
         if (path)
-            stop_unless(export, file_write(path, buffer_bytes(&order->png), &export->error));
+            stop_unless(export, png_file_write(path, buffer_bytes(&order->png), &export->error));
     }
     png_batch_clear(&export->pngs);
 }
