@@ -31,10 +31,10 @@ static void encrypt_block(const uint8_t in[AES_BYTES], uint8_t out[AES_BYTES], c
 static void apply_key_stream(const uint8_t *restrict in, uint8_t *restrict out, size_t blocks,
                              const void *aes, const uint8_t first[AES_BYTES])
 {
-    uint32_t count = load_u32be(first + GCM_NONCE_BYTES);
+    uint32_t count = load_u32be(first + TLS_NONCE_BYTES);
     for (uint8_t *block = out; block < out + blocks * AES_BYTES; block += AES_BYTES) {
         memcpy(block, first, AES_BYTES);
-        memcpy(block + GCM_NONCE_BYTES, &(uint32_t){htonl(count++)}, sizeof count);
+        memcpy(block + TLS_NONCE_BYTES, &(uint32_t){htonl(count++)}, sizeof count);
     }
     encrypt_blocks(aes, out, out, blocks * AES_BYTES);
     for (size_t i = 0; i < blocks * AES_BYTES; i++)
@@ -65,10 +65,10 @@ void short_gcm_free(ShortGcm *gcm)
 bool short_gcm_open(ShortGcm *gcm, const uint8_t *nonce, Bytes associated, Bytes sealed,
                     uint8_t *plain)
 {
-    size_t size = sealed.size - GCM_TAG_BYTES;
-    CRYPTO_gcm128_setiv(gcm->mode, nonce, GCM_NONCE_BYTES);
+    size_t size = sealed.size - TLS_TAG_BYTES;
+    CRYPTO_gcm128_setiv(gcm->mode, nonce, TLS_NONCE_BYTES);
     return CRYPTO_gcm128_aad(gcm->mode, associated.data, associated.size) == 0 &&
            CRYPTO_gcm128_decrypt_ctr32(gcm->mode, sealed.data, plain, size, apply_key_stream) ==
                0 &&
-           CRYPTO_gcm128_finish(gcm->mode, sealed.data + size, GCM_TAG_BYTES) == 0;
+           CRYPTO_gcm128_finish(gcm->mode, sealed.data + size, TLS_TAG_BYTES) == 0;
 }

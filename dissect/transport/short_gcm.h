@@ -2,11 +2,10 @@
  * the EVP interface, which takes longer to look up its parameters by name than to decrypt one. */
 #pragma once
 
-#include "dissect/base/bytes.h"
+#include "dissect/transport/tls_cipher.h"
 
 enum {
-    GCM_NONCE_BYTES = 12,
-    GCM_TAG_BYTES = 16,
+
     /* Beyond this, EVP is faster. */
     LONGEST_SHORT_GCM = 1500,
 };

@@ -8,7 +8,7 @@
 #include "dissect/transport/short_gcm.h"
 
 enum {
-    NONCE_BYTES = 12,
+
     GCM_SALT_BYTES = 4, /* TLS 1.2 sends the rest of a GCM nonce in each record */
 };
 
@@ -32,7 +32,7 @@ struct TlsCipher {
     const TlsSuite *suite;
     EVP_CIPHER_CTX *context;
     ShortGcm *short_gcm; /* NULL for another cipher */
-    uint8_t iv[NONCE_BYTES];
+    uint8_t iv[TLS_NONCE_BYTES];
     uint8_t secret[TLS_LONGEST_SECRET];
     size_t secret_size; /* 0 in TLS 1.2 */
     KeyLabels labels;
@@ -109,17 +109,17 @@ TlsCipher *tls12_cipher(const TlsSuite *suite, Bytes master, const uint8_t *clie
         OSSL_PARAM_construct_end(),
     };
     /* The client's key, the server's key, the client's IV, the server's IV. */
-    uint8_t block[2 * (TLS_LONGEST_KEY + NONCE_BYTES)];
+    uint8_t block[2 * (TLS_LONGEST_KEY + TLS_NONCE_BYTES)];
     bool derived = derive(OSSL_KDF_NAME_TLS1_PRF, parameters, block, sizeof block);
     buffer_free(&seed);
-    size_t second = from == FROM_SERVER, iv_size = suite->gcm ? GCM_SALT_BYTES : NONCE_BYTES;
+    size_t second = from == FROM_SERVER, iv_size = suite->gcm ? GCM_SALT_BYTES : TLS_NONCE_BYTES;
     Bytes iv = bytes_of(block + 2 * suite->key_size + second * iv_size, iv_size);
     return derived ? cipher_new(suite, block + second * suite->key_size, iv) : NULL;
 }
 
 TlsCipher *tls13_cipher(const TlsSuite *suite, Bytes secret, KeyLabels labels)
 {
-    uint8_t key[TLS_LONGEST_KEY], iv[NONCE_BYTES];
+    uint8_t key[TLS_LONGEST_KEY], iv[TLS_NONCE_BYTES];
     if (!tls13_expand(suite, secret, label_names[labels].key, key, suite->key_size) ||
         !tls13_expand(suite, secret, label_names[labels].iv, iv, sizeof iv))
         return NULL;
@@ -176,17 +176,17 @@ static bool decrypt(TlsCipher *cipher, const uint8_t *nonce, Bytes associated, B
     return authentic;
 }
 
-static void make_nonce(const TlsCipher *cipher, uint64_t number, uint8_t nonce[NONCE_BYTES])
+static void make_nonce(const TlsCipher *cipher, uint64_t number, uint8_t nonce[TLS_NONCE_BYTES])
 {
-    memcpy(nonce, cipher->iv, NONCE_BYTES);
+    memcpy(nonce, cipher->iv, TLS_NONCE_BYTES);
     for (size_t i = 0; i < 8; i++)
-        nonce[NONCE_BYTES - 1 - i] ^= (uint8_t)(number >> 8 * i);
+        nonce[TLS_NONCE_BYTES - 1 - i] ^= (uint8_t)(number >> 8 * i);
 }
 
 bool tls13_cipher_open(TlsCipher *cipher, uint64_t number, Bytes associated, Bytes sealed,
                        Buffer *plain)
 {
-    uint8_t nonce[NONCE_BYTES];
+    uint8_t nonce[TLS_NONCE_BYTES];
     make_nonce(cipher, number, nonce);
     return sealed.size >= TLS_TAG_BYTES && decrypt(cipher, nonce, associated, sealed, plain);
 }
@@ -194,7 +194,7 @@ bool tls13_cipher_open(TlsCipher *cipher, uint64_t number, Bytes associated, Byt
 static bool open_tls12(TlsCipher *cipher, uint64_t sequence, Bytes record, Buffer *plain)
 {
     Cursor cursor = cursor_of(bytes_skip(record, TLS_HEADER_BYTES));
-    uint8_t nonce[NONCE_BYTES], header[13];
+    uint8_t nonce[TLS_NONCE_BYTES], header[13];
     make_nonce(cipher, cipher->suite->gcm ? cursor_u64be(&cursor) : sequence, nonce);
     if (cursor.left < TLS_TAG_BYTES)
         return false;

@@ -7,6 +7,7 @@
 
 enum {
     TLS_HEADER_BYTES = 5,
+    TLS_NONCE_BYTES = 12,
     TLS_TAG_BYTES = 16,
     TLS_LONGEST_KEY = 32,
 };

@@ -6,16 +6,16 @@
 static Bytes seal(const char *cipher, Bytes key, Bytes nonce, Bytes associated, Bytes plain)
 {
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
-    uint8_t *out = buffer_room(arena_buffer(), plain.size + GCM_TAG_BYTES);
+    uint8_t *out = buffer_room(arena_buffer(), plain.size + TLS_TAG_BYTES);
     int written;
     assert_true(
         EVP_EncryptInit(context, EVP_get_cipherbyname(cipher), key.data, nonce.data) &&
         EVP_EncryptUpdate(context, NULL, &written, associated.data, (int)associated.size) &&
         EVP_EncryptUpdate(context, out, &written, plain.data, (int)plain.size) &&
         EVP_EncryptFinal(context, out + plain.size, &written) &&
-        EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, GCM_TAG_BYTES, out + plain.size));
+        EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, TLS_TAG_BYTES, out + plain.size));
     EVP_CIPHER_CTX_free(context);
-    return bytes_of(out, plain.size + GCM_TAG_BYTES);
+    return bytes_of(out, plain.size + TLS_TAG_BYTES);
 }
 
 static void open_every_size(const char *cipher, const char *block_cipher)
@@ -24,7 +24,7 @@ static void open_every_size(const char *cipher, const char *block_cipher)
     ShortGcm *gcm = short_gcm_new(block_cipher, key.data);
     uint8_t opened[LONGEST_SHORT_GCM];
     for (size_t size = 1; size <= LONGEST_SHORT_GCM; size++) {
-        Bytes nonce = dice_bytes(GCM_NONCE_BYTES), header = dice_bytes(1 + size % 40),
+        Bytes nonce = dice_bytes(TLS_NONCE_BYTES), header = dice_bytes(1 + size % 40),
               plain = dice_bytes(size);
         Bytes sealed = seal(cipher, key, nonce, header, plain);
         assert_false(short_gcm_open(gcm, nonce.data, make_flipped(header, 0, 1), sealed, opened));
