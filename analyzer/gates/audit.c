@@ -208,6 +208,14 @@ static void collect(const Check *check, Score *score, Connection *connection, co
     }
 }
 
+static bool looks_at_each_message(const Audit *audit)
+{
+    FOR_EACH (check, audit->checks)
+        if (check->filter || check->kind == CHECK_SPRITE)
+            return true;
+    return false;
+}
+
 static void on_messages(void *context, Connection *connection, const Packet *packet,
                         const Message *messages, size_t count)
 {
@@ -219,14 +227,11 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
                .connection = connection,
                .packet = packet,
                .scratch = &audit->scratch};
-    bool looks_inside = false;
-    for (size_t i = 0; i < audit->checks.count; i++) {
-        Score *score = &watch->scores[i];
-        looks_inside |=
-            audit->checks.items[i].filter || audit->checks.items[i].kind == CHECK_SPRITE;
-        collect(&audit->checks.items[i], score, connection, packet, messages, count);
-    }
-    for (row.message = messages; looks_inside && row.message < messages + count; row.message++) {
+    for (size_t i = 0; i < audit->checks.count; i++)
+        collect(&audit->checks.items[i], &watch->scores[i], connection, packet, messages, count);
+    if (!looks_at_each_message(audit))
+        return;
+    for (row.message = messages; row.message < messages + count; row.message++) {
         row.label = labels_follow(connection, row.message);
         for (size_t i = 0; i < audit->checks.count; i++)
             check_message(&audit->checks.items[i], &watch->scores[i], &row);
@@ -449,7 +454,8 @@ Sink audit_sink(Audit *audit)
                   .packet = on_packet,
                   .messages = on_messages,
                   .map = on_map,
-                  .closed = on_closed};
+                  .closed = on_closed,
+                  .takes_runs = !looks_at_each_message(audit)};
 }
 
 void audit_conclude(Audit *audit, const InputOptions *input)

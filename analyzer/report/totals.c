@@ -1,7 +1,7 @@
 #include "analyzer/report/totals.h"
 
 #include "dissect/base/hash.h"
-#include "dissect/base/id_table.h"
+#include "dissect/base/id_groups.h"
 #include "dissect/base/ranking.h"
 #include "dissect/base/text.h"
 #include "dissect/records/protocol.h"
@@ -21,8 +21,8 @@ typedef struct {
 
 /* Both by sprite id. The first is read for every object, so its records are kept small. */
 typedef struct {
-    IdTable labels; /* of uint16_t: an index of `Totals.labels` */
-    IdTable early;  /* of Tally: objects that came before their sprite */
+    IdGroups labels; /* of uint16_t: an index of `Totals.labels` */
+    IdTable early;   /* of Tally: objects that came before their sprite */
 } Charges;
 
 _Static_assert(MOST_LABELS <= UINT16_MAX, "an index must fit a record");
@@ -43,7 +43,7 @@ void totals_init(Totals *totals)
 static void clear_charges(void *state)
 {
     Charges *charges = state;
-    id_table_clear(&charges->labels);
+    id_groups_clear(&charges->labels);
     id_table_clear(&charges->early);
 }
 
@@ -98,18 +98,30 @@ static void note_large(Totals *totals, const Connection *connection, const Packe
     totals->largest[at] = (LargeSprite){connection->id, packet->number, 1, message->size, sprite};
 }
 
+static void journal(Totals *totals, LabelCharge amount)
+{
+    LabelCharge *last =
+        totals->journal.count > totals->journal_start ? &LAST(totals->journal) : NULL;
+    if (!last || last->packet != amount.packet || last->label != amount.label) {
+        PUSH(totals->journal, amount);
+        return;
+    }
+    tally_add(&last->sprites, amount.sprites);
+    tally_add(&last->objects, amount.objects);
+}
+
 ALWAYS_INLINE void charge(Totals *totals, LabelCharge amount)
 {
     LabelCost *cost = &totals->labels.items[amount.label];
     tally_add(&cost->sprites, amount.sprites);
     tally_add(&cost->objects, amount.objects);
     if (totals->is_window)
-        PUSH(totals->journal, amount);
+        journal(totals, amount);
 }
 
 static uint16_t learn_label(Totals *totals, Charges *charges, const SpriteDefinition *sprite)
 {
-    uint16_t *label = id_table_obtain(&charges->labels, sprite->id, sizeof *label);
+    uint16_t *label = id_groups_obtain(&charges->labels, sprite->id, sizeof *label);
     return *label = (uint16_t)totals_label_index(totals, sprite->label);
 }
 
@@ -175,28 +187,41 @@ static bool costs_its_sprite(const Message *message)
     return message_places_object(message) || message->was_present;
 }
 
-ALWAYS_INLINE uint16_t label_of(const IdTable *labels, const Message *object)
+ALWAYS_INLINE uint16_t label_of(IdFinger *labels, uint16_t sprite)
 {
-    const uint16_t *label = id_table_find(labels, object->object.sprite, sizeof *label);
+    const uint16_t *label = id_finger_find(labels, sprite, sizeof *label);
     return label ? *label : LABEL_OF_UNDEFINED;
 }
 
-/* Charges the objects that come next and share a label, and returns the message after them. */
-static const Message *add_objects(Totals *totals, Charges *charges, const Packet *packet,
-                                  const Message *first, const Message *end)
+static void add_object(Totals *totals, Charges *charges, const Packet *packet, uint16_t sprite,
+                       uint64_t bytes)
 {
-    const IdTable labels = charges->labels; /* a copy stays in registers */
-    uint16_t label = label_of(&labels, first);
-
-    const Message *message = first + 1;
-    if (label != LABEL_OF_UNDEFINED && message_places_object(first))
-        while (message < end && message->type == first->type && label_of(&labels, message) == label)
-            message++;
-    Tally run = {(uint64_t)(message - first), messages_size(first, (size_t)(message - first))};
+    IdFinger labels = id_finger(&charges->labels);
+    uint16_t label = label_of(&labels, sprite);
+    Tally object = {1, bytes};
     if (label == LABEL_OF_UNDEFINED && !totals->is_window)
-        tally_add(id_table_obtain(&charges->early, first->object.sprite, sizeof run), run);
-    charge(totals, (LabelCharge){packet->number, label, .objects = run});
-    return message;
+        tally_add(id_table_obtain(&charges->early, sprite, sizeof object), object);
+    charge(totals, (LabelCharge){packet->number, label, .objects = object});
+}
+
+/* Neighbours that share a label are charged at once. */
+__attribute__((noinline)) static void add_run(Totals *totals, Charges *charges,
+                                              const Packet *packet, const Message *message)
+{
+    IdFinger labels = id_finger(&charges->labels);
+    ObjectRun run = message->run;
+    for (size_t first = 0, next, count = message_count(message); first < count; first = next) {
+        uint16_t sprite = object_run_sprite(run, first), label = label_of(&labels, sprite);
+        next = first + 1;
+        if (label == LABEL_OF_UNDEFINED) {
+            add_object(totals, charges, packet, sprite, run.object_bytes);
+            continue;
+        }
+        while (next < count && label_of(&labels, object_run_sprite(run, next)) == label)
+            next++;
+        Tally objects = {next - first, (next - first) * run.object_bytes};
+        charge(totals, (LabelCharge){packet->number, label, .objects = objects});
+    }
 }
 
 void totals_add_messages(Totals *totals, Connection *connection, const Packet *packet,
@@ -205,16 +230,15 @@ void totals_add_messages(Totals *totals, Connection *connection, const Packet *p
     if (packet->from != FROM_SERVER || !connection->protocol->has_sprites)
         return;
     Charges *charges = charges_of(totals, connection);
-    for (const Message *message = messages, *end = messages + count; message < end;) {
-        if (costs_its_sprite(message)) {
-            message = add_objects(totals, charges, packet, message, end);
-            continue;
-        }
-        if (message_defines_sprite(message)) {
+    for (const Message *message = messages; message < messages + count; message++) {
+        if (message->followers) {
+            add_run(totals, charges, packet, message);
+        } else if (costs_its_sprite(message)) {
+            add_object(totals, charges, packet, message->object.sprite, message->size);
+        } else if (message_defines_sprite(message)) {
             add_definition(totals, charges, packet, message);
             note_large(totals, connection, packet, message);
         }
-        message++;
     }
 }
 

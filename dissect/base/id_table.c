@@ -1,7 +1,7 @@
 #include "dissect/base/id_table.h"
 
 enum {
-    FIRST_SLOTS = 8,
+    FIRST_SLOTS = 4,
     MANY_SLOTS = 1024,
 };
 

@@ -31,7 +31,7 @@ ALWAYS_INLINE uint32_t id_table_home(const IdTable *table, uint16_t id)
 ALWAYS_INLINE uint32_t id_table_probe(const IdTable *table, uint16_t id)
 {
     uint32_t slot = id_table_home(table, id);
-    while (__builtin_expect(table->keys[slot] != id + 1U, 0) && table->keys[slot])
+    while (table->keys[slot] != id + 1U && table->keys[slot])
         slot = (slot + 2U * id + 1) & (table->slot_count - 1);
     return slot;
 }
@@ -41,8 +41,13 @@ ALWAYS_INLINE void *id_table_find(const IdTable *table, uint16_t id, size_t reco
 {
     if (!table->keys)
         return NULL;
-    uint32_t slot = id_table_probe(table, id);
-    return table->keys[slot] ? table->records + slot * record_size : NULL;
+    uint32_t slot = id_table_home(table, id);
+    if (__builtin_expect(table->keys[slot] != id + 1U, 0)) {
+        slot = id_table_probe(table, id);
+        if (!table->keys[slot])
+            return NULL;
+    }
+    return known_not_null(table->records + slot * record_size);
 }
 
 /* Adds a zeroed record for an id that has none. */

@@ -58,3 +58,11 @@ void *array_grow(void *items, size_t *capacity, size_t item_size) __attribute__(
 #define SORT(array, compare)                                                                 \
     ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) \
                        : (void)0)
+
+/* Tells the compiler, which then drops the caller's test. */
+ALWAYS_INLINE void *known_not_null(void *pointer)
+{
+    if (!pointer)
+        __builtin_unreachable();
+    return pointer;
+}

@@ -35,9 +35,13 @@ typedef struct {
     bool faulty;           /* it has an error */
     bool undecodable;      /* a sprite that is bad or unseen, or whose source is */
     bool was_present;      /* a deleted object existed, and `object.sprite` is its sprite */
+    /* For a sink that `takes_runs`: the objects after this one for which it stands too. They are in
+     * its `size`, and `run` is set in place of `object`. */
+    uint16_t followers;
     union {
         SpriteDefinition sprite;
         Object object;
+        ObjectRun run;
         Layer layer;
         /* Without an effect, these mean what the protocol says. */
         Bytes content;
@@ -75,6 +79,12 @@ static inline bool message_defines_sprite(const Message *message)
 static inline bool message_places_object(const Message *message)
 {
     return message->type->effect == EFFECT_PLACE_OBJECT;
+}
+
+/* Counts each object of a run. */
+static inline size_t message_count(const Message *message)
+{
+    return (size_t)message->followers + 1;
 }
 
 /* Of messages that follow each other in their packet. */

@@ -31,6 +31,17 @@ typedef struct {
     uint8_t layer;
 } Object;
 
+/* Objects that are placed one after another. Their sprites are read where they lie. */
+typedef struct {
+    const uint8_t *first_sprite;
+    size_t object_bytes;
+} ObjectRun;
+
+static inline uint16_t object_run_sprite(ObjectRun run, size_t index)
+{
+    return load_u16le(run.first_sprite + index * run.object_bytes);
+}
+
 typedef struct {
     uint8_t id, type, flags;
     uint16_t width, height;

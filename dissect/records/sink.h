@@ -11,7 +11,7 @@ typedef struct Sink Sink;
 struct Sink {
     void *context;
     void (*packet)(void *context, Connection *connection, const Packet *packet);
-    /* A run of consecutive messages. */
+    /* They follow each other in the packet. */
     void (*messages)(void *context, Connection *connection, const Packet *packet,
                      const Message *messages, size_t count);
     /* Of a message that has just been passed. */
@@ -27,6 +27,7 @@ struct Sink {
 
     const Sink *next;
     bool holds_findings; /* they go no further, unless it passes them on itself */
+    bool takes_runs; /* of an object it needs only the sprite, so one message may stand for many */
 };
 
 /* Links them in order and returns a copy of the first. The others must stay where they are. */
@@ -53,6 +54,13 @@ static inline void sink_messages(const Sink *sink, Connection *connection, const
     for (; sink; sink = sink->next)
         if (sink->messages)
             sink->messages(sink->context, connection, packet, messages, count);
+}
+
+static inline bool sink_takes_runs(const Sink *sink)
+{
+    while (sink && (sink->takes_runs || !sink->messages))
+        sink = sink->next;
+    return sink == NULL;
 }
 
 static inline bool sink_wants_payloads(const Sink *sink)

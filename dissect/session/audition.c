@@ -109,7 +109,7 @@ void audition_begin(Session *session)
     audition->connection = *session->connection;
     audition->connection.messages = (TypeTallies){0};
     audition->connection.names = (NameCosts){0};
-    audition->sink = (Sink){.context = audition, .messages = on_messages};
+    audition->sink = (Sink){.context = audition, .messages = on_messages, .takes_runs = true};
     audition->stand_in.connection = &audition->connection;
     audition->stand_in.sink = &audition->sink;
     session->hold = &hold;

@@ -334,7 +334,7 @@ void session_tally(Session *session, const Packet *packet, const Message *first,
     Connection *connection = session->connection;
     uint64_t bytes = messages_size(first, count);
     uint64_t sent = packet_sent_share(packet, bytes);
-    Cost cost = {count, bytes, sent, packet->init ? 0 : sent};
+    Cost cost = {count + first->followers, bytes, sent, packet->init ? 0 : sent};
     tallies_add(&connection->messages, first->type, cost);
     if (packet->name)
         cost_add(name_costs_obtain(&connection->names, packet->name), cost);

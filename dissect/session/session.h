@@ -56,7 +56,7 @@ void session_report_refusal(Session *session, Place place, const char *what);
 void session_message(Session *session, const Packet *packet, const Message *message);
 
 /* The same in two halves, for many at once. Those that are tallied together must be of one type,
- * and follow each other without a gap. */
+ * and follow each other without a gap. A run is tallied alone. */
 void session_tally(Session *session, const Packet *packet, const Message *first, size_t count);
 void session_pass_messages(Session *session, const Packet *packet, const Message *messages,
                            size_t count);

@@ -148,7 +148,8 @@ Sink report_sink(Report *report)
                   .payload = report->format == FORMAT_JSON ? NULL : on_payload,
                   .map = on_map,
                   .finding = on_finding,
-                  .closed = on_closed};
+                  .closed = on_closed,
+                  .takes_runs = true};
 }
 
 static void put_labels(JsonWriter *json, const Report *report)

@@ -56,7 +56,8 @@ Exit command_sprites(const Options *options)
                      .shows_all = !options->filter && !options->top && !options->group_by};
     InputOptions input = options->input;
     input.dissect.passes_inflated = state.shows_all;
-    bool read = read_input(&input, (Sink){.context = &state, .messages = on_messages}, &state.run);
+    Sink sink = {.context = &state, .messages = on_messages, .takes_runs = true};
+    bool read = read_input(&input, sink, &state.run);
     row_output_finish(output, read);
     if (read)
         warn_of_unshown(state.run);

@@ -1,6 +1,6 @@
 #include "dissect/protocols/sprite/parse.h"
 
-/* Everything here is inlined into two callers. In the one that passes no `fields`, the compiler
+/* Everything here is inlined into its callers. In those that pass no `fields`, the compiler
  * drops the tracing, so validation pays nothing for it. */
 typedef struct {
     Cursor cursor;
@@ -216,6 +216,7 @@ ALWAYS_INLINE FindingCode read_message(MessageParser *parser, size_t packet_size
     message->type = sprite_type(known ? code : SPRITE_UNKNOWN);
     message->offset = (uint32_t)(packet_size - left);
     message->faulty = message->undecodable = message->was_present = false;
+    message->followers = 0;
     explain(parser, parser->fields ? message->type->name : NULL);
     if (!known)
         return FINDING_SPRITE_UNKNOWN_TYPE;
@@ -224,65 +225,99 @@ ALWAYS_INLINE FindingCode read_message(MessageParser *parser, size_t packet_size
     return parser->cursor.overrun ? FINDING_SPRITE_TRUNCATED : fault;
 }
 
-/* Play is nearly all objects. Knowing their size, the compiler drops every check. Returns the place
- * for the next message. */
-ALWAYS_INLINE Message *read_objects(MessageParser *parser, size_t packet_size, Message *message,
-                                    size_t most)
+/* Play is nearly all objects. Knowing their size, the compiler drops every check. Returns how many
+ * came next. */
+ALWAYS_INLINE size_t read_objects(MessageParser *parser, size_t packet_size, Message *first,
+                                  size_t most)
 {
     const uint8_t *at = parser->cursor.at;
     size_t offset = packet_size - parser->cursor.left;
-    const Message *end = message + LESSER(most, parser->cursor.left / SPRITE_OBJECT_BYTES);
+    Message *message = first;
+    const Message *end = first + LESSER(most, parser->cursor.left / SPRITE_OBJECT_BYTES);
     for (; message < end && *at == SPRITE_DEFINE_OBJECT; message++, at += SPRITE_OBJECT_BYTES) {
         MessageParser whole = {{at, SPRITE_OBJECT_BYTES, false}, parser->fields, NULL};
         offset += SPRITE_OBJECT_BYTES;
         read_message(&whole, offset, DIALECT_V1, message);
     }
     cursor_skip(&parser->cursor, (size_t)(at - parser->cursor.at));
-    return message;
+    return (size_t)(message - first);
 }
 
-ALWAYS_INLINE size_t read_messages(SpriteReader *reader, Message *messages, size_t most,
-                                   Fields *fields, Shortfall *shortfall)
+/* Makes one message of the objects that come next, if there are two or more. Returns their number.
+ */
+ALWAYS_INLINE size_t read_run(MessageParser *parser, size_t packet_size, Message *run, size_t most)
 {
-    MessageParser parser = {cursor_of(bytes_skip(reader->packet, reader->offset)), fields,
-                            shortfall};
-    size_t size = reader->packet.size;
+    const uint8_t *start = parser->cursor.at, *at = start;
+    const uint8_t *end =
+        start + LESSER(most, parser->cursor.left / SPRITE_OBJECT_BYTES) * SPRITE_OBJECT_BYTES;
+    while (at < end && *at == SPRITE_DEFINE_OBJECT)
+        at += SPRITE_OBJECT_BYTES;
+    uint32_t size = (uint32_t)(at - start), count = size / SPRITE_OBJECT_BYTES;
+    if (count < 2)
+        return 0;
+    run->type = sprite_type(SPRITE_DEFINE_OBJECT);
+    run->offset = (uint32_t)(packet_size - parser->cursor.left);
+    run->size = size;
+    run->faulty = run->undecodable = run->was_present = false;
+    run->followers = (uint16_t)(count - 1);
+    run->run = (ObjectRun){start + SPRITE_OBJECT_SPRITE_AT, SPRITE_OBJECT_BYTES};
+    cursor_skip(&parser->cursor, size);
+    return count;
+}
+
+ALWAYS_INLINE size_t read_messages(SpriteReader *reader, MessageParser parser, Message *messages,
+                                   size_t most, bool makes_runs)
+{
+    parser.cursor = cursor_of(bytes_skip(reader->packet, reader->offset));
+    size_t size = reader->packet.size, left = most;
     Dialect dialect = reader->dialect;
-    Message *message = messages, *end = messages + most;
-    for (;; message++) {
-        if (dialect != DIALECT_CLIENT)
-            message = read_objects(&parser, size, message, (size_t)(end - message));
-        if (message == end || parser.cursor.left == 0)
+    Message *message = messages;
+    FindingCode fault = FINDING_NONE;
+    for (;; message++, left--) {
+        if (dialect != DIALECT_CLIENT) {
+            size_t objects = makes_runs ? read_run(&parser, size, message, left)
+                                        : read_objects(&parser, size, message, left);
+            message += makes_runs ? objects > 0 : objects;
+            left -= objects;
+        }
+        if (left == 0 || parser.cursor.left == 0)
             break;
-        FindingCode fault = read_message(&parser, size, dialect, message);
+        fault = read_message(&parser, size, dialect, message);
         if (fault != FINDING_NONE) {
             reader->fault = fault;
-            reader->offset = message->offset;
-            return (size_t)(message - messages);
+            break;
         }
     }
-    reader->offset = size - parser.cursor.left;
+    reader->offset = fault == FINDING_NONE ? size - parser.cursor.left : message->offset;
+    reader->count += most - left;
     return (size_t)(message - messages);
 }
 
 size_t sprite_read(SpriteReader *reader, Message *messages, size_t most)
 {
-    return read_messages(reader, messages, most, NULL, NULL);
+    return read_messages(reader, (MessageParser){0}, messages, most, false);
+}
+
+size_t sprite_read_runs(SpriteReader *reader, Message *messages, size_t most)
+{
+    assert(most <= UINT16_MAX);
+    return read_messages(reader, (MessageParser){0}, messages, most, true);
 }
 
 bool sprite_read_fields(SpriteReader *reader, Message *message, Fields *fields,
                         Shortfall *shortfall)
 {
     *message = (Message){0};
-    return read_messages(reader, message, 1, fields, shortfall) == 1;
+    return read_messages(reader, (MessageParser){.fields = fields, .shortfall = shortfall}, message,
+                         1, false) == 1;
 }
 
 bool sprite_frames(Bytes packet, Dialect dialect)
 {
     SpriteReader reader = sprite_reader(packet, dialect);
     Message batch[32];
-    for (size_t read = 0; read < SPRITE_TELLING_MESSAGES; read += COUNT_OF(batch))
-        if (sprite_read(&reader, batch, COUNT_OF(batch)) < COUNT_OF(batch))
-            break;
+    while (reader.count < SPRITE_TELLING_MESSAGES && reader.fault == FINDING_NONE &&
+           sprite_read_runs(&reader, batch, COUNT_OF(batch)))
+        continue;
     return reader.fault == FINDING_NONE;
 }

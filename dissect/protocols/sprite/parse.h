@@ -8,6 +8,10 @@
 
 enum {
 
+    /* Where in a define-object its numbers are. Its x, y and z follow the id. */
+    SPRITE_OBJECT_ID_AT = 1,
+    SPRITE_OBJECT_LAYER_AT = 9,
+    SPRITE_OBJECT_SPRITE_AT = 10,
     SPRITE_OBJECT_BYTES = 12,
     SPRITE_DEBUG_HEADER_BYTES = 5,
     SCREEN_SIDE = 128,
@@ -30,6 +34,7 @@ typedef struct {
     size_t offset; /* of the next message, or of the one that could not be framed */
     Dialect dialect;
     FindingCode fault; /* why it could not, or FINDING_NONE */
+    size_t count;      /* of the messages read so far, with each object of a run */
 } SpriteReader;
 
 static inline SpriteReader sprite_reader(Bytes packet, Dialect dialect)
@@ -47,6 +52,10 @@ static inline SpriteReader sprite_nested_reader(Bytes packet, const Message *deb
 
 /* Reads up to `most` messages. Fewer means the end of the packet, or a fault. */
 size_t sprite_read(SpriteReader *reader, Message *messages, size_t most);
+
+/* The same, but objects that follow each other make one message, a run. Each counts towards `most`,
+ * which is at most UINT16_MAX. */
+size_t sprite_read_runs(SpriteReader *reader, Message *messages, size_t most);
 
 /* Whether the packet is a whole run of messages, as far as its telling ones go. */
 bool sprite_frames(Bytes packet, Dialect dialect);

@@ -114,7 +114,7 @@ void pixel_checker_foresee(PixelChecker *checker, Bytes packet)
     SpriteReader reader = sprite_reader(packet, DIALECT_V1);
     uint64_t left = MOST_AHEAD_BYTES;
     Message batch[MOST_AHEAD];
-    for (size_t count; (count = sprite_read(&reader, batch, MOST_AHEAD));)
+    for (size_t count; (count = sprite_read_runs(&reader, batch, MOST_AHEAD));)
         for (size_t i = 0; i < count; i++)
             if (has_stream_to_check(&batch[i]))
                 left -= foresee_sprite(checker, &batch[i].sprite, left);

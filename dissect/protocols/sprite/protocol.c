@@ -8,7 +8,7 @@
 #include "dissect/protocols/sprite/state.h"
 
 enum {
-    /* Messages are parsed, checked and passed on in runs that stay in the first-level cache. */
+    /* Messages are parsed, checked and passed on in batches that stay in the first-level cache. */
     BATCH = 128,
     /* What a batch takes, in bytes that could be inflated meanwhile. */
     BATCH_COST = 8 * BATCH,
@@ -56,15 +56,14 @@ static InitRole init_role(Session *session, const Packet *packet)
     const SpriteTables *tables = &state_of(session)->tables;
     SpriteReader reader = sprite_reader(packet->bytes, dialect);
     IdTable counted = {0};
-    uint64_t new_sprite_bytes = 0, count = 0;
+    uint64_t new_sprite_bytes = 0;
     bool places = false, places_again = false, only_defines = true;
     for (Message message;
-         sprite_read(&reader, &message, 1) && (++count % BATCH || pay_for_batch(session));) {
+         sprite_read(&reader, &message, 1) && (reader.count % BATCH || pay_for_batch(session));) {
         only_defines &= message_defines_sprite(&message);
         if (message.type->code == SPRITE_DEFINE_OBJECT) {
             places = true;
-            places_again |=
-                id_table_find(&tables->objects, message.object.id, sizeof(KnownObject)) != NULL;
+            places_again |= object_was_placed(tables, message.object.id);
         } else if (message_defines_sprite(&message)) {
             const KnownSprite *known =
                 id_table_find(&tables->sprites, message.sprite.id, sizeof *known);
@@ -132,16 +131,18 @@ static void dissect(Session *session, const Packet *packet)
                        packet->bytes.size, PROXY_PACKET_BYTES);
     PacketCheck check = {session, packet, &state_of(session)->tables};
     Message batch[BATCH];
-    size_t count;
+    bool makes_runs = sink_takes_runs(session->sink);
+    size_t whole_batches = 0;
     do {
-        count = sprite_read(&reader, batch, BATCH);
+        size_t count = (makes_runs ? sprite_read_runs : sprite_read)(&reader, batch, BATCH);
         for (size_t first = 0, alike; first < count; first += alike) {
             alike = check_alike(&check, batch + first, batch + count);
             session_tally(session, packet, batch + first, alike);
         }
         session_pass_messages(session, packet, batch, count);
         drop_inflated(session);
-    } while (count == BATCH && may_read_on(session, packet, reader.offset));
+    } while (reader.count == ++whole_batches * BATCH &&
+             may_read_on(session, packet, reader.offset));
     if (reader.fault != FINDING_NONE)
         report_framing_fault(&check, reader);
 }
@@ -149,7 +150,7 @@ static void dissect(Session *session, const Packet *packet)
 static void clear_tables(SpriteTables *tables)
 {
     id_table_clear(&tables->sprites);
-    id_table_clear(&tables->objects);
+    id_groups_clear(&tables->objects);
     free(tables->perhaps_defined);
 }
 

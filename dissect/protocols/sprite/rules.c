@@ -1,4 +1,4 @@
-/* The rules for every Sprite message but the definitions of sprites. */
+/* The rules for every Sprite message but those that define sprites and objects. */
 #include "dissect/base/text.h"
 #include "dissect/protocols/sprite/state.h"
 
@@ -6,87 +6,6 @@ COLD static void report(const PacketCheck *check, Message *message, FindingCode 
 {
     message->faulty = true;
     session_report(check->session, code, place_in(check->packet, message->offset), "%s", why.text);
-}
-
-COLD static void report_unknown_layer(const PacketCheck *check, Message *message)
-{
-    const Object *object = &message->object;
-    const KnownSprite *sprite =
-        id_table_find(&check->tables->sprites, object->sprite, sizeof *sprite);
-    Place place = place_in(check->packet, message->offset);
-    place.sprite = object->sprite;
-    place.label = sprite ? bytes_of(sprite->label, sprite->label_size) : NO_BYTES;
-    message->faulty = true;
-    session_report(check->session, FINDING_SPRITE_UNKNOWN_LAYER, place,
-                   "object %u (sprite %u %s) is on layer %u, which was never defined", object->id,
-                   object->sprite, text_quote(place.label).text, object->layer);
-}
-
-/* Checks the objects that come next, and returns the message after them. */
-typedef struct {
-    uint64_t unchanged, rebuilt;
-} Repeats;
-
-ALWAYS_INLINE void record_object(KnownObject *known, const Object *object, uint32_t era,
-                                 Repeats *repeats)
-{
-    uint64_t place = (uint64_t)(uint16_t)object->x | (uint64_t)(uint16_t)object->y << 16 |
-                     (uint64_t)(uint16_t)object->z << 32 | (uint64_t)object->sprite << 48;
-    uint64_t stage = (uint64_t)era * LAYER_COUNT + object->layer;
-    /* Arithmetic in place of branches: whether an object moved cannot be predicted. */
-    uint64_t moved = known->place ^ place, advance = stage - known->stage;
-    repeats->unchanged += (moved | advance) == 0;
-    repeats->rebuilt += (moved | (advance ^ LAYER_COUNT)) == 0;
-    *known = (KnownObject){place, stage};
-}
-
-/* Takes known objects on known layers, which is nearly all of play. It calls nothing, so all that
- * it needs stays in registers. Returns the message after them. */
-__attribute__((noinline)) static Message *move_objects(const SpriteTables *tables, Message *message,
-                                                       const Message *end, Repeats *sum)
-{
-    const IdTable objects = tables->objects;
-    const MessageType *type = sprite_type(SPRITE_DEFINE_OBJECT);
-    uint32_t era = tables->era;
-    Repeats repeats = *sum;
-    for (KnownObject *known;
-         message < end && message->type == type && tables->layers[message->object.layer] &&
-         (known = id_table_find(&objects, message->object.id, sizeof *known));
-         message++)
-        record_object(known, &message->object, era, &repeats);
-    *sum = repeats;
-    return message;
-}
-
-/* Checks the objects that come next, and returns the message after them. */
-static Message *place_objects(const PacketCheck *check, Message *message, const Message *end)
-{
-    SpriteTables *tables = check->tables;
-    Repeats repeats = {0};
-    while ((message = move_objects(tables, message, end, &repeats)) < end &&
-           message->type == sprite_type(SPRITE_DEFINE_OBJECT)) {
-        const Object *object = &message->object;
-        if (!tables->layers[object->layer] && !tables->uncertain && !tables->debug &&
-            !check->packet->may_overtake)
-            report_unknown_layer(check, message);
-        record_object(id_table_obtain(&tables->objects, object->id, sizeof(KnownObject)), object,
-                      tables->era, &repeats);
-        message++;
-    }
-    Waste *waste = &check->session->connection->waste;
-    waste->unchanged_object_bytes += tables->debug ? 0 : repeats.unchanged * SPRITE_OBJECT_BYTES;
-    waste->rebuilt_object_bytes += tables->debug ? 0 : repeats.rebuilt * SPRITE_OBJECT_BYTES;
-    return message;
-}
-
-static void delete_object(SpriteTables *tables, Message *message)
-{
-    KnownObject *known = id_table_find(&tables->objects, message->object.id, sizeof *known);
-    if (!known || known->stage / LAYER_COUNT != tables->era)
-        return;
-    known->stage = 0;
-    message->was_present = true;
-    message->object.sprite = (uint16_t)(known->place >> 48);
 }
 
 static void check_layer(const PacketCheck *check, Message *message)
@@ -169,12 +88,15 @@ static void check_other(const PacketCheck *check, Message *message, const Messag
 
 size_t check_alike(const PacketCheck *check, Message *first, const Message *end)
 {
-    if (first->type == sprite_type(SPRITE_DEFINE_OBJECT))
-        return (size_t)(place_objects(check, first, end) - first);
-    Message *message = first;
-    for (; message < end && message->type == first->type; message++)
-        check_other(check, message, end);
-    return (size_t)(message - first);
+    size_t count = 1;
+    while (first + count < end && first[count].type == first->type)
+        count++;
+    if (message_places_object(first))
+        check_objects(check, first, count);
+    else
+        for (size_t i = 0; i < count; i++)
+            check_other(check, first + i, end);
+    return count;
 }
 
 /* One fault is to give one finding, so whatever the unread bytes could have defined is not missed

@@ -1,7 +1,7 @@
-/* What a Sprite connection has defined so far. Private to dissect/sprite/. */
+/* What a Sprite connection has defined so far. Private to this folder. */
 #pragma once
 
-#include "dissect/base/id_table.h"
+#include "dissect/base/id_groups.h"
 #include "dissect/protocols/sprite/parse.h"
 #include "dissect/session/session.h"
 
@@ -27,16 +27,20 @@ typedef struct {
 
 /* Clear Objects only counts up `SpriteTables.era`, so it costs nothing however many there are. */
 typedef struct {
-    uint64_t place; /* x, y, z and sprite */
-    uint64_t stage; /* the era in which it was placed, and below it the layer; 0 once deleted */
+    uint64_t place; /* its id, x, y and z, as they were sent */
+    uint32_t look;  /* the last four bytes, which end in its layer and sprite */
+    uint32_t era;   /* in which it was placed */
 } KnownObject;
 
 enum {
-    FIRST_ERA = 2,
+    ERA_OF_UNKNOWN,
+    ERA_OF_DELETED,
+    FIRST_ERA = 3, /* so that the one before it is neither of those */
 };
 
 typedef struct {
-    IdTable sprites, objects;
+    IdTable sprites;
+    IdGroups objects;
     uint8_t
         *perhaps_defined; /* a bit for each id that bytes past a fault may have defined; or NULL */
     bool layers[LAYER_COUNT];
@@ -71,6 +75,13 @@ static inline bool is_perhaps_defined(const SpriteTables *tables, uint16_t id)
 {
     return tables->perhaps_defined && tables->perhaps_defined[id / 8] >> id % 8 & 1;
 }
+
+/* Validates and records objects that follow each other, or one run. */
+void check_objects(const PacketCheck *check, Message *first, size_t count);
+void delete_object(SpriteTables *tables, Message *message);
+
+/* Even if it has been deleted since. */
+bool object_was_placed(const SpriteTables *tables, uint16_t id);
 
 /* Validates a sprite definition and records it. */
 void check_definition(const PacketCheck *check, Message *message, const Message *end);
