@@ -205,8 +205,8 @@ static void add_object(Totals *totals, Charges *charges, const Packet *packet, u
 }
 
 /* Neighbours that share a label are charged at once. */
-__attribute__((noinline)) static void add_run(Totals *totals, Charges *charges,
-                                              const Packet *packet, const Message *message)
+OUT_OF_LINE static void add_run(Totals *totals, Charges *charges, const Packet *packet,
+                                const Message *message)
 {
     IdFinger labels = id_finger(&charges->labels);
     ObjectRun run = message->run;

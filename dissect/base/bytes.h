@@ -18,6 +18,8 @@
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define COLD __attribute__((cold, noinline))
+/* Keeps a loop's registers to itself, or a short and frequent path free of a long one's set-up. */
+#define OUT_OF_LINE __attribute__((noinline))
 
 typedef struct {
     const uint8_t *data;

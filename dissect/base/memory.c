@@ -54,6 +54,7 @@ void memory_copy_past_cache(uint8_t *to, Bytes bytes)
 {
     size_t done = 0;
 #ifdef __SSE2__
+#pragma GCC unroll 4
     for (; done + sizeof(__m128i) <= bytes.size; done += sizeof(__m128i))
         _mm_stream_si128((__m128i *)(to + done),
                          _mm_loadu_si128((const __m128i *)(bytes.data + done)));

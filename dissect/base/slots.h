@@ -21,16 +21,20 @@ typedef ARRAY(Slot) Slots;
 void *slots_add(Slots *slots, const void *owner, const SlotType *type)
     __attribute__((returns_nonnull));
 
+/* NULL if the owner has none yet. */
+static inline void *slots_find(const Slots *slots, const void *owner)
+{
+    FOR_EACH (slot, *slots)
+        if (slot->owner == owner)
+            return known_not_null(slot->state);
+    return NULL;
+}
+
 /* The owner's state, which is zeroed at first and never moves. An owner has one type of state. */
 static inline void *slots_obtain(Slots *slots, const void *owner, const SlotType *type)
 {
-    FOR_EACH (slot, *slots) {
-        if (slot->owner == owner) {
-            assert(slot->type == type);
-            return slot->state;
-        }
-    }
-    return slots_add(slots, owner, type);
+    void *state = slots_find(slots, owner);
+    return state ? state : slots_add(slots, owner, type);
 }
 
 /* Frees every state, the oldest first, and any that is asked for meanwhile. */

@@ -44,16 +44,21 @@ struct CaptureFile {
     ARRAY(InterfaceDescription) interfaces;
 };
 
-static bool is_pcap_magic(uint32_t magic)
+ALWAYS_INLINE bool is_pcap_magic(uint32_t magic)
 {
     return magic == PCAP_MICROSECONDS || magic == PCAP_NANOSECONDS;
 }
 
+ALWAYS_INLINE bool starts_with_magic(Bytes bytes)
+{
+    return bytes.size >= 4 &&
+           (is_pcap_magic(load_u32le(bytes.data)) || is_pcap_magic(load_u32be(bytes.data)) ||
+            load_u32le(bytes.data) == PCAPNG_SECTION);
+}
+
 bool capture_file_probe(Bytes head)
 {
-    return head.size >= 4 &&
-           (is_pcap_magic(load_u32le(head.data)) || is_pcap_magic(load_u32be(head.data)) ||
-            load_u32le(head.data) == PCAPNG_SECTION);
+    return starts_with_magic(head);
 }
 
 CaptureFile *capture_file_new(Dissector *dissector)
@@ -119,16 +124,17 @@ static size_t read_pcap_header(CaptureFile *file, Cursor cursor)
 
 static size_t read_pcap_record(CaptureFile *file, Cursor cursor)
 {
+    if (cursor.left < PCAP_RECORD_BYTES)
+        return 0;
     uint32_t seconds = u32(file, &cursor), ticks = u32(file, &cursor);
     uint32_t size = u32(file, &cursor), full_size = u32(file, &cursor);
-    if (!cursor.overrun && size > LIMIT_RECORD_BYTES)
+    if (size > LIMIT_RECORD_BYTES)
         return give_up(file, phrase("a record claims %" PRIu32 " bytes, over the limit of %d", size,
                                     LIMIT_RECORD_BYTES));
-    Bytes bytes = cursor_bytes(&cursor, size);
-    if (cursor.overrun)
+    if (size > cursor.left)
         return 0;
     file->last_time = time_of(file->interfaces.items, seconds, ticks);
-    deliver(file, file->interfaces.items, bytes, full_size, false);
+    deliver(file, file->interfaces.items, cursor_bytes(&cursor, size), full_size, false);
     return PCAP_RECORD_BYTES + size;
 }
 
@@ -253,10 +259,10 @@ static bool is_record_after_all(const CaptureFile *file, Bytes bytes)
 }
 
 /* A header may come at any record boundary, as it does after `cat a.pcap b.pcap`. */
-static size_t read_record(CaptureFile *file, Bytes bytes)
+ALWAYS_INLINE size_t read_record(CaptureFile *file, Bytes bytes)
 {
     Cursor cursor = cursor_of(bytes);
-    if (capture_file_probe(bytes) && !is_record_after_all(file, bytes))
+    if (starts_with_magic(bytes) && !is_record_after_all(file, bytes))
         return load_u32le(bytes.data) == PCAPNG_SECTION ? read_block(file, cursor)
                                                         : read_pcap_header(file, cursor);
     if (!file->has_header)
@@ -267,12 +273,12 @@ static size_t read_record(CaptureFile *file, Bytes bytes)
 static size_t read_records(void *context, Bytes bytes)
 {
     CaptureFile *file = context;
-    size_t used = 0, size;
-    while (!file->damaged && (size = read_record(file, bytes_skip(bytes, used)))) {
-        used += size;
+    Bytes rest = bytes;
+    for (size_t size; !file->damaged && (size = read_record(file, rest));) {
+        rest = bytes_of(rest.data + size, rest.size - size);
         file->offset += size;
     }
-    return file->damaged ? bytes.size : used;
+    return file->damaged ? bytes.size : bytes.size - rest.size;
 }
 
 bool capture_file_feed(CaptureFile *file, Bytes piece)

@@ -19,11 +19,13 @@ enum {
 
 typedef struct Flow {
     SocketPair key;
+    bool waiting, has_data;
+    bool is_steady; /* the segments that TCP expects may take a shortcut */
+    TAILQ_ENTRY(Flow) by_use;
     Tcp tcp;
     Nanos deadline;
-    bool waiting, has_data;
     Echoes *echoes; /* NULL unless it is seen on both sides of a NAT */
-    TAILQ_ENTRY(Flow) by_use, by_deadline;
+    TAILQ_ENTRY(Flow) by_deadline;
 } Flow;
 
 TAILQ_HEAD(FlowList, Flow);
@@ -123,6 +125,7 @@ static Flow *open_flow(Flows *flows, const SocketPair *key, Stamp stamp)
 
 static void update(Flows *flows, Flow *flow, Nanos now)
 {
+    flow->is_steady = flow->has_data && !flow->echoes && tcp_is_steady(&flow->tcp);
     if (tcp_is_finished(&flow->tcp)) {
         close_flow(flows, flow);
     } else if (!tcp_is_waiting(&flow->tcp)) {
@@ -135,9 +138,15 @@ static void update(Flows *flows, Flow *flow, Nanos now)
     }
 }
 
+ALWAYS_INLINE Flow *first_overdue(const Flows *flows, Nanos now)
+{
+    Flow *flow = TAILQ_FIRST(&flows->by_deadline);
+    return flow && flow->deadline <= now ? flow : NULL;
+}
+
 static void expire(Flows *flows, Nanos now)
 {
-    for (Flow *flow; (flow = TAILQ_FIRST(&flows->by_deadline)) && flow->deadline <= now;) {
+    for (Flow *flow; (flow = first_overdue(flows, now));) {
         stop_waiting(flows, flow);
         if (flow->tcp.reset) {
             close_flow(flows, flow);
@@ -163,13 +172,18 @@ static bool starts_another(const Flow *flow, Side side, const Segment *segment)
            (flow->tcp.reset && segment_is_first_syn(segment));
 }
 
+ALWAYS_INLINE bool is_between(const Flow *flow, Side side, const Segment *segment)
+{
+    return socket_equal(&flow->key.sockets[side], &segment->source) &&
+           socket_equal(&flow->key.sockets[!side], &segment->destination);
+}
+
 /* The open connection that a segment belongs to, or NULL. */
 static Flow *find_flow(Flows *flows, const Segment *segment)
 {
     Side side = segment_side(segment);
     Flow **recent = recent_slot(flows, &segment->source, &segment->destination), *flow = *recent;
-    if (!flow || !socket_equal(&flow->key.sockets[side], &segment->source) ||
-        !socket_equal(&flow->key.sockets[!side], &segment->destination)) {
+    if (!flow || !is_between(flow, side, segment)) {
         SocketPair key;
         socket_pair_of(segment, &key);
         const FlowEntry *entry = table_find(&flows->entries, &key);
@@ -206,6 +220,12 @@ COLD static void report_two_sights(Flow *flow, Stamp stamp)
     session_miss(inlet_session(inlet), CAUSE_GAP);
 }
 
+ALWAYS_INLINE void note_use(Flows *flows, Flow *flow)
+{
+    TAILQ_REMOVE(&flows->by_use, flow, by_use);
+    TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
+}
+
 static void add_to_flow(Flows *flows, Flow *flow, const Segment *segment)
 {
     if (!flow->has_data && segment_data_size(segment)) {
@@ -214,8 +234,7 @@ static void add_to_flow(Flows *flows, Flow *flow, const Segment *segment)
     }
     if (flow->echoes && !echoes_agree(flow->echoes, segment))
         report_two_sights(flow, segment->stamp);
-    TAILQ_REMOVE(&flows->by_use, flow, by_use);
-    TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
+    note_use(flows, flow);
     tcp_add(&flow->tcp, segment_side(segment), segment);
     update(flows, flow, segment->stamp.time);
 }
@@ -240,7 +259,7 @@ static void add_unsettled(Flows *flows, Flow *empty, Segment segment)
     }
 }
 
-void flows_add(Flows *flows, const Segment *segment)
+OUT_OF_LINE static void add_unexpected(Flows *flows, const Segment *segment)
 {
     expire(flows, segment->stamp.time);
     Flow *flow = find_flow(flows, segment);
@@ -248,6 +267,19 @@ void flows_add(Flows *flows, const Segment *segment)
         add_to_flow(flows, flow, segment);
     else
         add_unsettled(flows, flow, *segment);
+}
+
+void flows_add(Flows *flows, const Segment *segment)
+{
+    Side side = segment_side(segment);
+    Flow *flow = *recent_slot(flows, &segment->source, &segment->destination);
+    if (!flow || !flow->is_steady || !is_between(flow, side, segment) ||
+        !tcp_expects(&flow->tcp, side, segment) || first_overdue(flows, segment->stamp.time)) {
+        add_unexpected(flows, segment);
+        return;
+    }
+    note_use(flows, flow);
+    tcp_add_expected(&flow->tcp, side, segment);
 }
 
 void flows_tick(Flows *flows, Nanos now)

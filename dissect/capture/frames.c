@@ -3,6 +3,7 @@
 #include "dissect/base/limits.h"
 #include "dissect/capture/flows.h"
 #include "dissect/capture/fragments.h"
+#include "dissect/capture/ip_headers.h"
 #include "dissect/capture/link.h"
 #include "dissect/capture/quic_flows.h"
 #include "dissect/capture/tunnel.h"
@@ -23,13 +24,19 @@ static void clear_capture(void *state)
     fragments_free(capture->fragments);
 }
 
-static Capture *capture_of(Dissector *dissector)
+static const SlotType capture_slot = {sizeof(Capture), clear_capture};
+
+COLD static Capture *add_capture(Dissector *dissector)
 {
-    static const SlotType type = {sizeof(Capture), clear_capture};
-    Capture *capture = slots_obtain(&dissector->transport_states, &type, &type);
-    if (!capture->flows)
-        *capture = (Capture){flows_new(dissector), quic_flows_new(dissector), fragments_new()};
+    Capture *capture = slots_obtain(&dissector->transport_states, &capture_slot, &capture_slot);
+    *capture = (Capture){flows_new(dissector), quic_flows_new(dissector), fragments_new()};
     return capture;
+}
+
+ALWAYS_INLINE Capture *capture_of(Dissector *dissector)
+{
+    Capture *capture = slots_find(&dissector->transport_states, &capture_slot);
+    return capture ? capture : add_capture(dissector);
 }
 
 void capture_segment(Dissector *dissector, const Segment *segment)
@@ -100,15 +107,44 @@ static void read_datagram(Dissector *dissector, const Frame *frame, Datagram *da
     dissector_miss(dissector, CAUSE_LIMIT, frame->bytes.size);
 }
 
+OUT_OF_LINE static void read_frame(Dissector *dissector, const Frame *frame)
+{
+    Datagram datagram;
+    Found found = link_read(frame, &datagram);
+    if (found == FOUND_DATAGRAM)
+        read_datagram(dissector, frame, &datagram);
+    else
+        skip_frame(dissector, frame, found);
+}
+
+/* A shortcut for a frame that was captured whole, and holds nothing but IP and TCP. */
+ALWAYS_INLINE bool read_plain_segment(const Frame *frame, Segment *segment)
+{
+    Cursor cursor = cursor_of(frame->bytes);
+    uint16_t type;
+    if (frame->full_size > frame->bytes.size ||
+        !link_skip_header(frame->link_type, &cursor, &type) || !ether_type_is_ip(type))
+        return false;
+    Datagram datagram;
+    unsigned version = ip_version(cursor_rest(&cursor));
+    if (version == 4)
+        return datagram_read_ipv4(cursor, 0, &datagram) && !datagram.is_fragment &&
+               segment_decode(&datagram, frame->stamp, segment);
+    return version == 6 && datagram_read_ipv6(cursor, 0, &datagram) &&
+           segment_decode(&datagram, frame->stamp, segment);
+}
+
 static void follow_clock(Dissector *dissector, const Frame *frame)
 {
     /* Frames of several interfaces are out of order by less. */
     bool has_stepped = frame->stamp.time < dissector->now.time - SECOND;
     bool untimed = frame->untimed || frame->stamp.time == 0;
-    dissector_advance(dissector, frame->stamp);
-    if (!has_stepped && untimed == dissector->untimed)
+    if (dissector->started && !has_stepped && untimed == dissector->untimed) {
+        dissector->now = frame->stamp;
         return;
+    }
     dissector_settle(dissector);
+    dissector_advance(dissector, frame->stamp);
     dissector->clock_steps += has_stepped;
     dissector->untimed = untimed;
 }
@@ -119,12 +155,11 @@ void capture_frame(Dissector *dissector, const Frame *frame)
     const FrameFilter *filter = &dissector->options.frames;
     if (filter->admits && !filter->admits(filter->context, frame))
         return;
-    Datagram datagram;
-    Found found = link_read(frame, &datagram);
-    if (found == FOUND_DATAGRAM)
-        read_datagram(dissector, frame, &datagram);
+    Segment segment;
+    if (read_plain_segment(frame, &segment))
+        flows_add(capture_of(dissector)->flows, &segment);
     else
-        skip_frame(dissector, frame, found);
+        read_frame(dissector, frame);
 }
 
 void capture_tick(Dissector *dissector, Nanos now)

@@ -33,8 +33,6 @@ Found datagram_read(Bytes bytes, size_t snapped, Datagram *datagram);
 /* Moves past IPv6 extension headers, or stops after that of a fragment. False if they are cut. */
 bool datagram_skip_extensions(Datagram *datagram);
 
-bool segment_decode(const Datagram *datagram, Stamp stamp, Segment *segment);
-
 typedef struct {
     Socket source, destination;
     Bytes payload;

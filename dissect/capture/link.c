@@ -1,14 +1,8 @@
 #include "dissect/capture/link.h"
 
 enum {
-    /* Other numbers for raw IP. */
-    LINK_RAW_BSD = 12,
-    LINK_RAW_OPENBSD = 14,
-    LINK_IPV4 = 228,
-    LINK_IPV6 = 229,
-
     ETHER_NO_IP = 0,
-    ETHER_IPV6 = 0x86dd,
+
     ETHER_VLAN = 0x8100,
     ETHER_OUTER_VLAN = 0x88a8,
     ETHER_OLD_OUTER_VLAN = 0x9100,
@@ -19,12 +13,6 @@ enum {
     PPP_IPV6 = 0x57,
     MPLS_BOTTOM = 0x100,
 };
-
-static uint16_t type_after(Cursor *cursor, size_t skipped)
-{
-    cursor_skip(cursor, skipped);
-    return cursor_u16be(cursor);
-}
 
 /* RFC 2516. An odd first byte is the whole of a compressed protocol number (RFC 1661, 6.5). */
 static uint16_t type_in_pppoe(Cursor *cursor)
@@ -52,11 +40,11 @@ static uint16_t inner_type(uint16_t type, Cursor *cursor)
 {
     switch (type) {
     case ETHER_BRIDGED:
-        return type_after(cursor, 12);
+        return ether_type_after(cursor, 12);
     case ETHER_VLAN:
     case ETHER_OUTER_VLAN:
     case ETHER_OLD_OUTER_VLAN:
-        return type_after(cursor, 2);
+        return ether_type_after(cursor, 2);
     case ETHER_PPPOE:
         return type_in_pppoe(cursor);
     case ETHER_MPLS:
@@ -67,14 +55,9 @@ static uint16_t inner_type(uint16_t type, Cursor *cursor)
     }
 }
 
-ALWAYS_INLINE bool is_ip(uint16_t ether_type)
-{
-    return ether_type == ETHER_IPV4 || ether_type == ETHER_IPV6;
-}
-
 Found link_read_payload(uint16_t ether_type, Cursor cursor, size_t snapped, Datagram *datagram)
 {
-    while (!is_ip(ether_type) && ether_type != ETHER_NO_IP)
+    while (!ether_type_is_ip(ether_type) && ether_type != ETHER_NO_IP)
         ether_type = inner_type(ether_type, &cursor);
     if (cursor.overrun && snapped)
         return FOUND_CUT;
@@ -86,33 +69,12 @@ Found link_read_payload(uint16_t ether_type, Cursor cursor, size_t snapped, Data
 Found link_read(const Frame *frame, Datagram *datagram)
 {
     Cursor cursor = cursor_of(frame->bytes);
-    uint16_t type = ETHER_IPV4; /* either version, which the header tells */
-    switch (frame->link_type) {
-    case LINK_ETHERNET:
-        type = type_after(&cursor, 12);
-        break;
-    case LINK_SLL:
-        type = type_after(&cursor, 14);
-        break;
-    case LINK_SLL2:
-        type = cursor_u16be(&cursor);
-        cursor_skip(&cursor, 18);
-        break;
-    case LINK_NULL:
-    case LINK_LOOP:
-        cursor_skip(&cursor, LOOPBACK_HEADER_BYTES); /* each system has its own number for IPv6 */
-        break;
-    case LINK_RAW:
-    case LINK_RAW_BSD:
-    case LINK_RAW_OPENBSD:
-    case LINK_IPV4:
-    case LINK_IPV6:
-        break;
-    default:
+    uint16_t type;
+    if (!link_skip_header(frame->link_type, &cursor, &type))
         return FOUND_UNKNOWN_LINK;
-    }
     size_t snapped = frame->full_size - LESSER(frame->full_size, frame->bytes.size);
-    if (is_ip(type) && !cursor.overrun) /* spares most frames a slow copy of the cursor */
+    if (ether_type_is_ip(type) &&
+        !cursor.overrun) /* spares most frames a slow copy of the cursor */
         return datagram_read(cursor_rest(&cursor), snapped, datagram);
     return link_read_payload(type, (Cursor){cursor.at, cursor.left, cursor.overrun}, snapped,
                              datagram);

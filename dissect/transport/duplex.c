@@ -190,7 +190,13 @@ static bool recognise(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
     return true;
 }
 
-static void read_new(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
+OUT_OF_LINE static void search(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
+{
+    if (!recognise(duplex, side, bytes, stamp))
+        hunt_in(duplex, side, bytes, stamp);
+}
+
+OUT_OF_LINE static void read_new(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
 {
     Lane *lane = &duplex->lanes[side];
     if (lane->head.size) {
@@ -228,7 +234,7 @@ static void enter_tunnel(Duplex *duplex, Stamp stamp)
     enter_both(duplex, too_deep ? LANE_IGNORED : LANE_NEW);
 }
 
-static void read_http(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
+OUT_OF_LINE static void read_http(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
 {
     Upgrade upgrade;
     HttpResult result =
@@ -266,8 +272,7 @@ static void read_plain(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
         read_new(duplex, side, bytes, stamp);
         break;
     case LANE_SEARCHING:
-        if (!recognise(duplex, side, bytes, stamp))
-            hunt_in(duplex, side, bytes, stamp);
+        search(duplex, side, bytes, stamp);
         break;
     case LANE_IGNORED:
         break;

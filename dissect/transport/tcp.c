@@ -275,6 +275,16 @@ bool tcp_is_waiting(const Tcp *tcp)
            !has_reached(&halves[1], halves[1].acknowledged);
 }
 
+static bool is_flowing(const TcpHalf *half)
+{
+    return half->placed && !half->fin && !first_held(half);
+}
+
+bool tcp_is_steady(const Tcp *tcp)
+{
+    return is_flowing(&tcp->halves[0]) && is_flowing(&tcp->halves[1]) && !tcp_is_waiting(tcp);
+}
+
 void tcp_begin_wait(Tcp *tcp)
 {
     for (Side side = 0; side < 2; side++)

@@ -36,6 +36,27 @@ typedef struct {
 
 void tcp_add(Tcp *tcp, Side side, const Segment *segment);
 
+/* Header prediction, after Van Jacobson. While a connection is steady, which only the other calls
+ * here can change, an expected segment may go to tcp_add_expected() and needs no other call. */
+bool tcp_is_steady(const Tcp *tcp);
+
+static inline bool tcp_expects(const Tcp *tcp, Side side, const Segment *segment)
+{
+    return (segment->flags & (TCP_FIN | TCP_SYN | TCP_RST | TCP_ACK)) == TCP_ACK &&
+           !segment->missing && segment->sequence == (uint32_t)tcp->halves[side].next &&
+           (uint32_t)tcp->halves[!side].next - segment->acknowledged <= INT32_MAX;
+}
+
+/* What it acknowledges has been delivered, so that need not be noted. */
+static inline void tcp_add_expected(Tcp *tcp, Side side, const Segment *segment)
+{
+    TcpHalf *half = &tcp->halves[side];
+    half->next += segment->payload.size;
+    half->sent_end = GREATER(half->sent_end, half->next);
+    if (segment->payload.size)
+        duplex_data(&tcp->duplex, side, segment->payload, segment->stamp);
+}
+
 /* Whether the segment starts another connection between the same two sockets. */
 bool tcp_is_stranger(const Tcp *tcp, Side side, const Segment *segment);
 

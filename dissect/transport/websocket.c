@@ -20,23 +20,24 @@ typedef struct {
     Inlet *inlet;
     Direction from;
     bool may_deflate, no_takeover, is_unwanted;
+    bool in_frame, in_packet, after_fault;
+    Boundary boundary;
+    unsigned unproven_frames;
 
-    uint8_t header[FRAME_LONGEST_HEADER]; /* one that spans pieces */
     size_t header_size;
+    uint8_t header[FRAME_LONGEST_HEADER]; /* one that spans pieces */
     FrameHeader frame;
     uint64_t left; /* of its payload */
-    bool in_frame, frame_ignored, frame_has_gap, after_fault;
+    bool frame_ignored, frame_has_gap;
     Buffer control;
     WaitingPings pings, *others_pings;
 
-    bool in_packet, text, compressed, damaged;
+    bool text, compressed, damaged;
     uint64_t packet_size, wire_bytes;
     Buffer packet, inflated;
-    Boundary boundary;
 
     Decoder *inflater;
     bool context_lost;
-    unsigned unproven_frames;
     bool told_of_mask;
 } FrameReader;
 
@@ -332,9 +333,8 @@ static void fall_out_of_step(FrameReader *half)
     buffer_reset(&half->packet);
 }
 
-bool websocket_feed(WebSocket *websocket, Direction from, Bytes bytes, Stamp stamp)
+OUT_OF_LINE static bool read_frames(FrameReader *half, Bytes bytes, Stamp stamp)
 {
-    FrameReader *half = &websocket->halves[from];
     while (bytes.size) {
         if (!half->in_frame) {
             if (!read_header(half, &bytes))
@@ -349,6 +349,43 @@ bool websocket_feed(WebSocket *websocket, Direction from, Bytes bytes, Stamp sta
         read_payload(half, piece, stamp);
     }
     return true;
+}
+
+/* Nothing is unfinished, and nothing in doubt. */
+static bool is_at_rest(const FrameReader *half)
+{
+    return half->from == FROM_SERVER && !half->is_unwanted && !half->in_frame && !half->in_packet &&
+           !half->header_size && !half->after_fault && !half->unproven_frames &&
+           half->boundary == BOUNDARY_KNOWN;
+}
+
+/* A shortcut for most of what a server sends: a whole binary packet in one sound frame, with
+ * nothing to undo. It leaves the reader at rest. */
+static bool pass_plain_packet(const FrameReader *half, Bytes *bytes, Stamp stamp)
+{
+    FrameHeader frame;
+    if (!frame_header_read(*bytes, &frame) || frame.opcode != OPCODE_BINARY || !frame.final ||
+        frame.masked || frame_header_fault(&frame, false, false) != FINDING_NONE ||
+        frame.length > LESSER(bytes->size - frame.header_size, LIMIT_PAYLOAD_BYTES))
+        return false;
+    size_t size = frame.header_size + (size_t)frame.length;
+    inlet_packet(half->inlet, bytes_of(bytes->data + frame.header_size, (size_t)frame.length),
+                 (Arrival){.stamp = stamp,
+                           .wire_bytes = size,
+                           .sent_bytes = (uint32_t)frame.length,
+                           .from = FROM_SERVER,
+                           .boundary = BOUNDARY_KNOWN});
+    *bytes = bytes_skip(*bytes, size);
+    return true;
+}
+
+bool websocket_feed(WebSocket *websocket, Direction from, Bytes bytes, Stamp stamp)
+{
+    FrameReader *half = &websocket->halves[from];
+    if (is_at_rest(half))
+        while (bytes.size && pass_plain_packet(half, &bytes, stamp))
+            continue;
+    return bytes.size == 0 || read_frames(half, bytes, stamp);
 }
 
 bool websocket_skip(WebSocket *websocket, Direction from, uint64_t size)

@@ -80,19 +80,22 @@ void websocket_channel_resume(WebSocketChannel *channel, Direction from, const H
     hunt_free(hunt);
 }
 
+OUT_OF_LINE static void hunt_in(ChannelSide *side, Bytes bytes, Stamp stamp)
+{
+    if (!side->hunt)
+        side->hunt = hunt_new(websocket_may_deflate(side->channel->frames));
+    HuntResult found;
+    if (hunt_feed(side->hunt, bytes, stamp, true, &found))
+        websocket_channel_resume(side->channel, side->from, &found);
+}
+
 void websocket_channel_feed(WebSocketChannel *channel, Direction from, Bytes bytes, Stamp stamp)
 {
     ChannelSide *side = &channel->sides[from];
-    if (side->in_step) {
-        if (!websocket_feed(channel->frames, from, bytes, stamp))
-            lose_place(side);
-        return;
-    }
-    if (!side->hunt)
-        side->hunt = hunt_new(websocket_may_deflate(channel->frames));
-    HuntResult found;
-    if (hunt_feed(side->hunt, bytes, stamp, true, &found))
-        websocket_channel_resume(channel, from, &found);
+    if (!side->in_step)
+        hunt_in(side, bytes, stamp);
+    else if (!websocket_feed(channel->frames, from, bytes, stamp))
+        lose_place(side);
 }
 
 void websocket_channel_conclude(WebSocketChannel *channel, Direction from)

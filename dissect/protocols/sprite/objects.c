@@ -45,8 +45,8 @@ ALWAYS_INLINE void record_object(KnownObject *known, const uint8_t *object, uint
 
 /* Takes known objects on known layers, which is nearly all of play. It calls nothing, so all that
  * it needs stays in registers. Returns where it stopped. */
-__attribute__((noinline)) static const uint8_t *
-move_objects(const SpriteTables *tables, const uint8_t *object, const uint8_t *end, Repeats *sum)
+OUT_OF_LINE static const uint8_t *move_objects(const SpriteTables *tables, const uint8_t *object,
+                                               const uint8_t *end, Repeats *sum)
 {
     Repeats repeats = *sum;
     IdFinger objects = id_finger(&tables->objects);
