@@ -71,9 +71,10 @@ deb:
 	@$(call require,$(if $(shell command -v dpkg-shlibdeps),,dpkg-dev))
 	@rm -rf $(DEB_WORK) && mkdir -p $(DEB_WORK)/debian && touch $(DEB_WORK)/debian/control
 	@$(MAKE) install DESTDIR=$(DEB_WORK)/root PREFIX=/usr ZSHDIR=/usr/share/zsh/vendor-completions
+	@echo 'int main(void) {}' | $(CC) -x c - -o $(DEB_WORK)/needs-libpcap -Wl,--no-as-needed -l:$(LIBPCAP_SONAME)
 	@cd $(DEB_WORK) && strip root/usr/bin/spritecap && strip -g root/usr/lib/libspritecap.a && \
 	gzip -9n root/usr/share/man/man1/spritecap.1 && install -d root/DEBIAN && \
-	depends=$$(dpkg-shlibdeps -O root/usr/bin/spritecap 2>shlibdeps.log) && printf '%s\n' \
+	depends=$$(dpkg-shlibdeps -O root/usr/bin/spritecap needs-libpcap 2>shlibdeps.log) && printf '%s\n' \
 		'Package: spritecap' 'Version: $(VERSION)' "Architecture: $$(dpkg --print-architecture)" \
 		'Maintainer: $(DEB_MAINTAINER)' 'Section: net' 'Priority: optional' "Depends: $${depends#*=}" \
 		'Description: packet capture inspector and protocol analyzer for game traffic' \

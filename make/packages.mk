@@ -35,6 +35,11 @@ PACKAGE_CFLAGS := $(LLHTTP_CFLAGS) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(call module_names,$(MODULES)) 2>/dev/null))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(call module_names,$(MODULES)) 2>/dev/null)
 
+# The program loads libpcap itself, and systems differ in what they call it.
+LIBPCAP_SONAME := $(shell objdump -p $$($(PKG_CONFIG) --variable=libdir libpcap 2>/dev/null)/libpcap.so 2>/dev/null | \
+	sed -n 's/ *SONAME *//p')
+PACKAGE_CFLAGS += -DLIBPCAP_SONAME='"$(LIBPCAP_SONAME)"'
+
 require = $(if $(strip $1),$(error Missing packages. On Debian or Ubuntu: sudo apt-get install $(sort $1) $(LLHTTP_HINT)))
 
 .PHONY: packages

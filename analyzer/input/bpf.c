@@ -1,7 +1,6 @@
 #include "analyzer/input/bpf.h"
 
-#include <pcap/pcap.h>
-
+#include "analyzer/os/libpcap.h"
 #include "dissect/capture/link.h"
 
 typedef struct {
@@ -23,20 +22,22 @@ static const Program *program_for(Bpf *bpf, uint32_t link_type)
     if (bpf->error.text[0])
         return NULL;
     pcap_t *pcap =
-        memory_checked(pcap_open_dead(link_type == LINK_RAW ? DLT_RAW : (int)link_type, 262144));
+        memory_checked(libpcap.open_dead(link_type == LINK_RAW ? DLT_RAW : (int)link_type, 262144));
     Program program = {.link_type = link_type};
     bool compiled =
-        pcap_compile(pcap, &program.code, bpf->expression, 1, PCAP_NETMASK_UNKNOWN) == 0;
+        libpcap.compile(pcap, &program.code, bpf->expression, 1, PCAP_NETMASK_UNKNOWN) == 0;
     if (compiled)
         PUSH(bpf->programs, program);
     else
-        fail(&bpf->error, "-f '%s': %s", bpf->expression, pcap_geterr(pcap));
-    pcap_close(pcap);
+        fail(&bpf->error, "-f '%s': %s", bpf->expression, libpcap.geterr(pcap));
+    libpcap.close(pcap);
     return compiled ? &LAST(bpf->programs) : NULL;
 }
 
 Bpf *bpf_new(const char *expression, Error *error)
 {
+    if (!libpcap_load(error))
+        return NULL;
     Bpf *bpf = NEW(Bpf);
     bpf->expression = expression;
     program_for(bpf, LINK_ETHERNET);
@@ -51,7 +52,7 @@ void bpf_free(Bpf *bpf)
     if (!bpf)
         return;
     FOR_EACH (program, bpf->programs)
-        pcap_freecode(&program->code);
+        libpcap.freecode(&program->code);
     free(bpf->programs.items);
     free(bpf);
 }
@@ -66,7 +67,7 @@ bool bpf_accepts(Bpf *bpf, const Frame *frame)
     Bytes bytes = bytes_skip(frame->bytes, skipped);
     struct pcap_pkthdr header = {.caplen = (uint32_t)bytes.size,
                                  .len = frame->full_size - LESSER(skipped, frame->full_size)};
-    return program && pcap_offline_filter(&program->code, &header, bytes.data);
+    return program && libpcap.offline_filter(&program->code, &header, bytes.data);
 }
 
 bool bpf_is_sound(const Bpf *bpf, Error *error)

@@ -1,9 +1,8 @@
 /* Live capture through libpcap. */
 #include "analyzer/input/interface.h"
 
-#include <pcap/pcap.h>
-
 #include "analyzer/input/source.h"
+#include "analyzer/os/libpcap.h"
 #include "analyzer/os/privileges.h"
 #include "analyzer/words/units.h"
 #include "dissect/base/limits.h"
@@ -44,7 +43,7 @@ static void on_frame(u_char *context, const struct pcap_pkthdr *header, const u_
 static void check_drops(Interface *interface)
 {
     struct pcap_stat stats;
-    if (pcap_stats(interface->pcap, &stats) != 0 || stats.ps_drop == interface->drops_told)
+    if (libpcap.stats(interface->pcap, &stats) != 0 || stats.ps_drop == interface->drops_told)
         return;
     dissector_note(
         interface->dissector, FINDING_CAPTURE_DROPPED,
@@ -59,9 +58,9 @@ static RunStatus step(void *state, Error *error)
     Nanos now = clock_wall();
     if (interface->source.stopping && !interface->stop_time)
         interface->stop_time = now;
-    int count = pcap_dispatch(interface->pcap, FRAMES_A_STEP, on_frame, (u_char *)interface);
+    int count = libpcap.dispatch(interface->pcap, FRAMES_A_STEP, on_frame, (u_char *)interface);
     if (count == PCAP_ERROR) {
-        fail(error, "the capture failed: %s", pcap_geterr(interface->pcap));
+        fail(error, "the capture failed: %s", libpcap.geterr(interface->pcap));
         return RUN_FAILED;
     }
     Nanos seen_until = count > 0 ? interface->last_time : now - KERNEL_LAG;
@@ -79,17 +78,17 @@ static RunStatus step(void *state, Error *error)
 static void free_interface(void *state)
 {
     Interface *interface = state;
-    pcap_close(interface->pcap);
+    libpcap.close(interface->pcap);
     free(interface);
 }
 
 static bool activate(pcap_t *pcap, const InputOptions *options, Error *error)
 {
     const char *name = options->interface;
-    pcap_set_promisc(pcap, !options->not_promiscuous);
-    pcap_set_buffer_size(pcap, KERNEL_BUFFER_BYTES);
-    pcap_set_timeout(pcap, DELIVERY_MILLISECONDS);
-    int status = pcap_activate(pcap);
+    libpcap.set_promisc(pcap, !options->not_promiscuous);
+    libpcap.set_buffer_size(pcap, KERNEL_BUFFER_BYTES);
+    libpcap.set_timeout(pcap, DELIVERY_MILLISECONDS);
+    int status = libpcap.activate(pcap);
     if (status == PCAP_ERROR_PERM_DENIED)
         return fail(error,
                     "no permission to capture on %s.\n%s\nOr pipe it in: sudo tcpdump -i %s -U -w "
@@ -99,41 +98,44 @@ static bool activate(pcap_t *pcap, const InputOptions *options, Error *error)
         return fail(error, "no permission to make %s promiscuous; -p captures without that", name);
     if (status == PCAP_ERROR_NO_SUCH_DEVICE)
         return fail(error, "there is no interface %s; --list-interfaces shows them", name);
-    return status >= 0 || fail(error, "cannot capture on %s: %s", name,
-                               *pcap_geterr(pcap) ? pcap_geterr(pcap) : pcap_statustostr(status));
+    return status >= 0 ||
+           fail(error, "cannot capture on %s: %s", name,
+                *libpcap.geterr(pcap) ? libpcap.geterr(pcap) : libpcap.statustostr(status));
 }
 
 static bool set_filter(pcap_t *pcap, const char *expression, Error *error)
 {
     struct bpf_program program = {0};
     bool set =
-        !expression || (pcap_compile(pcap, &program, expression, 1, PCAP_NETMASK_UNKNOWN) == 0 &&
-                        pcap_setfilter(pcap, &program) == 0);
-    pcap_freecode(&program);
-    return set || fail(error, "-f '%s': %s", expression, pcap_geterr(pcap));
+        !expression || (libpcap.compile(pcap, &program, expression, 1, PCAP_NETMASK_UNKNOWN) == 0 &&
+                        libpcap.setfilter(pcap, &program) == 0);
+    libpcap.freecode(&program);
+    return set || fail(error, "-f '%s': %s", expression, libpcap.geterr(pcap));
 }
 
 Source *interface_open(const InputOptions *options, Dissector *dissector, Error *error)
 {
+    if (!libpcap_load(error))
+        return NULL;
     char why[PCAP_ERRBUF_SIZE];
-    pcap_t *pcap = pcap_create(options->interface, why);
+    pcap_t *pcap = libpcap.create(options->interface, why);
     if (!pcap) {
         fail(error, "cannot capture on %s: %s", options->interface, why);
         return NULL;
     }
     if (!activate(pcap, options, error) || !set_filter(pcap, options->capture_filter, error) ||
-        (pcap_setnonblock(pcap, 1, why) != 0 &&
+        (libpcap.setnonblock(pcap, 1, why) != 0 &&
          !fail(error, "cannot capture on %s: %s", options->interface, why)) ||
         !privileges_drop(options->writes_files, error)) {
-        pcap_close(pcap);
+        libpcap.close(pcap);
         return NULL;
     }
     Interface *interface = NEW(Interface);
-    int link_type = pcap_datalink(pcap);
+    int link_type = libpcap.datalink(pcap);
     *interface = (Interface){.source = {.state = interface,
                                         .step = step,
                                         .free = free_interface,
-                                        .fd = pcap_get_selectable_fd(pcap),
+                                        .fd = libpcap.get_selectable_fd(pcap),
                                         .progress = -1,
                                         .live = true},
                              .dissector = dissector,
@@ -144,15 +146,17 @@ Source *interface_open(const InputOptions *options, Dissector *dissector, Error 
 
 bool interfaces_list(Buffer *out, Error *error)
 {
+    if (!libpcap_load(error))
+        return false;
     char why[PCAP_ERRBUF_SIZE];
     pcap_if_t *all;
-    if (pcap_findalldevs(&all, why) != 0)
+    if (libpcap.findalldevs(&all, why) != 0)
         return fail(error, "cannot list the interfaces: %s", why);
     for (const pcap_if_t *each = all; each; each = each->next) {
         const char *kind = each->flags & PCAP_IF_LOOPBACK ? "Loopback" : "";
         buffer_printf(out, "%-18s %-5s %s\n", each->name, each->flags & PCAP_IF_UP ? "up" : "down",
                       each->description ? each->description : kind);
     }
-    pcap_freealldevs(all);
+    libpcap.freealldevs(all);
     return true;
 }

@@ -7,7 +7,7 @@
 
 enum {
     WORTH_A_HELPER = 256 * KIB,
-    BELT_BYTES = 2 * MIB,
+    BELT_BYTES = HUGE_PAGE_BYTES,
     LARGEST_PARCEL = MIB,
     LOADS = MOST_QUEUED_JOBS,
     FULL_LOAD = 32 * KIB,
@@ -92,7 +92,7 @@ static void handle_parcels(const uint8_t *data, size_t size)
         const Parcel *parcel = next_parcel(data, &offset);
         size_t end = LESSER(offset + FETCHED_AHEAD, size);
         for (fetched = GREATER(fetched, offset); fetched < end; fetched += CACHE_LINE_BYTES)
-            __builtin_prefetch(data + fetched, 0, 0);
+            __builtin_prefetch(data + fetched, 0, 0); /* read once, so not worth keeping */
         parcel->type->handle(parcel + 1, parcel_bytes(parcel));
     }
 }
@@ -186,7 +186,7 @@ static void consider_helper(Conveyor *conveyor, size_t more_bytes)
     conveyor->bytes_alone += more_bytes;
     if (conveyor->bytes_alone >= WORTH_A_HELPER && crew->methods &&
         crew->methods->find_helper(crew->state))
-        conveyor->belt = memory_checked(aligned_alloc(CACHE_LINE_BYTES, BELT_BYTES));
+        conveyor->belt = memory_huge_page();
 }
 
 void *conveyor_begin(Conveyor *conveyor, const EventType *type, Bytes bytes)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
+#include <sys/mman.h>
 #endif
 
 void memory_exhausted(void)
@@ -48,6 +49,13 @@ void *memory_zeroed_apart(size_t size)
     size_t margin = (size_t)12 * CACHE_LINE_BYTES; /* a processor also fetches the next few lines */
     size_t rounded = ROUND_UP(size + margin, (size_t)CACHE_LINE_BYTES);
     return memset(memory_checked(aligned_alloc(CACHE_LINE_BYTES, rounded)), 0, rounded);
+}
+
+void *memory_huge_page(void)
+{
+    void *page = memory_checked(aligned_alloc(HUGE_PAGE_BYTES, HUGE_PAGE_BYTES));
+    madvise(page, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return page;
 }
 
 void memory_copy_past_cache(uint8_t *to, Bytes bytes)

@@ -19,6 +19,7 @@ void *memory_copy(Bytes bytes) __attribute__((malloc, returns_nonnull));
 
 enum {
     CACHE_LINE_BYTES = 64,
+    HUGE_PAGE_BYTES = 2 << 20,
     PAST_CACHE_ALIGNMENT = 16,
 };
 
@@ -26,6 +27,9 @@ enum {
 void *memory_zeroed_apart(size_t size) __attribute__((malloc, returns_nonnull));
 
 #define NEW_APART(Type) ((Type *)memory_zeroed_apart(sizeof(Type)))
+
+/* HUGE_PAGE_BYTES, not zeroed, that take one page fault in place of 512 if the system agrees. */
+void *memory_huge_page(void) __attribute__((malloc, returns_nonnull));
 
 /* For bytes that another core will read. To write to lines that it has read before is ten times
  * slower, if the two share no cache. `to` is aligned to PAST_CACHE_ALIGNMENT. */
