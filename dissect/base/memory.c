@@ -1,9 +1,9 @@
 #include "dissect/base/memory.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
-#include <sys/mman.h>
 #endif
 
 void memory_exhausted(void)
