@@ -11,8 +11,9 @@
 #include "analyzer/words/units.h"
 #include "dissect/capture/frames.h"
 
-/* A step ends with a wait for the other core, so it must not be much shorter. */
-#define STEP_TIME (8 * MILLISECOND)
+/* A step ends with a wait for the other core, so it is short only where someone waits for it. */
+#define SHORT_STEP_TIME (8 * MILLISECOND)
+#define LONG_STEP_TIME (24 * MILLISECOND)
 
 typedef struct {
     Source source;
@@ -111,7 +112,9 @@ static RunStatus read_some(Files *files, Error *error)
 
 static RunStatus step(void *state, Error *error)
 {
-    Nanos deadline = clock_steady() + STEP_TIME;
+    const Files *files = state;
+    bool is_awaited = files->source.live || files->options->is_on_screen;
+    Nanos deadline = clock_steady() + (is_awaited ? SHORT_STEP_TIME : LONG_STEP_TIME);
     RunStatus status;
     do
         status = read_some(state, error);

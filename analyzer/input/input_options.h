@@ -21,6 +21,7 @@ typedef struct {
     Nanos patience;     /* for a URL to answer; 0 for the usual */
     bool only_loopback; /* likewise */
     bool not_promiscuous;
+    bool is_on_screen;      /* keys are answered between two steps */
     bool stop_after_init;   /* for a URL without a duration */
     bool writes_files;      /* so live capture must keep the right to */
     DissectOptions dissect; /* a URL is joined as its audience would */

@@ -16,7 +16,7 @@
 #define LONGEST_STAY (60 * SECOND)
 
 /* A step that ends sooner loses nothing to a stop. */
-#define LONG_STEP (30 * MILLISECOND)
+#define OVERLONG_STEP (30 * MILLISECOND)
 
 struct Run {
     Referee referee;
@@ -48,7 +48,7 @@ static bool on_frame(void *context, const Frame *frame)
 static bool is_braking(void *context)
 {
     Run *run = context;
-    if (!run->braked && clock_steady() - run->step_began > LONG_STEP &&
+    if (!run->braked && clock_steady() - run->step_began > OVERLONG_STEP &&
         brake_is_pulled(&run->options->stop_request))
         run->braked = true;
     return run->braked;

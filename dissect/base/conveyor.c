@@ -92,7 +92,7 @@ static void handle_parcels(const uint8_t *data, size_t size)
         const Parcel *parcel = next_parcel(data, &offset);
         size_t end = LESSER(offset + FETCHED_AHEAD, size);
         for (fetched = GREATER(fetched, offset); fetched < end; fetched += CACHE_LINE_BYTES)
-            __builtin_prefetch(data + fetched, 0, 0); /* read once, so not worth keeping */
+            __builtin_prefetch(data + fetched);
         parcel->type->handle(parcel + 1, parcel_bytes(parcel));
     }
 }

@@ -28,6 +28,7 @@ bool view_input_open(ViewInput *input, const Options *options, Brake stop_reques
     input->sinks[1] = store_sink(input->store);
     input->sinks[2] = options->against ? inits_sink(&input->old) : (Sink){0};
     Sink sink = sink_chain(input->sinks, COUNT_OF(input->sinks));
+    input->first.is_on_screen = true;
     input->first.writes_files = true; /* the save key does */
     input->first.stop_request = stop_request;
     input->first.stop_after_init = options->against && !options->input.duration;
