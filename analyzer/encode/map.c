@@ -1,24 +1,14 @@
 #include <brotli/encode.h>
-#include <libdeflate.h>
 
 #include "analyzer/encode/map_writer.h"
 #include "analyzer/words/units.h"
+#include "dissect/codec/gzip_writer.h"
 
 enum {
     BROTLI_QUALITY = 5,
     GZIP_LEVEL = 6,
     LONGEST_VARINT = 5,
 };
-
-static void add_gzip(Buffer *out, Bytes bytes)
-{
-    struct libdeflate_compressor *compressor =
-        memory_checked(libdeflate_alloc_compressor(GZIP_LEVEL));
-    size_t room = libdeflate_gzip_compress_bound(compressor, bytes.size);
-    uint8_t *target = buffer_room(out, room);
-    out->size += libdeflate_gzip_compress(compressor, bytes.data, bytes.size, target, room);
-    libdeflate_free_compressor(compressor);
-}
 
 static void add_brotli(Buffer *out, Bytes bytes)
 {
@@ -33,7 +23,7 @@ static void add_brotli(Buffer *out, Bytes bytes)
 void encode_compressed(Buffer *out, Bytes bytes, Codec codec)
 {
     if (codec == CODEC_GZIP)
-        add_gzip(out, bytes);
+        gzip_add(out, bytes, GZIP_LEVEL);
     else if (codec == CODEC_BROTLI)
         add_brotli(out, bytes);
     else

@@ -123,6 +123,19 @@ class Hytopia(Documents):
         self.spritecap("export", self.file("id.pcap", Capture().game(packets, "/").bytes()), "--init", self.scratch / "init.pcap")
         self.assertNotIn(b"0f1e2d3c", (self.scratch / "init.pcap").read_bytes())
 
+    def test_secrets_are_masked_inside_gzip_and_no_size_changes(self):
+        token = "Zk3v9QpL7xW2mN8rT5yB"
+        content = msgpack([[116, {"i": "0f1e2d3c-4b5a"}], [41, {"u": f"/menu?t={token}"}], CHUNKS])
+        for level in (1, 9):
+            packets = [gzip.compress(content, level), msgpack([[38, [{"i": 1}], 1]])]
+            capture = self.file("id.pcap", Capture().game(packets, f"/?sessionToken={token}").bytes())
+            self.spritecap("export", capture, "--packets", self.scratch / "packets")
+            saved = min((self.scratch / "packets").iterdir()).read_bytes()
+            self.assertEqual(gzip.decompress(saved), content.replace(token.encode(), b"*" * 20).replace(b"0f1e2d3c-4b5a", b"*" * 13))
+            self.assertEqual(len(saved), len(packets[0]))
+            self.spritecap("export", capture, "--packets", self.scratch / "packets", "--show-secrets")
+            self.assertEqual(min((self.scratch / "packets").iterdir()).read_bytes(), packets[0])
+
 
 class Gates(Documents):
     def build(self, name, **more):

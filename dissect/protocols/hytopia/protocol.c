@@ -5,6 +5,7 @@
 #include "dissect/map/hytopia/builder.h"
 #include "dissect/protocols/hytopia/fields.h"
 #include "dissect/protocols/hytopia/key_checks.h"
+#include "dissect/protocols/hytopia/masking.h"
 #include "dissect/protocols/hytopia/probe.h"
 #include "dissect/protocols/hytopia/unzipped.h"
 #include "dissect/protocols/hytopia/world_edits.h"
@@ -21,7 +22,7 @@ typedef struct {
     BlockNames *names;
     bool lost_names;  /* some block types may not have been seen */
     Unzipped content; /* of the packet in hand */
-    Buffer inflated;
+    Buffer inflated, masked;
     Tree tree; /* of the payload in hand */
 } Hytopia;
 
@@ -42,8 +43,12 @@ static void prepare(Session *session, Packet *packet)
     state->content = hytopia_unzip(packet->bytes, &state->inflated, LIMIT_PAYLOAD_BYTES,
                                    session_allowance(session));
     packet->inflated_bytes = (uint32_t)state->content.bytes.size;
-    if (state->content.gzipped)
-        packet->compression |= COMPRESSED_BY_GZIP;
+    if (!state->content.gzipped)
+        return;
+    packet->compression |= COMPRESSED_BY_GZIP;
+    if (hytopia_unzipped_is_whole(&state->content) &&
+        hytopia_mask_gzip(session, packet->bytes, &state->inflated, &state->masked))
+        packet->bytes = buffer_bytes(&state->masked);
 }
 
 static InitRole init_role(Session *session, const Packet *packet)
@@ -219,7 +224,7 @@ static void dissect(Session *session, const Packet *packet)
     Hytopia *state = state_of(session);
     Unzipped content = state->content;
 
-    state->lost_names |= content.too_large || content.error;
+    state->lost_names |= !hytopia_unzipped_is_whole(&content);
     if (content.refused)
         session_report_refusal(session, place_in(packet, 0), "the gzipped packet");
     else if (content.too_large)
@@ -244,6 +249,7 @@ static void close_session(Session *session)
     block_names_release(state->names);
     tree_free(&state->tree);
     buffer_free(&state->inflated);
+    buffer_free(&state->masked);
     free(state);
 }
 
@@ -257,7 +263,7 @@ static void walk(const Packet *packet, MessageVisitor *visit, void *context)
     Unzipped content = hytopia_unzip(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, NULL);
     HytopiaReader reader;
     hytopia_open(&reader, content.bytes);
-    while (!content.error && !content.too_large && hytopia_next(&reader))
+    while (hytopia_unzipped_is_whole(&content) && hytopia_next(&reader))
         visit(context, &reader.message);
     buffer_free(&scratch);
 }
@@ -271,7 +277,7 @@ static void walk_payloads(const Packet *packet, PayloadVisitor *visit, void *con
     Unzipped content = hytopia_unzip(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, NULL);
     HytopiaReader reader;
     hytopia_open(&reader, content.bytes);
-    for (PackValue start; !content.error && !content.too_large && hytopia_begin(&reader, &start);) {
+    for (PackValue start; hytopia_unzipped_is_whole(&content) && hytopia_begin(&reader, &start);) {
         hytopia_read_payload(&reader, &tree);
         MessagePayload payload = payload_of(&reader.message, &tree);
         if (hytopia_end(&reader) && !tree.is_cut)
@@ -281,43 +287,10 @@ static void walk_payloads(const Packet *packet, PayloadVisitor *visit, void *con
     buffer_free(&scratch);
 }
 
-typedef struct {
-    const Packet *packet;
-    Buffer *masked;
-} Masking;
-
-static void mask_connection_id(void *context, const MessagePayload *payload)
-{
-    const Masking *masking = context;
-    const Node *id = tree_member(payload->tree, tree_root(payload->tree), LITERAL("i"));
-    if (payload->rule != hytopia_type(HYTOPIA_CONNECTION)->payload || !id || id->kind != NODE_TEXT)
-        return;
-    if (masking->masked->size == 0)
-        buffer_add(masking->masked, masking->packet->bytes);
-    Bytes text = tree_scalar(payload->tree, id).text;
-    memset(masking->masked->data + id->start + id->size - text.size, '*', text.size);
-}
-
-/* With its connection id anyone can resume a session. An array that starts with that message's id,
- * in either form, is the sign of one. */
-static bool hide_secrets(const Packet *packet, Buffer *masked)
-{
-    Bytes bytes = packet->bytes;
-    bool may_have_id = false;
-    for (const uint8_t *at = bytes.data;
-         !may_have_id &&
-         (at = memchr(at, HYTOPIA_CONNECTION, (size_t)(bytes.data + bytes.size - at)));
-         at++)
-        may_have_id = at > bytes.data && (at[-1] == 0xcc || at[-1] == 0x92 || at[-1] == 0x93);
-    if (may_have_id && codec_by_magic(bytes) != CODEC_GZIP)
-        walk_payloads(packet, mask_connection_id, &(Masking){packet, masked});
-    return masked->size > 0;
-}
-
 static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch)
 {
     Unzipped content = hytopia_unzip(packet->bytes, scratch, LIMIT_PAYLOAD_BYTES, NULL);
-    if (packet->text || content.error || content.too_large)
+    if (packet->text || !hytopia_unzipped_is_whole(&content))
         return protocol_websocket.describe(packet, offset, fields, scratch);
     hytopia_list_fields(content.bytes, offset, fields);
     return content.bytes;
@@ -331,7 +304,7 @@ const Protocol protocol_hytopia = {
     .probe = hytopia_probe,
     .starts_packet = hytopia_starts_packet,
     .frames = hytopia_frames,
-    .hide_secrets = hide_secrets,
+    .hide_secrets = hytopia_hide_secrets,
     .prepare = prepare,
     .init_role = init_role,
     .dissect = dissect,

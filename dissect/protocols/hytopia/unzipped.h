@@ -11,5 +11,10 @@ typedef struct {
     const char *error; /* of gzip */
 } Unzipped;
 
+static inline bool hytopia_unzipped_is_whole(const Unzipped *content)
+{
+    return !content->error && !content->too_large;
+}
+
 /* Its bytes are those of the packet, or in `scratch`. `allowance` may be NULL. */
 Unzipped hytopia_unzip(Bytes packet, Buffer *scratch, size_t limit, Allowance *allowance);
