@@ -1,25 +1,10 @@
 #include "analyzer/picture/pixel_reader.h"
 
-#include <libdeflate.h>
-
 #include "dissect/protocols/sprite/pixels.h"
 
 enum {
     PIECE_PIXELS = 65536,
 };
-
-/* zlib has judged the stream, and libdeflate is three times as fast. */
-static Bytes inflate_judged(Bytes stream, size_t size, Buffer *out)
-{
-    struct libdeflate_decompressor *inflater = memory_checked(libdeflate_alloc_decompressor());
-    if (libdeflate_zlib_decompress(inflater, stream.data, stream.size, buffer_room(out, size), size,
-                                   NULL) == LIBDEFLATE_SUCCESS)
-        out->size = size;
-    else /* the two do not judge every stream alike */
-        decode_whole(CODEC_ZLIB, &stream, out, size, NULL);
-    libdeflate_free_decompressor(inflater);
-    return buffer_bytes(out);
-}
 
 PixelReader pixel_reader_open(const Sprite *sprite, PixelForm form, Allowance *allowance)
 {
@@ -35,14 +20,11 @@ PixelReader pixel_reader_open(const Sprite *sprite, PixelForm form, Allowance *a
     if (root && form == READ_RGBA && sprite_read_palette(definition, &parts))
         reader.palette = parts.palette;
     bool has_stream = root || definition->encoding == ENCODING_DEFLATE;
-    const uint8_t *inflated = root ? root->definition.inflated : definition->inflated;
-    if (inflated) {
-        reader.rest = bytes_of(inflated, (size_t)reader.left * reader.pixel_size);
-    } else if (has_stream && reader.left > PIECE_PIXELS) {
+    const SpriteDefinition *streamed = root ? &root->definition : definition;
+    if (has_stream && reader.left > PIECE_PIXELS && !streamed->inflated) {
         reader.decoder = decoder_new(CODEC_ZLIB, allowance);
     } else if (has_stream) {
-        reader.rest =
-            inflate_judged(reader.rest, (size_t)reader.left * reader.pixel_size, &reader.inflated);
+        reader.rest = pixels_inflate(streamed, &reader.inflated);
     } else {
         pixels_decode_rgba(definition, &reader.rgba);
         reader.rest = buffer_bytes(&reader.rgba);

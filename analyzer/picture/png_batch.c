@@ -9,8 +9,11 @@ enum {
     MOST_PIXELS = 1 << 22,
 };
 
-bool png_batch_add(PngBatch *batch, Sprite *sprite, Phrase name)
+bool png_batch_add(PngBatch *batch, Sprite *sprite, const uint8_t *inflated, Phrase name)
 {
+    if (inflated)
+        sprite->definition.inflated =
+            memory_copy(bytes_of(inflated, (size_t)sprite_inflated_bytes(&sprite->definition)));
     PUSH(batch->orders, (PngOrder){sprite_retain(sprite), name});
     batch->pixels += sprite_pixel_count(&sprite->definition);
     return batch->orders.count >= MOST_ORDERS || batch->pixels >= MOST_PIXELS;
@@ -39,6 +42,8 @@ void png_batch_make(PngBatch *batch, const Crew *crew)
 void png_batch_clear(PngBatch *batch)
 {
     FOR_EACH (order, batch->orders) {
+        free((void *)order->sprite->definition.inflated);
+        order->sprite->definition.inflated = NULL; /* the source of a swap outlasts it */
         sprite_release(order->sprite);
         buffer_free(&order->png);
     }

@@ -21,7 +21,7 @@ typedef struct {
     uint64_t pixels;
 } PngBatch;
 
-/* Returns whether the batch is now full. */
-bool png_batch_add(PngBatch *batch, Sprite *sprite, Phrase name);
+/* `inflated` is that of the sprite's message. Returns whether the batch is now full. */
+bool png_batch_add(PngBatch *batch, Sprite *sprite, const uint8_t *inflated, Phrase name);
 void png_batch_make(PngBatch *batch, const Crew *crew);
 void png_batch_clear(PngBatch *batch);

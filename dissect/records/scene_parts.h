@@ -62,3 +62,11 @@ static inline uint64_t sprite_raw_bytes(const SpriteDefinition *sprite)
 {
     return sprite_pixel_count(sprite) * 4;
 }
+
+/* What its zlib stream holds, if it has one. */
+static inline uint64_t sprite_inflated_bytes(const SpriteDefinition *sprite)
+{
+    if (sprite->encoding == ENCODING_INDEXED)
+        return sprite_pixel_count(sprite);
+    return sprite->encoding == ENCODING_DEFLATE ? sprite_raw_bytes(sprite) : 0;
+}

@@ -110,7 +110,7 @@ static void export_sprite(Export *export, Connection *connection, const Packet *
         write_sprites(export);
         stop_unless(export, fail(&export->error, "the sprites have over 2^30 pixels in all; export "
                                                  "one connection at a time with --conn"));
-    } else if (is_new && png_batch_add(&export->pngs, sprite,
+    } else if (is_new && png_batch_add(&export->pngs, sprite, definition->inflated,
                                        sprite_file_name(connection, packet, message))) {
         write_sprites(export);
     }
@@ -299,11 +299,13 @@ static Exit run_export(Export *export)
 {
     const Options *options = export->options;
     export->input.stop_after_init = !options->packets_folder && options->at.kind == AT_END;
+    export->input.dissect.passes_inflated = options->sprites_folder != NULL;
     Sink sinks[] = {inits_sink(&export->inits),
                     {.context = export,
                      .packet = on_packet,
                      .messages = on_messages,
-                     .packet_done = options->map_file ? follow_world : NULL}};
+                     .packet_done = options->map_file ? follow_world : NULL,
+                     .takes_runs = !options->scene_file}};
     if (!options->init_file)
         sinks[0].packet = NULL; /* so no init is kept */
     bool read = read_whole_input(&export->input, sink_chain(sinks, COUNT_OF(sinks)), &export->run,

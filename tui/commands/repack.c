@@ -145,8 +145,9 @@ Exit command_repack(const Options *options)
         .best = options->best, .progress = long_work_progress, .context = &repacking.work};
     inits_init(&repacking.inits);
     play_init(&repacking.play, &repacking.repack);
-    Sink sinks[] = {inits_sink(&repacking.inits),
-                    {.context = &repacking, .messages = options->all ? on_messages : NULL}};
+    Sink sinks[] = {
+        inits_sink(&repacking.inits),
+        {.context = &repacking, .messages = options->all ? on_messages : NULL, .takes_runs = true}};
     InputOptions input = options->input;
     input.stop_after_init = true;
     input.writes_files |= options->output != NULL;

@@ -74,18 +74,9 @@ static bool judge_quietly(PixelJudge *judge, const SpriteDefinition *sprite, Sou
     return verdict.fault == FINDING_NONE;
 }
 
-/* What checking it draws on the allowance. Snappy is checked without being expanded. */
-static uint64_t inflated_size(const SpriteDefinition *sprite)
-{
-    if (sprite->encoding == ENCODING_SNAPPY)
-        return 0;
-    return sprite->encoding == ENCODING_INDEXED ? sprite_pixel_count(sprite)
-                                                : sprite_raw_bytes(sprite);
-}
-
 static uint64_t weight_of(const SpriteDefinition *sprite)
 {
-    return inflated_size(sprite) + sprite->payload.size;
+    return sprite_inflated_bytes(sprite) + sprite->payload.size;
 }
 
 static bool has_stream_to_check(const Message *message)
@@ -170,7 +161,7 @@ static CrewTasks list_errands(PixelChecker *checker, Message *first, const Messa
         if (sound_payloads_find(&checker->checked, &payload))
             continue;
         checker->errands[tasks.count++] =
-            (Errand){sprite, payload, room_for(checker, inflated_size(sprite))};
+            (Errand){sprite, payload, room_for(checker, sprite_inflated_bytes(sprite))};
         tasks.weight += weight_of(sprite);
     }
     qsort(checker->errands, tasks.count, sizeof(Errand), longest_first);
@@ -188,7 +179,7 @@ static void check_ahead(PixelChecker *checker, Message *first, const Message *en
          errand++) {
         checker->faults_ahead += !errand->is_sound;
         if (errand->is_sound) {
-            allowance_spend(checker->judge.allowance, inflated_size(errand->sprite));
+            allowance_spend(checker->judge.allowance, sprite_inflated_bytes(errand->sprite));
             sound_payloads_add(&checker->checked, errand->payload);
         }
     }

@@ -1,8 +1,13 @@
 #include "dissect/protocols/sprite/pixels.h"
 
+#include <libdeflate.h>
 #include <snappy-c.h>
 
 #include "dissect/codec/snappy_check.h"
+
+enum {
+    MOST_DEFLATE_RATIO = 1032,
+};
 
 static void condemn(PayloadVerdict *verdict, FindingCode fault, Phrase why)
 {
@@ -117,11 +122,44 @@ void pixel_judge_free(PixelJudge *judge)
     buffer_free(&judge->scratch);
 }
 
-static bool inflate_exactly(Bytes stream, size_t size, Buffer *out)
+/* zlib has judged the stream, and libdeflate is three times as fast. That needs all its room at
+ * once, which a declared size alone does not get. */
+static bool inflate_quickly(Bytes stream, size_t size, Buffer *out)
 {
-    out->size = 0;
-    return decode_whole(CODEC_ZLIB, &stream, out, size + 1, NULL) == DECODE_END &&
-           out->size == size;
+    if (size / MOST_DEFLATE_RATIO > stream.size)
+        return false;
+    struct libdeflate_decompressor *inflater = memory_checked(libdeflate_alloc_decompressor());
+    if (libdeflate_zlib_decompress(inflater, stream.data, stream.size, buffer_room(out, size), size,
+                                   NULL) == LIBDEFLATE_SUCCESS)
+        out->size = size;
+    libdeflate_free_decompressor(inflater);
+    return out->size == size;
+}
+
+Bytes pixels_inflate(const SpriteDefinition *sprite, Buffer *scratch)
+{
+    size_t size = (size_t)sprite_inflated_bytes(sprite);
+    if (sprite->inflated)
+        return bytes_of(sprite->inflated, size);
+    PalettePayload parts = {.rest = sprite->payload};
+    scratch->size = 0;
+    if (sprite->encoding == ENCODING_INDEXED && !sprite_read_palette(sprite, &parts))
+        return NO_BYTES;
+    /* The two do not judge every stream alike. */
+    bool is_whole = inflate_quickly(parts.rest, size, scratch) ||
+                    (decode_whole(CODEC_ZLIB, &parts.rest, scratch, size + 1, NULL) == DECODE_END &&
+                     scratch->size == size);
+    return is_whole ? buffer_bytes(scratch) : NO_BYTES;
+}
+
+static bool inflate_into(const SpriteDefinition *sprite, Buffer *out)
+{
+    Bytes content = pixels_inflate(sprite, out);
+    if (sprite->inflated) {
+        out->size = 0;
+        buffer_add(out, content);
+    }
+    return content.size > 0;
 }
 
 /* Transparent, then the 16 colours of PICO-8 in Bitworld's order, which is not PICO-8's own. */
@@ -153,16 +191,15 @@ bool pixels_decode_rgba(const SpriteDefinition *sprite, Buffer *rgba)
     if (sprite->encoding == ENCODING_SNAPPY)
         return decode_snappy(sprite->payload, size, rgba);
     if (sprite->encoding == ENCODING_DEFLATE)
-        return inflate_exactly(sprite->payload, size, rgba);
+        return inflate_into(sprite, rgba);
     pixels_apply_palette(sprite->payload, bytes_of(pico8, sizeof pico8), rgba);
     return sprite->encoding == ENCODING_PICO8;
 }
 
 bool pixels_decode_plane(const SpriteDefinition *sprite, Buffer *plane)
 {
-    PalettePayload parts;
-    return sprite_read_palette(sprite, &parts) &&
-           inflate_exactly(parts.rest, (size_t)sprite_pixel_count(sprite), plane);
+    assert(sprite->encoding == ENCODING_INDEXED);
+    return inflate_into(sprite, plane);
 }
 
 void pixels_apply_palette(Bytes plane, Bytes palette, Buffer *rgba)

@@ -28,6 +28,10 @@ typedef struct {
 void pixels_judge(PixelJudge *judge, const SpriteDefinition *sprite, PayloadVerdict *verdict);
 void pixel_judge_free(PixelJudge *judge);
 
+/* What the zlib stream of a deflate or indexed sprite holds. It is the sprite's `inflated`, or else
+ * in `scratch`, and empty if the stream is not sound. */
+Bytes pixels_inflate(const SpriteDefinition *sprite, Buffer *scratch);
+
 /* These replace the content of their output, and return false for a payload that is not sound.
  * The first is for Snappy, deflate and PICO-8, and the second for indexed. */
 bool pixels_decode_rgba(const SpriteDefinition *sprite, Buffer *rgba);
