@@ -12,12 +12,6 @@ void message_summarize(Buffer *out, const Message *message, Bytes label)
     message->type->set->summarize(out, message, label);
 }
 
-void add_named_number(Buffer *out, const char *before, int64_t number)
-{
-    buffer_add_text(out, before);
-    add_integer(out, number);
-}
-
 void add_quoted_start(Buffer *out, Bytes text)
 {
     if (text.size == 0)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dissect/base/buffer.h"
+#include "dissect/base/text.h"
 #include "dissect/records/payload.h"
 #include "dissect/records/scene_parts.h"
 #include "dissect/records/value.h"
@@ -98,7 +99,12 @@ static inline uint32_t messages_size(const Message *first, size_t count)
 void message_summarize(Buffer *out, const Message *message, Bytes label);
 
 /* For summaries. They are made by the million, so these do without printf. */
-void add_named_number(Buffer *out, const char *before, int64_t number);
+ALWAYS_INLINE void add_named_number(Buffer *out, const char *before, int64_t number)
+{
+    buffer_add_text(out, before);
+    add_integer(out, number);
+}
+
 void add_quoted_start(Buffer *out, Bytes text);
 
 /* Changes a layer as a message that defines it, or sets its viewport, says. */

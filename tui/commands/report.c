@@ -30,6 +30,7 @@ struct Report {
     uint64_t maps;
     Buffer map_text; /* as it will be printed, so that no map is kept */
     JsonWriter map_json;
+    RowWriter *map_writer;
 };
 
 static int by_id(const void *a, const void *b)
@@ -61,6 +62,7 @@ Report *report_new(void)
     totals_init(&report->totals);
     summary_init(&report->summary);
     report->findings = finding_groups_new(false);
+    report->map_writer = row_writer_new(FORMAT_JSON, &map_rows);
     report->map_json = (JsonWriter){.out = &report->map_text, .depth = 1};
     return report;
 }
@@ -74,6 +76,7 @@ void report_free(Report *report)
     summary_free(&report->summary);
     finding_groups_free(&report->findings);
     ranking_free(&report->connections);
+    row_writer_free(report->map_writer);
     buffer_free(&report->map_text);
     free(report);
 }
@@ -107,12 +110,12 @@ static void on_map(void *context, Connection *connection, const Packet *packet, 
     Buffer scratch = {0};
     if (report->format == FORMAT_JSON) {
         json_put_key(&report->map_json, NULL);
-        row_add_json(&report->map_text, &map_rows,
-                     &(Row){.start_time = packet->stamp.time,
-                            .connection = connection,
-                            .packet = packet,
-                            .map = map,
-                            .scratch = &scratch});
+        row_writer_add(report->map_writer, &report->map_text,
+                       &(Row){.start_time = packet->stamp.time,
+                              .connection = connection,
+                              .packet = packet,
+                              .map = map,
+                              .scratch = &scratch});
     } else if (report->maps < (report->top ? report->top : SCREEN_MAPS)) {
         add_map_summary(&scratch, map);
         buffer_add_byte(&report->map_text, '\n');

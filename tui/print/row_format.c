@@ -11,7 +11,50 @@
 enum {
     /* The last column of text may run on, but not for the 8 kB that some labels have. */
     LAST_COLUMN_CELLS = 100,
+    KEPT_TEXT_BYTES = 24,
+    KEPT_CELL_BYTES = 48,
 };
+
+/* A column as it is written. Most of a row repeats the one before, so its last cell is kept. */
+typedef struct {
+    const Column *column;
+    bool is_last, has_kept;
+    uint8_t kept_size;
+    Value kept_value; /* whose text is in `kept_text` */
+    uint8_t kept_text[KEPT_TEXT_BYTES], kept_cell[KEPT_CELL_BYTES];
+} Cell;
+
+struct RowWriter {
+    Format format;
+    ARRAY(Cell) cells;
+    Buffer scratch;
+};
+
+static bool is_for_people(Format format)
+{
+    return format == FORMAT_TEXT || format == FORMAT_MARKDOWN;
+}
+
+RowWriter *row_writer_new(Format format, const RowType *type)
+{
+    RowWriter *writer = NEW(RowWriter);
+    writer->format = format;
+    for (const Column *column = type->columns; column < type->columns + type->count; column++)
+        if (is_for_people(format) ? column->width > 0 : !column->text_only)
+            PUSH(writer->cells, (Cell){column});
+    assert(writer->cells.count > 0);
+    LAST(writer->cells).is_last = true;
+    return writer;
+}
+
+void row_writer_free(RowWriter *writer)
+{
+    if (!writer)
+        return;
+    free(writer->cells.items);
+    buffer_free(&writer->scratch);
+    free(writer);
+}
 
 static void add_number(Buffer *out, ValueKind kind, Value value)
 {
@@ -25,27 +68,21 @@ static void add_number(Buffer *out, ValueKind kind, Value value)
         add_integer(out, value.integer);
 }
 
-void row_add_json(Buffer *out, const RowType *type, const Row *row)
+static void add_json_member(Buffer *out, const Column *column, Value value)
 {
-    uint8_t joint = '{';
-    for (const Column *column = type->columns; column < type->columns + type->count; column++) {
-        Value value = column->text_only ? NO_VALUE : column_value(column, row);
-        if (!is_present(value) && !column->always)
-            continue;
-        buffer_add(out, bytes_of((uint8_t[]){joint, '"'}, 2));
-        buffer_add_text(out, column->name);
-        buffer_add(out, LITERAL("\":"));
-        joint = ',';
-        if (!is_present(value))
-            buffer_add(out, LITERAL("null"));
-        else if (column->kind == KIND_TEXT)
-            json_add_string(out, value.text);
-        else if (column->kind == KIND_JSON)
-            buffer_add(out, value.text);
-        else
-            add_number(out, column->kind, value);
-    }
-    buffer_add_byte(out, '}');
+    if (!is_present(value) && !column->always)
+        return;
+    buffer_add(out, LITERAL(",\""));
+    buffer_add_text(out, column->name);
+    buffer_add(out, LITERAL("\":"));
+    if (!is_present(value))
+        buffer_add(out, LITERAL("null"));
+    else if (column->kind == KIND_TEXT)
+        json_add_string(out, value.text);
+    else if (column->kind == KIND_JSON)
+        buffer_add(out, value.text);
+    else
+        add_number(out, column->kind, value);
 }
 
 /* Controls are escaped as on a terminal, so a row is one line. A leading ' keeps a spreadsheet from
@@ -69,85 +106,131 @@ static void add_csv_text(Buffer *out, Bytes text, Buffer *scratch)
     buffer_add(out, quoted ? LITERAL("\"") : text);
 }
 
-static void add_csv_row(Buffer *out, const RowType *type, const Row *row, Buffer *scratch)
+static void add_csv_field(Buffer *out, ValueKind kind, Value value, Buffer *scratch)
 {
-    for (const Column *column = type->columns; column < type->columns + type->count; column++) {
-        if (column->text_only)
-            continue;
-        Value value = column_value(column, row);
-        if (is_present(value) && kind_is_text(column->kind))
-            add_csv_text(out, value.text, scratch);
-        else if (is_present(value))
-            add_number(out, column->kind, value);
-        buffer_add_byte(out, ',');
-    }
-    out->data[out->size - 1] = '\n';
+    if (is_present(value) && kind_is_text(kind))
+        add_csv_text(out, value.text, scratch);
+    else if (is_present(value))
+        add_number(out, kind, value);
+    buffer_add_byte(out, ',');
 }
 
-static const Column *last_shown(const RowType *type)
+/* `text` is safe to print. */
+static void add_table_cell(Buffer *out, Format format, const Cell *cell, Bytes text)
 {
-    const Column *column = type->columns + type->count - 1;
-    while (column > type->columns && !column->width)
-        column--;
-    return column;
-}
-
-static void add_cell(Buffer *out, Format format, const Column *column, Bytes text, bool last)
-{
+    const Column *column = cell->column;
+    size_t width = GREATER(column->width, strlen(column->name));
     if (format == FORMAT_MARKDOWN) {
         buffer_add_text(out, "| ");
         (kind_is_text(column->kind) ? markdown_escape : buffer_add)(out, text);
-        buffer_add_text(out, last ? " |\n" : " ");
-        return;
-    }
-    size_t width = GREATER(column->width, strlen(column->name));
-    if (!kind_is_text(column->kind))
+    } else if (!kind_is_text(column->kind)) {
         buffer_fill(out, ' ', width - LESSER(text.size, width));
-    if (!kind_is_text(column->kind) || (last && text.size <= LAST_COLUMN_CELLS))
         buffer_add(out, text);
-    else
-        add_left(out, text, last ? LAST_COLUMN_CELLS : width);
-    while (last && out->size && out->data[out->size - 1] == ' ')
-        out->size--;
-    buffer_add_byte(out, last ? '\n' : ' ');
+    } else if (cell->is_last && text.size <= LAST_COLUMN_CELLS) {
+        buffer_add(out, text);
+    } else {
+        add_left(out, text, cell->is_last ? LAST_COLUMN_CELLS : width);
+    }
+    buffer_add_byte(out, ' ');
 }
 
-void row_add(Buffer *out, Format format, const RowType *type, const Row *row, Buffer *scratch)
+static bool is_kept(const Cell *cell, Value value)
 {
-    if (format == FORMAT_CSV) {
-        add_csv_row(out, type, row, scratch);
-    } else if (format == FORMAT_JSON || format == FORMAT_JSONL) {
-        row_add_json(out, type, row);
-        buffer_add(out, format == FORMAT_JSONL ? LITERAL("\n") : NO_BYTES);
+    Value kept = cell->kept_value;
+    if (!cell->has_kept || is_present(value) != is_present(kept))
+        return false;
+    if (!is_present(value))
+        return true;
+    return kind_is_text(cell->column->kind) ? bytes_equal(value.text, kept.text)
+                                            : value.integer == kept.integer;
+}
+
+static void keep(Cell *cell, Value value, Bytes written)
+{
+    bool has_text = is_present(value) && kind_is_text(cell->column->kind);
+    cell->has_kept =
+        written.size <= KEPT_CELL_BYTES && (!has_text || value.text.size <= KEPT_TEXT_BYTES);
+    if (!cell->has_kept)
+        return;
+    if (has_text)
+        value.text.data = memcpy(cell->kept_text, value.text.data, value.text.size);
+    cell->kept_value = value;
+    cell->kept_size = (uint8_t)written.size;
+    memcpy(cell->kept_cell, written.data, written.size);
+}
+
+OUT_OF_LINE static void add_new_cell(RowWriter *writer, Buffer *out, Cell *cell, Value value)
+{
+    size_t start = out->size;
+    if (is_for_people(writer->format)) {
+        writer->scratch.size = 0;
+        value_format(&writer->scratch, cell->column->kind, value);
+        add_table_cell(out, writer->format, cell, buffer_bytes(&writer->scratch));
+    } else if (writer->format == FORMAT_CSV) {
+        add_csv_field(out, cell->column->kind, value, &writer->scratch);
     } else {
-        for (const Column *column = type->columns, *last = last_shown(type); column <= last;
-             column++) {
-            if (!column->width)
-                continue;
-            scratch->size = 0;
-            value_format(scratch, column->kind, column_value(column, row));
-            add_cell(out, format, column, buffer_bytes(scratch), column == last);
+        add_json_member(out, cell->column, value);
+    }
+    keep(cell, value, bytes_skip(buffer_bytes(out), start));
+}
+
+/* Each cell has brought its own separator, which the first or the last must lose. */
+static void end_row(Buffer *out, Format format, size_t start)
+{
+    if (format == FORMAT_TEXT) {
+        while (out->size > start && out->data[out->size - 1] == ' ')
+            out->size--;
+        buffer_add_byte(out, '\n');
+    } else if (format == FORMAT_MARKDOWN) {
+        buffer_add(out, LITERAL("|\n"));
+    } else if (format == FORMAT_CSV) {
+        out->data[out->size - 1] = '\n';
+    } else {
+        buffer_fill(out, ',', out->size == start);
+        out->data[start] = '{';
+        buffer_add(out, format == FORMAT_JSONL ? LITERAL("}\n") : LITERAL("}"));
+    }
+}
+
+void row_writer_add(RowWriter *writer, Buffer *out, const Row *row)
+{
+    size_t start = out->size;
+    for (Cell *cell = writer->cells.items, *last = &LAST(writer->cells); cell <= last; cell++) {
+        Value value = column_value(cell->column, row);
+        if (!is_kept(cell, value)) {
+            add_new_cell(writer, out, cell, value);
+        } else if (cell->kept_size) {
+            memcpy(buffer_room(out, KEPT_CELL_BYTES), cell->kept_cell,
+                   KEPT_CELL_BYTES); /* a fixed size needs no call */
+            out->size += cell->kept_size;
         }
     }
+    end_row(out, writer->format, start);
 }
 
-void row_add_header(Buffer *out, Format format, const RowType *type)
+static void add_title(Buffer *out, Format format, const Cell *cell)
 {
-    const Column *last = last_shown(type), *end = type->columns + type->count;
-    for (const Column *column = type->columns; column < end; column++) {
-        Phrase title = phrase("%s", column->name);
-        for (char *c = title.text; *c && format == FORMAT_TEXT; c++)
-            *c = (char)toupper(*c);
-        if (format == FORMAT_CSV && !column->text_only)
-            buffer_printf(out, "%s,", column->name);
-        else if (column->width && (format == FORMAT_TEXT || format == FORMAT_MARKDOWN))
-            add_cell(out, format, column, bytes_of_text(title.text), column == last);
-    }
+    Phrase title = phrase("%s", cell->column->name);
+    for (char *c = title.text; *c && format == FORMAT_TEXT; c++)
+        *c = (char)toupper(*c);
     if (format == FORMAT_CSV)
-        out->data[out->size - 1] = '\n';
-    for (const Column *column = type->columns; format == FORMAT_MARKDOWN && column <= last;
-         column++)
-        if (column->width)
-            buffer_printf(out, "| ---%s%s", kind_is_text(column->kind) ? " " : ": ",
-                          column == last ? "|\n" : "");
+        buffer_printf(out, "%s,", title.text);
+    else
+        add_table_cell(out, format, cell, bytes_of_text(title.text));
+}
+
+void row_writer_add_header(const RowWriter *writer, Buffer *out)
+{
+    Format format = writer->format;
+    if (format == FORMAT_JSON || format == FORMAT_JSONL)
+        return;
+    size_t start = out->size;
+    FOR_EACH (cell, writer->cells)
+        add_title(out, format, cell);
+    end_row(out, format, start);
+    if (format != FORMAT_MARKDOWN)
+        return;
+    FOR_EACH (cell, writer->cells)
+        buffer_add_text(out, kind_is_text(cell->column->kind) ? "| --- " : "| ---: ");
+    end_row(out, format, start);
 }

@@ -15,7 +15,8 @@ struct RowOutput {
     bool downward;
     uint64_t top, added, printed;
     TopRows held; /* rows that wait to be sorted, already formatted */
-    Buffer scratch, cell, line;
+    RowWriter *writer;
+    Buffer scratch, line;
 };
 
 static void free_output(RowOutput *output)
@@ -24,7 +25,7 @@ static void free_output(RowOutput *output)
     row_groups_free(output->groups);
     ranking_free(&output->held.rows);
     buffer_free(&output->scratch);
-    buffer_free(&output->cell);
+    row_writer_free(output->writer);
     buffer_free(&output->line);
     free(output);
 }
@@ -56,6 +57,7 @@ static bool configure(RowOutput *output, const Options *options, Error *error)
         output->groups = row_groups_new(output->type, output->group_key);
         output->type = row_groups_type(output->groups);
     }
+    output->writer = row_writer_new(output->format, output->type);
     if (!choose_sort(output, options->sort, error))
         return false;
     if (output->sort_key)
@@ -79,7 +81,7 @@ static void begin_line(RowOutput *output)
     if (output->format == FORMAT_JSON)
         buffer_add_text(console_out(), output->printed ? ",\n" : "[\n");
     else if (output->printed == 0)
-        row_add_header(console_out(), output->format, output->type);
+        row_writer_add_header(output->writer, console_out());
     output->printed++;
 }
 
@@ -89,7 +91,7 @@ static void hold(RowOutput *output, const Row *row)
     if (!ranking_admits(&output->held.rows, &held))
         return;
     output->line.size = 0;
-    row_add(&output->line, output->format, output->type, row, &output->cell);
+    row_writer_add(output->writer, &output->line, row);
     held.line = buffer_bytes(&output->line);
     held.value = column_value(output->sort_key, row); /* its text was in the scratch */
     top_rows_add(&output->held, held);
@@ -101,7 +103,7 @@ static void print_or_hold(RowOutput *output, const Row *row)
         hold(output, row);
     } else if (!output->top || output->printed < output->top) {
         begin_line(output);
-        row_add(console_out(), output->format, output->type, row, &output->cell);
+        row_writer_add(output->writer, console_out(), row);
         console_flush_if_full();
     }
 }
@@ -136,6 +138,6 @@ void row_output_finish(RowOutput *output, bool read)
     if (output->format == FORMAT_JSON && (output->printed || read))
         buffer_add_text(console_out(), output->printed ? "\n]\n" : "[]\n");
     else if (!output->printed && read)
-        row_add_header(console_out(), output->format, output->type);
+        row_writer_add_header(output->writer, console_out());
     free_output(output);
 }
