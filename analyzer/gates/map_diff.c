@@ -59,7 +59,8 @@ static bool slices_are_same(const Chunk *old, const Chunk *new, unsigned y)
     const uint8_t *before = old ? old->slices[y] : NULL, *after = new ? new->slices[y] : NULL;
     if (!before || !after)
         return before == after;
-    return !old->rotations && !new->rotations &&memcmp(before, after, SLICE_CELLS) == 0;
+    bool has_rotations = old->rotations || new->rotations;
+    return !has_rotations && memcmp(before, after, SLICE_CELLS) == 0;
 }
 
 static void diff_chunk(MapDiff *diff, Position origin, const Chunk *old, const Chunk *new)
@@ -189,8 +190,8 @@ static void diff_piece(MapDiff *diff, MapPart part, const Placed *old, const Pla
     bool both_have_state = old && new && !diff->old->tiles.in_rows && !diff->new->tiles.in_rows;
     bool state_differs = both_have_state && memcmp(old->piece->state, new->piece->state,
                                                    sizeof old->piece->state) != 0;
-    if (old && new && !state_differs &&
-        old->piece->owner == new->piece->owner &&strcmp(old->code, new->code) == 0)
+    if (old && new && !state_differs && strcmp(old->code, new->code) == 0 &&
+        old->piece->owner == new->piece->owner)
         return;
     count_change(&diff->parts[part], old, new);
     widen(diff, at);

@@ -229,6 +229,14 @@ static bool palette_facts(FactCache *cache, const Sprite *sprite, PixelFacts *fa
     return true;
 }
 
+/* Sprites of one size come in the same pieces, so a chain of digests serves as one. */
+static Digest digest_on(const FactCache *cache, Digest so_far, Bytes piece)
+{
+    Digest digest = digest_bytes(piece, cache->seed ^ so_far.low);
+    digest.high ^= so_far.high;
+    return digest;
+}
+
 /* Swaps mostly follow their source, so the last plane is kept. */
 static bool small_palette_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
 {
@@ -250,7 +258,8 @@ static bool small_palette_facts(FactCache *cache, const Sprite *sprite, PixelFac
         return false;
     pixels_apply_palette(buffer_bytes(&plane->indices), parts.palette, &cache->rgba);
     *facts = (PixelFacts){count_used_colors(cache, parts.palette, plane->used),
-                          libdeflate_crc32(0, cache->rgba.data, cache->rgba.size)};
+                          libdeflate_crc32(0, cache->rgba.data, cache->rgba.size),
+                          digest_on(cache, (Digest){0}, buffer_bytes(&cache->rgba))};
     return true;
 }
 
@@ -259,22 +268,23 @@ static bool expanded_facts(FactCache *cache, const Sprite *sprite, PixelFacts *f
     PixelReader reader = pixel_reader_open(sprite, READ_RGBA, &cache->allowance);
     ColorSet colors = color_set_new(cache->seed);
     uint32_t crc = 0;
+    Digest digest = {0};
     for (Bytes rgba; (rgba = pixel_reader_next(&reader)).size;) {
         add_colors(&colors, rgba);
         crc = libdeflate_crc32(crc, rgba.data, rgba.size);
+        digest = digest_on(cache, digest, rgba);
     }
     pixel_reader_close(&reader);
-    *facts = (PixelFacts){count_colors(&colors), crc};
+    *facts = (PixelFacts){count_colors(&colors), crc, digest};
     return reader.left == 0;
 }
 
 static bool work_out_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
 {
-    if (!sprite_plane(sprite))
-        return expanded_facts(cache, sprite, facts);
-    if (sprite_pixel_count(&sprite->definition) < SMALL_PLANE)
+    if (sprite_plane(sprite) && sprite_pixel_count(&sprite->definition) < SMALL_PLANE)
         return small_palette_facts(cache, sprite, facts);
-    return palette_facts(cache, sprite, facts);
+    return sprite->plane ? palette_facts(cache, sprite, facts)
+                         : expanded_facts(cache, sprite, facts);
 }
 
 static Digest key_of(const FactCache *cache, const Sprite *sprite)
@@ -297,9 +307,10 @@ bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts)
     Digest key = key_of(cache, sprite);
     RememberedFacts *slot = slot_for(cache, key);
     if (!digest_equal(slot->digest, key)) {
-        if (!work_out_facts(cache, sprite, facts))
+        PixelFacts found;
+        if (!work_out_facts(cache, sprite, &found))
             return false;
-        *slot = (RememberedFacts){key, *facts};
+        *slot = (RememberedFacts){key, found};
     }
     *facts = slot->facts;
     return true;
@@ -315,8 +326,10 @@ static void run_errand(void *errands, size_t index, size_t worker)
 {
     Errand *errand = (Errand *)errands + index;
     FactCache **own = &errand->cache->crew_caches[worker];
-    if (!*own)
+    if (!*own) {
         *own = fact_cache_new((Brake){0});
+        (*own)->seed = errand->cache->seed;
+    }
     if (!work_out_facts(*own, errand->sprite, &errand->result.facts))
         errand->sprite = NULL;
 }

@@ -1,4 +1,5 @@
-/* The colour count and CRC-32 of a sprite, worked out once for each distinct payload. */
+/* The colour count, CRC-32 and digest of a sprite's pixels, worked out once for each distinct
+ * payload. */
 #pragma once
 
 #include "analyzer/picture/sprite.h"
@@ -8,6 +9,7 @@
 typedef struct {
     uint32_t colors;
     uint32_t crc32;
+    Digest digest; /* within one cache. Zeroed for a swap of a large plane, which is not expanded */
 } PixelFacts;
 
 typedef struct FactCache FactCache;
@@ -15,7 +17,8 @@ typedef struct FactCache FactCache;
 FactCache *fact_cache_new(Brake brake);
 void fact_cache_free(FactCache *cache);
 
-/* False for a sprite without pixels, and once the brake is pulled. */
+/* False for a sprite without pixels, and once the brake is pulled. `facts` then stay as they are.
+ */
 bool pixel_facts(FactCache *cache, const Sprite *sprite, PixelFacts *facts);
 
 /* Works out the facts of a few sprites side by side, so that pixel_facts() then knows them. */

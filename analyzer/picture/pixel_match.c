@@ -133,6 +133,19 @@ PixelMatch pixel_match(PixelMatcher *matcher, const Sprite *a, const Sprite *b)
     return read_both(matcher->allowance, a, b, NULL);
 }
 
+PixelMatch pixel_match_by_facts(PixelMatcher *matcher, const Sprite *a, const PixelFacts *of_a,
+                                const Sprite *b, const PixelFacts *of_b)
+{
+    PixelMatch match;
+    if (match_unread(a, b, &match))
+        return match;
+    if (of_a->colors && of_b->colors && of_a->crc32 != of_b->crc32)
+        return PIXELS_DIFFER;
+    if (digest_equal(of_a->digest, (Digest){0}) || digest_equal(of_b->digest, (Digest){0}))
+        return pixel_match(matcher, a, b);
+    return digest_equal(of_a->digest, of_b->digest) ? PIXELS_SAME : PIXELS_DIFFER;
+}
+
 typedef struct {
     ARRAY(SpritePair *) pairs;
     uint64_t pixels;

@@ -1,7 +1,7 @@
-/* Whether two sprites have the same pixels, exactly. */
+/* Whether two sprites have the same pixels. */
 #pragma once
 
-#include "analyzer/picture/sprite.h"
+#include "analyzer/picture/pixel_facts.h"
 #include "dissect/base/allowance.h"
 #include "dissect/base/crew.h"
 #include "dissect/base/table.h"
@@ -23,6 +23,10 @@ void pixel_matcher_free(PixelMatcher *matcher);
 
 /* Sprites without pixels are the same only if they were sent the same. */
 PixelMatch pixel_match(PixelMatcher *matcher, const Sprite *a, const Sprite *b);
+
+/* The same without decoding, where their facts tell. Either's may be zeroed. */
+PixelMatch pixel_match_by_facts(PixelMatcher *matcher, const Sprite *a, const PixelFacts *of_a,
+                                const Sprite *b, const PixelFacts *of_b);
 
 typedef struct {
     const Sprite *a, *b;

@@ -13,8 +13,8 @@ static bool pixels_match(PixelMatcher *matcher, const Sprite *old, const Sprite 
 
 static bool headers_match(const SpriteDefinition *old, const SpriteDefinition *new)
 {
-    return old->id == new->id && old->width == new->width &&
-           old->height == new->height &&bytes_equal(old->label, new->label);
+    return bytes_equal(old->label, new->label) && old->id == new->id && old->width == new->width &&
+           old->height == new->height;
 }
 
 bool inventory_matches(const Inventory *old, const Inventory *new, Error *error)

@@ -84,8 +84,9 @@ static Phrase side_in_words(const Endpoint *endpoint, uint64_t bytes)
 static bool pairs_other_endpoints(const EndpointDiff *diff)
 {
     const Endpoint *old = diff->old, *new = diff->new;
-    return old && new && old->path &&new->path &&
-           (strcmp(old->path, new->path) != 0 || old->sprites_off != new->sprites_off);
+    if (!old || !new || !old->path || !new->path)
+        return false;
+    return strcmp(old->path, new->path) != 0 || old->sprites_off != new->sprites_off;
 }
 
 void add_endpoint_diff(Buffer *out, Format format, const EndpointDiff *diff, size_t top)
