@@ -1,11 +1,17 @@
 """Jobs that need more than one file: each prepares a scratch folder, and yields the command to time."""
 
+import base64
+import hashlib
+import socket
 import subprocess
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from harness import PROGRAM
+from inputs import game
+from traffic import frame
 
 Command = list[str | Path]
 
@@ -32,6 +38,32 @@ def url(inputs: Path, _scratch: Path) -> Iterator[Command]:
             yield [PROGRAM, "audit", server.stdout.readline().split()[-1], "--max-init", "1GB", "--max-packet", "none", "--init-packets", "1"]
         finally:
             server.terminate()
+
+
+def play_to_each(listener: socket.socket, frames: bytes) -> None:
+    with suppress(OSError):  # the listener is shut down
+        while True:
+            with listener.accept()[0] as link, link.makefile("rb") as stream:
+                key = next(line.split()[1] for line in list(iter(stream.readline, b"\r\n")) if line.startswith(b"Sec-WebSocket-Key"))
+                accept = base64.b64encode(hashlib.sha1(key + b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11").digest())
+                link.sendall(b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: " + accept + b"\r\n\r\n")
+                link.sendall(frames)
+                link.shutdown(socket.SHUT_WR)
+                stream.read()
+
+
+@contextmanager
+def url_of_play(inputs: Path, _scratch: Path) -> Iterator[Command]:
+    """The server sends the packets of `ticks` as fast as they are taken, and closes."""
+    frames = b"".join(map(frame, game(1, scaled(inputs, 100_000)))) + frame(b"\x03\xe8", first=0x88)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = threading.Thread(target=play_to_each, args=(listener, frames))
+        server.start()
+        try:
+            yield [PROGRAM, "report", f"ws://127.0.0.1:{listener.getsockname()[1]}/global", "--duration", "60s"]
+        finally:
+            listener.shutdown(socket.SHUT_RDWR)
+            server.join()
 
 
 @contextmanager
@@ -69,6 +101,7 @@ def repacked_diff(inputs: Path, scratch: Path) -> Iterator[Command]:
 SCENARIOS: dict[tuple[str, str], Callable[[Path, Path], AbstractContextManager[Command]]] = {
     ("ticks", "report, from a pipe"): pipe,
     ("packet", "audit, of a URL of serve"): url,
+    ("ticks", "report, of a URL that plays it"): url_of_play,
     ("ticks", "report -f -w"): saved_frames,
     ("ticks", "report --merge, of its reports"): merge,
     ("packet", "validate, of a folder of its mutants"): folder,
