@@ -1,7 +1,7 @@
 import random
 
 from harness import SAMPLES, Case
-from traffic import CLIENT, SERVER, Capture, layer, place, sprite
+from traffic import CLIENT, SERVER, Capture, indexed, layer, place, sprite, swap
 
 OLD, NEW = SAMPLES / "village-0x01.pcap", SAMPLES / "village-0x08.pcap"
 
@@ -33,6 +33,18 @@ class Diff(Case):
         old, new = (layer() + b"".join(art(n + shift, "tile", n) for n in range(5)) for shift in (0, 1))
         items = self.diff(old, new)["endpoints"][0]["items"]
         self.assertEqual([(item["old_id"], item["id"], item["changes"]) for item in items], [(n, n + 1, ["moved"]) for n in range(5)])
+
+    def test_a_sprite_is_followed_to_another_id_and_encoding(self):
+        for side in (8, 300):
+            plane = bytes(random.Random(side).choices(range(2), k=side * side))
+            day, night = b"\1\2\3\xff\4\5\6\xff", b"\7\7\7\xff\0\0\0\xff"
+            old = layer()
+            for number, (label, palette) in enumerate((("day", day), ("night", night))):
+                old += sprite(number, label, side, side, b"".join(palette[4 * index : 4 * index + 4] for index in plane))
+            for tint, changes in ((night, ["moved", "re-encoded"]), (night[:-1] + b"\xfe", ["added"])):
+                new = layer() + indexed(1, side, side, day, plane, "day") + swap(2, side, side, 1, tint, "night")
+                items = {item["id"]: item["changes"] for item in self.diff(old, new)["endpoints"][0]["items"]}
+                self.assertEqual((items[1], items[2]), (["moved", "re-encoded"], changes))
 
     def test_a_change_of_encoding_is_proved_lossless(self):
         self.spritecap("diff", OLD, NEW, "--path", "/global", "--same-pixels", "--same-labels", "--max-growth", 0)

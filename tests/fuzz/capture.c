@@ -6,7 +6,7 @@
 
 static void run(Bytes input)
 {
-    Dissector *dissector = dissector_new(&(DissectOptions){0}, checking_sink());
+    Dissector *dissector = dissector_new(&(DissectOptions){0}, checking_sink(input));
     CaptureFile *file = capture_file_new(dissector);
     for (size_t step = 1 + input.size % 251; input.size; step *= 2) {
         capture_file_feed(file, bytes_head(input, step));

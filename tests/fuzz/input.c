@@ -9,7 +9,7 @@ static void run(Bytes input)
 {
     Outcome outcome;
     Error error;
-    run_bytes(&(InputOptions){0}, input, checking_sink(), &outcome, &error);
+    run_bytes(&(InputOptions){0}, input, checking_sink(input), &outcome, &error);
 }
 
 static const char *base64_of(Bytes bytes)

@@ -28,7 +28,7 @@ static void add_packet(void *context, uint8_t control, Bytes bytes)
 
 static void run_as(const Protocol *protocol, Bytes input)
 {
-    Dissector *dissector = dissector_new(&(DissectOptions){0}, checking_sink());
+    Dissector *dissector = dissector_new(&(DissectOptions){0}, checking_sink(input));
     Session *session = session_open(dissector, ORIGIN_CAPTURE, (Stamp){0});
     session_set_path(session, input.size & 1 ? LITERAL("/player") : LITERAL("/"));
     session->from_start = true;

@@ -55,8 +55,9 @@ static void add_piece(void *context, uint8_t control, Bytes bytes)
 
 static void run(Bytes input)
 {
-    QuicFeed feed = {dissector_new(&(DissectOptions){.keys_may_arrive = true}, checking_sink()),
-                     quic_talk_new()->writer};
+    QuicFeed feed = {
+        dissector_new(&(DissectOptions){.keys_may_arrive = true}, checking_sink(input)),
+        quic_talk_new()->writer};
     feed.writer.emit = pass_on;
     feed.writer.context = &feed;
     feed.writer.hides_hello = input.size & 1;

@@ -71,6 +71,16 @@ static void check_fields(const Protocol *protocol, const Packet *packet, uint32_
     buffer_free(&scratch);
 }
 
+static void check_run(const Packet *packet, const Message *message)
+{
+    const uint8_t *start = packet->bytes.data + message->offset;
+    ObjectRun run = message->run;
+    require(message_places_object(message) &&
+            message->size <= packet->bytes.size - message->offset);
+    require(message->size == message_count(message) * run.object_bytes);
+    require(run.first_sprite >= start && run.first_sprite + 2 <= start + run.object_bytes);
+}
+
 static void on_messages(void *context, Connection *connection, const Packet *packet,
                         const Message *messages, size_t count)
 {
@@ -79,6 +89,8 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
         require(message_type_at(message_type_order(messages[i].type)) == messages[i].type);
         if (message_defines_sprite(&messages[i]))
             check_pixels(&messages[i]);
+        if (messages[i].followers)
+            check_run(packet, &messages[i]);
         if (i < MOST_DESCRIBED && connection->protocol->describe)
             check_fields(connection->protocol, packet, messages[i].offset);
     }
@@ -116,8 +128,11 @@ static void on_map(void *context, Connection *connection, const Packet *packet, 
     check_map(map);
 }
 
-Sink checking_sink(void)
+Sink checking_sink(Bytes input)
 {
-    return (Sink){
-        .packet = on_packet, .messages = on_messages, .map = on_map, .finding = on_finding};
+    return (Sink){.packet = on_packet,
+                  .messages = on_messages,
+                  .map = on_map,
+                  .finding = on_finding,
+                  .takes_runs = input.size % 3 == 0};
 }

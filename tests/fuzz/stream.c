@@ -39,7 +39,7 @@ static void run(Bytes input)
 {
     DissectOptions options = {.keys_may_arrive = input.size & 1,
                               .path = input.size % 16 == 2 ? "/global" : NULL};
-    Feed feed = {dissector_new(&options, checking_sink())};
+    Feed feed = {dissector_new(&options, checking_sink(input))};
     duplex_open(&feed.duplex, feed.dissector, (Socket[]){{.port = 80}, {.port = 50000}}, feed.now);
     for_each_piece(input, add_piece, &feed);
     if (input.size & 4)

@@ -23,8 +23,9 @@ void add_seed(Bytes seed);
 /* Calls `use` with the content of each file in the repository that matches. */
 void for_each_file(const char *pattern, void (*use)(Bytes content));
 
-/* Reads all that it is given, as the commands would, and aborts on a broken promise. */
-Sink checking_sink(void);
+/* Reads all that it is given, as the commands would, and aborts on a broken promise. The input's
+ * size decides whether it takes runs. */
+Sink checking_sink(Bytes input);
 void check_map(const Map *map);
 void require(bool promise);
 

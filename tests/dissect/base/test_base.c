@@ -2,7 +2,7 @@
 #include <zstd.h>
 
 #include "dissect/base/cursor.h"
-#include "dissect/base/id_table.h"
+#include "dissect/base/id_groups.h"
 #include "dissect/base/limits.h"
 #include "dissect/base/ranking.h"
 #include "dissect/base/table.h"
@@ -98,6 +98,24 @@ TEST(an_id_table_copies_and_lists_its_records)
     assert_int_equal(sum, 3);
     assert_int_equal(*(int *)id_table_find(&copy, 65535, sizeof(int)), 2);
     id_table_clear(&copy);
+}
+
+TEST(id_groups_keep_neighbours_and_strangers_apart)
+{
+    static const uint16_t ids[] = {0, 1, 31, 32, 33, 4000, 65535, 2, 64};
+    IdGroups groups = {0};
+    assert_null(id_groups_find(&groups, 0, sizeof(uint32_t)));
+    for (size_t i = 0; i < COUNT_OF(ids); i++)
+        *(uint32_t *)id_groups_obtain(&groups, ids[i], sizeof(uint32_t)) = ids[i] + 1U;
+    IdFinger finger = id_finger(&groups);
+    size_t found = 0;
+    for (uint32_t id = 0; id < ID_COUNT; id++) {
+        const uint32_t *record = id_finger_find(&finger, (uint16_t)id, sizeof *record);
+        assert_true(!record || *record == 0 || *record == id + 1);
+        found += record && *record;
+    }
+    assert_int_equal(found, COUNT_OF(ids));
+    id_groups_clear(&groups);
 }
 
 TEST(an_id_table_grows_with_the_ids_in_use)
@@ -315,6 +333,7 @@ TEST(a_zlib_checksum_is_checked_however_the_stream_is_cut)
 
 SUITE(CASE(a_cursor_yields_zeros_past_the_end), CASE(records_survive_any_cuts),
       CASE(a_table_agrees_with_an_array), CASE(an_id_table_copies_and_lists_its_records),
+      CASE(id_groups_keep_neighbours_and_strangers_apart),
       CASE(an_id_table_grows_with_the_ids_in_use),
       CASE(each_codec_streams_stops_at_a_limit_and_refuses_junk), CASE(reads_utf16_by_its_mark),
       CASE(text_from_the_wire_cannot_drive_a_terminal), CASE(hides_secrets_in_urls),
