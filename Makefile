@@ -10,13 +10,14 @@ CFLAGS ?= -O2 -g
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-include make/packages.mk
+include make/toolchain.mk make/packages.mk
 
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
-	-Wmissing-prototypes -Wvla -Wundef -Wno-missing-field-initializers
+STANDARD := -std=c23
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla -Wundef \
+	-Wno-missing-field-initializers
 DEFINES := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DZLIB_CONST -DSPRITECAP_VERSION='"$(VERSION)"'
 HARDENING ?= -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong
-ALL_CFLAGS = -std=c11 -fPIC -fno-semantic-interposition -ftree-vectorize -pthread $(DEFINES) \
+ALL_CFLAGS = $(STANDARD) -fPIC -fno-semantic-interposition -ftree-vectorize -pthread $(DEFINES) \
 	$(PACKAGE_CFLAGS) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS)
 LINK_HARDENING ?= -pie -Wl,-z,relro,-z,now
 LINK = $(CC) -pthread $(CFLAGS) $(LINK_HARDENING) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(PACKAGE_LIBS) -lm
@@ -39,7 +40,7 @@ $(BUILD)/spritecap: $(TUI_OBJECTS) $(ANALYZER_OBJECTS)
 # The file changes only when the flags do, and every object depends on it.
 FLAGS_NOW = $(CC) $(ALL_CFLAGS) $(LINK_HARDENING) $(LDFLAGS)
 $(BUILD)/flags: export TEXT = $(FLAGS_NOW)
-$(BUILD)/flags: packages
+$(BUILD)/flags: compiler packages
 	@mkdir -p $(@D)
 	@printf '%s\n' "$$TEXT" | cmp -s - $@ || printf '%s\n' "$$TEXT" >$@
 
@@ -51,5 +52,5 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 clean:
 	rm -rf $(BUILD)
 
-include $(filter-out make/packages.mk,$(wildcard make/*.mk))
+include $(filter-out make/toolchain.mk make/packages.mk,$(wildcard make/*.mk))
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

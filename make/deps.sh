@@ -1,15 +1,15 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages for a job: build (the default), test, or ci.
+# GCC and Node.js must be newer than most releases have, and are left to you: see docs/building.md.
 set -eu
 
 packages="build-essential pkg-config libbrotli-dev libdeflate-dev libncurses-dev libpcap-dev libpng-dev
     libnghttp2-dev libnghttp3-dev libsnappy-dev libssl-dev libxxhash-dev libyajl-dev libzstd-dev zlib1g-dev"
-testing="libcmocka-dev python3 tmux ncurses-term openssl parallel sqlite3 zstd zsh groff-base time tshark
-    nodejs chromium"
+testing="libcmocka-dev python3 tmux ncurses-term openssl parallel sqlite3 zstd zsh groff-base time tshark chromium"
 case ${1:-build} in
 build) ;;
 test) packages="$packages $testing" ;;
-ci) packages="$packages $testing clang clang-format clang-tidy libclang-rt-dev llvm git" ;;
+ci) packages="$packages $testing clang-22 clang-format-22 clang-tidy-22 libclang-rt-22-dev llvm-22 git" ;;
 *) echo "usage: $0 [build|test|ci]" >&2 && exit 2 ;;
 esac
 

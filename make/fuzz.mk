@@ -16,10 +16,11 @@ fuzz_quickly = rm -rf $1/quick && sh tests/fuzz/run.sh $1/fuzzer $1/quick -seed=
 
 .PHONY: fuzz fuzz-quick fuzz-program fuzz-packages coverage
 fuzz-packages:
-	@$(call require,$(if $(shell command -v clang),,clang libclang-rt-dev) $(if $(shell command -v llvm-cov),,llvm))
+	@$(call require,$(if $(shell command -v clang-$(LLVM)),,clang-$(LLVM) libclang-rt-$(LLVM)-dev) \
+		$(if $(shell command -v llvm-cov-$(LLVM)),,llvm-$(LLVM)))
 
 fuzz-program: fuzz-packages
-	@$(MAKE) CC=clang BUILD=$(FUZZ_BUILD) HARDENING= \
+	@$(MAKE) CC=clang-$(LLVM) BUILD=$(FUZZ_BUILD) HARDENING= \
 		CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZ_BUILD)/fuzzer
 
 fuzz: fuzz-program
@@ -31,8 +32,8 @@ fuzz-quick: fuzz-program
 coverage: export LLVM_PROFILE_FILE = $(abspath $(COVERAGE_BUILD))/profiles/%m.profraw
 coverage: fuzz-packages
 	@rm -rf $(COVERAGE_BUILD)/profiles
-	@$(MAKE) CC=clang BUILD=$(COVERAGE_BUILD) HARDENING= \
+	@$(MAKE) CC=clang-$(LLVM) BUILD=$(COVERAGE_BUILD) HARDENING= \
 		CFLAGS='-O1 -fprofile-instr-generate -fcoverage-mapping -fsanitize=fuzzer-no-link' \
 		$(COVERAGE_BUILD)/fuzzer test-unit
 	@$(call fuzz_quickly,$(COVERAGE_BUILD))
-	@sh tests/fuzz/coverage.sh $(COVERAGE_BUILD) $(COVERAGE_BUILD)/fuzzer
+	@LLVM=$(LLVM) sh tests/fuzz/coverage.sh $(COVERAGE_BUILD) $(COVERAGE_BUILD)/fuzzer

@@ -5,18 +5,18 @@ TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 .PHONY: format lint check-format check-includes
 format:
-	clang-format -i $(C_FILES)
+	clang-format-$(LLVM) -i $(C_FILES)
 
 lint: check-format check-includes $(TIDY_STAMPS)
 
 check-format:
-	@clang-format --dry-run --Werror $(C_FILES)
+	@clang-format-$(LLVM) --dry-run --Werror $(C_FILES)
 
 check-includes:
 	@awk -f make/includes.awk $(filter dissect/% analyzer/% tui/%,$(C_FILES))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- -std=c11 $(DEFINES) -Idissect/public $(PACKAGE_CFLAGS) $(WARNINGS) >$@.log 2>&1 \
+	@clang-tidy-$(LLVM) --quiet $< -- $(STANDARD) $(DEFINES) -Idissect/public $(PACKAGE_CFLAGS) $(WARNINGS) >$@.log 2>&1 \
 		|| { cat $@.log; exit 1; }
 	@touch $@

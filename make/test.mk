@@ -24,7 +24,7 @@ test-unit: $(SUITES)
 	@set -e; for suite in $(SUITES); do $$suite; done
 
 test-programs: all
-test-e2e: test-programs | test-packages
+test-e2e: test-programs | test-packages node
 	SPRITECAP_BUILD=$(abspath $(BUILD)) python3 -B tests/e2e/run.py $(E2E)
 
 # Tests that cap memory or look at terminals are left out, as the sanitizers get in their way.

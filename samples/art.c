@@ -33,7 +33,7 @@ Palette art_palette(int tint)
                                       0xe0604a, 0xfff3dc, 0xffd04d, 0x8d96ad};
     static const int percent[TINT_COUNT][3] = {
         {100, 100, 100}, {100, 86, 70}, {80, 60, 72}, {36, 40, 66}};
-    Palette palette = {0};
+    Palette palette = {};
     for (size_t i = 1; i < COUNT_OF(colors); i++) {
         set_color(palette.rgba[i], colors[i]);
         /* The windows stay lit. */
@@ -170,7 +170,7 @@ static void draw_bridge(Canvas *map, int x, int y)
         canvas_stamp(map, x + i % 4 * 7, y - 3 + i / 4 * 16, "9.....9 aaaaaaa a.....a 1111111 ");
 }
 
-Canvas art_map(void)
+Canvas art_map()
 {
     static const int oaks[][2] = {{62, 70},  {172, 66},  {8, 88},  {240, 84},  {226, 70},
                                   {86, 134}, {238, 136}, {8, 158}, {186, 156}, {250, 158}};
@@ -211,7 +211,7 @@ Canvas art_name_tag(int player)
     return tag;
 }
 
-Canvas art_panel(void)
+Canvas art_panel()
 {
     Canvas panel = canvas_new(80, 11);
     canvas_box(&panel, 1, 0, 78, 11, CREAM);
@@ -221,7 +221,7 @@ Canvas art_panel(void)
     return panel;
 }
 
-Canvas art_heart(void)
+Canvas art_heart()
 {
     Canvas heart = canvas_new(5, 5);
     canvas_stamp(&heart, 0, 0, "cc.cc cdccc ccccb .ccb. ..b.. ");
@@ -267,7 +267,7 @@ static void paint_sky(uint8_t *rgba, int x, int y, const Canvas *clouds)
     }
 }
 
-Buffer art_backdrop(void)
+Buffer art_backdrop()
 {
     static const int places[][2] = {{104, 11}, {160, 17}, {238, 9}, {56, 22}};
     Canvas clouds = canvas_new(SCENE_WIDTH, BACKDROP_HEIGHT);
@@ -276,7 +276,7 @@ Buffer art_backdrop(void)
         canvas_oval(&clouds, places[i][0] - 3, places[i][1] - 3, 6, 3, CREAM);
         canvas_oval(&clouds, places[i][0] + 5, places[i][1] - 2, 5, 2, CREAM);
     }
-    Buffer rgba = {0};
+    Buffer rgba = {};
     for (int i = 0; i < SCENE_WIDTH * BACKDROP_HEIGHT; i++) {
         paint_sky(buffer_room(&rgba, 4), i % SCENE_WIDTH, i / SCENE_WIDTH, &clouds);
         rgba.size += 4;

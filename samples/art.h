@@ -21,12 +21,12 @@ typedef struct {
 Palette art_palette(int tint);
 Palette art_player_palette(int player);
 
-Canvas art_map(void);
+Canvas art_map();
 Canvas art_player(int step);
 Canvas art_name_tag(int player);
-Canvas art_panel(void);
-Canvas art_heart(void);
+Canvas art_panel();
+Canvas art_heart();
 Canvas art_score(uint32_t coins);
 
 /* RGBA, as wide as the scene. */
-Buffer art_backdrop(void);
+Buffer art_backdrop();

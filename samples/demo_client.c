@@ -8,7 +8,7 @@
 #include "samples/village.h"
 
 /* Before the init, so that a bot's Sprites Off can arrive. */
-#define INIT_DELAY (200 * MILLISECOND)
+static constexpr Nanos INIT_DELAY = 200 * MILLISECOND;
 
 typedef struct {
     const DemoSettings *settings;

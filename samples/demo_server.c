@@ -20,7 +20,7 @@ static DemoSettings settings = {.encoded = true, .ticks = INT32_MAX};
 static Server server = {{.farewell = 2 * SECOND}, demo_play, &settings};
 static volatile sig_atomic_t is_told_to_end;
 
-static _Noreturn void die(const char *what, const char *why)
+[[noreturn]] static void die(const char *what, const char *why)
 {
     fprintf(stderr, "demo-server: %s: %s\n", what, why);
     exit(2);
@@ -51,12 +51,12 @@ static SSL_CTX *load_tls(const char *certificate, const char *key)
 static uint16_t read_options(int count, char **arguments)
 {
     static const struct option options[] = {
-        {"port", 1, NULL, 'p'},  {"seconds", 1, NULL, 's'}, {"encoding", 1, NULL, 'e'},
-        {"ticks", 1, NULL, 't'}, {"rate", 1, NULL, 'r'},    {"cert", 1, NULL, 'c'},
-        {"key", 1, NULL, 'k'},   {"help", 0, NULL, 'h'},    {0}};
-    const char *certificate = NULL, *key = NULL, *encoding = "0x08";
+        {"port", 1, nullptr, 'p'},  {"seconds", 1, nullptr, 's'}, {"encoding", 1, nullptr, 'e'},
+        {"ticks", 1, nullptr, 't'}, {"rate", 1, nullptr, 'r'},    {"cert", 1, nullptr, 'c'},
+        {"key", 1, nullptr, 'k'},   {"help", 0, nullptr, 'h'},    {}};
+    const char *certificate = nullptr, *key = nullptr, *encoding = "0x08";
     double port = 8080, seconds = 600;
-    for (int option; (option = getopt_long(count, arguments, "", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(count, arguments, "", options, nullptr)) != -1;) {
         if (option == 'p')
             port = number_up_to(UINT16_MAX, optarg);
         else if (option == 's')
@@ -81,20 +81,18 @@ static uint16_t read_options(int count, char **arguments)
     settings.encoded = strcmp(encoding, "0x08") == 0;
     if (!settings.encoded && strcmp(encoding, "0x01") != 0)
         die(encoding, "the encoding is 0x01 or 0x08");
-    server.rules.tls = certificate || key ? load_tls(certificate, key) : NULL;
+    server.rules.tls = certificate || key ? load_tls(certificate, key) : nullptr;
     server.rules.end = clock_steady() + (Nanos)(seconds * SECOND);
     return (uint16_t)port;
 }
 
-static void end_now(int signal_number)
+static void end_now(int)
 {
-    (void)signal_number;
     is_told_to_end = 1;
 }
 
-static bool must_end(void *context)
+static bool must_end(void *)
 {
-    (void)context;
     return is_told_to_end;
 }
 

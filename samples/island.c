@@ -4,12 +4,12 @@
 
 enum {
     STONE = 1,
-    DIRT,
-    GRASS,
-    SAND,
+    DIRT = 2,
+    GRASS = 3,
+    SAND = 4,
     WATER = 70, /* a byte that msgpackr uses for records */
     LOG = 100,
-    LEAVES,
+    LEAVES = 101,
     PLANKS = 200,
 };
 

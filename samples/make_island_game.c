@@ -10,7 +10,7 @@
 #include "samples/island.h"
 #include "samples/webtransport_writer.h"
 
-#define START (1767268800 * SECOND)
+static constexpr Nanos START = 1767268800 * SECOND;
 
 enum {
     ISLAND_EDGE = 32,
@@ -133,7 +133,7 @@ static void play(Visit *visit, uint32_t ticks)
 
 static bool write_beside(const char *stem, const char *suffix, const Buffer *content, Error *error)
 {
-    Buffer path = {0};
+    Buffer path = {};
     buffer_printf(&path, "%s%s", stem, suffix);
     bool written = file_write(buffer_text(&path), buffer_bytes(content), error);
     buffer_free(&path);
@@ -143,7 +143,7 @@ static bool write_beside(const char *stem, const char *suffix, const Buffer *con
 int main(int count, char **arguments)
 {
     const uint8_t loopback[] = {127, 0, 0, 1};
-    Buffer pcap = {0};
+    Buffer pcap = {};
     Visit visit = {{.sockets = {socket_of_ipv4(loopback, 8080), socket_of_ipv4(loopback, 50001)},
                     .ids = {LITERAL("an-isle!"), NO_BYTES},
                     .emit = emit_udp_pcap_record,
@@ -151,9 +151,10 @@ int main(int count, char **arguments)
                     .now = START,
                     .suite = 0x1301,
                     .seed = 0x15},
-                   .sheep = count == 4 ? (uint32_t)strtoul(arguments[3], NULL, 10) : USUAL_SHEEP};
+                   .sheep =
+                       count == 4 ? (uint32_t)strtoul(arguments[3], nullptr, 10) : USUAL_SHEEP};
     encode_pcap_header(&pcap, LINK_RAW);
-    play(&visit, count == 4 ? (uint32_t)strtoul(arguments[2], NULL, 10) : USUAL_TICKS);
+    play(&visit, count == 4 ? (uint32_t)strtoul(arguments[2], nullptr, 10) : USUAL_TICKS);
     Error error = {"usage: make-island-game STEM [TICKS SHEEP]"};
     bool written = (count == 2 || count == 4) &&
                    write_beside(arguments[1], ".pcap", &pcap, &error) &&

@@ -34,7 +34,7 @@ static const char unit_table[] =
 static void write_map(const char *folder, const char *name, const Map *map, const MapFormat *format,
                       MapStyle style)
 {
-    Buffer path = {0}, content = {0};
+    Buffer path = {}, content = {};
     Error error;
     buffer_printf(&path, "%s/%s", folder, name);
     encode_map(&content, map, format, style);
@@ -51,9 +51,9 @@ static void write_islands(const char *folder)
 {
     Map *island = island_new(ISLAND_EDGE, false), *grown = island_new(ISLAND_EDGE, true);
     MapStyle brotli = {.codec = CODEC_BROTLI, .keyed_cells = true};
-    write_map(folder, "island.json", island, &format_hytopia_map, (MapStyle){0});
+    write_map(folder, "island.json", island, &format_hytopia_map, (MapStyle){});
     write_map(folder, "island.chunks", island, &format_chunks_json, brotli);
-    write_map(folder, "island.mcb1.bin", island, &format_mcb1, (MapStyle){0});
+    write_map(folder, "island.mcb1.bin", island, &format_mcb1, (MapStyle){});
     write_map(folder, "island.varint.json", island, &format_varint, brotli);
     write_map(folder, "island.hytchunk.bin", island, &format_hytchunk, brotli);
     write_map(folder, "island.packet.bin", island, &format_wire,
@@ -71,7 +71,7 @@ static void write_tile_maps(const char *folder)
     write_map(folder, "river-columns.json", river, &format_cwt_map, (MapStyle){.roomy = true});
     write_map(folder, "river-rows.json", river, &format_cwt_map,
               (MapStyle){.roomy = true, .in_rows = true});
-    write_map(folder, "units.txt", units, &format_cwt_index, (MapStyle){0});
+    write_map(folder, "units.txt", units, &format_cwt_index, (MapStyle){});
     map_release(river);
     map_release(units);
 }

@@ -10,7 +10,7 @@ enum {
     SEGMENT_BYTES = 16384,
 };
 
-#define START (1767268800 * SECOND)
+static constexpr Nanos START = 1767268800 * SECOND;
 #define KEY "c3ByaXRlY2FwIHNhbXBsZQ=="
 
 typedef struct {
@@ -24,9 +24,9 @@ static void send_frame(Recording *recording, TcpWriter *tcp, Direction from, uin
 {
     if (!recording->packet.size)
         return;
-    Buffer frame = {0};
+    Buffer frame = {};
     encode_websocket_frame(&frame, opcode, buffer_bytes(&recording->packet),
-                           from == FROM_CLIENT ? (const uint8_t *)"\x37\xfa\x21\x3d" : NULL);
+                           from == FROM_CLIENT ? (const uint8_t *)"\x37\xfa\x21\x3d" : nullptr);
     tcp_writer_send(tcp, from, buffer_bytes(&frame), recording->now += MILLISECOND / 4);
     buffer_free(&frame);
     buffer_free(&recording->packet);
@@ -39,7 +39,7 @@ static TcpWriter join(Recording *recording, uint16_t port, const char *target, V
                      SEGMENT_BYTES,
                      emit_pcap_record,
                      &recording->pcap};
-    Buffer request = {0}, response = {0};
+    Buffer request = {}, response = {};
     encode_upgrade_request(&request, LITERAL("localhost:8080"), bytes_of_text(target), KEY, "");
     encode_upgrade_response(&response, LITERAL(KEY), "");
     tcp_writer_connect(&tcp, recording->now);
@@ -100,7 +100,7 @@ static void add_faulty_sprite(Buffer *out, uint32_t tick)
     static const uint8_t pixels[4 * 4 * 4] = {0, 1, 2, 3, 4, 5, 6, 7};
     Bytes rgba = bytes_of(pixels, sizeof pixels), two_colors = bytes_head(rgba, 8);
     SpriteDefinition sprite = {(uint16_t)(400 + tick), 4, 4, ENCODING_DEFLATE};
-    Buffer payload = {0};
+    Buffer payload = {};
     if (tick == 3) {
         encode_zlib(&payload, rgba, 6);
         payload.data[payload.size - 1] ^= 1;
@@ -151,7 +151,7 @@ int main(int count, char **arguments)
     bool written = count == 2 && folder_make(arguments[1], &error);
     for (size_t i = 0; written && i < COUNT_OF(names); i++) {
         Recording recording = {.now = START};
-        Buffer path = {0};
+        Buffer path = {};
         encode_pcap_header(&recording.pcap, LINK_RAW);
         if (i < 2)
             record_village(&recording, i == 1);

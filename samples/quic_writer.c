@@ -60,7 +60,7 @@ static void set_initial_keys(QuicWriter *writer, Bytes id)
     Bytes salt =
         LITERAL("\x38\x76\x2c\xf7\xf5\x59\x34\xb3\x4d\x17\x9a\xe6\xa4\xc8\x0c\xad\xcc\xbb\x7f\x0a");
     uint8_t extracted[32];
-    insist(HMAC(EVP_sha256(), salt.data, (int)salt.size, id.data, id.size, extracted, NULL));
+    insist(HMAC(EVP_sha256(), salt.data, (int)salt.size, id.data, id.size, extracted, nullptr));
     writer->sides[FROM_CLIENT].destination_id = id;
     set_keys(&writer->sides[FROM_CLIENT].keys[QUIC_INITIAL], 0x1301, bytes_of(extracted, 32),
              "client in");
@@ -92,7 +92,7 @@ static void encrypt(const SealingKeys *keys, uint64_t number, Bytes header, Byte
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
     int size;
     insist(EVP_EncryptInit(context, EVP_get_cipherbyname(keys->suite->cipher), keys->key, nonce) &&
-           EVP_EncryptUpdate(context, NULL, &size, header.data, (int)header.size) &&
+           EVP_EncryptUpdate(context, nullptr, &size, header.data, (int)header.size) &&
            EVP_EncryptUpdate(context, out, &size, frames.data, (int)frames.size) &&
            EVP_EncryptFinal(context, out + frames.size, &size) &&
            EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, TLS_TAG_BYTES, out + frames.size));
@@ -108,7 +108,7 @@ static void mask_header(const SealingKeys *keys, uint8_t *first, uint8_t *number
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
     int size;
     insist(EVP_EncryptInit(context, EVP_get_cipherbyname(keys->suite->bare_cipher), keys->mask_key,
-                           is_aes ? NULL : sample) &&
+                           is_aes ? nullptr : sample) &&
            EVP_EncryptUpdate(context, mask, &size, is_aes ? sample : zeros, SAMPLE_BYTES));
     EVP_CIPHER_CTX_free(context);
     *first ^= mask[0] & (*first & 0x80 ? 0x0f : 0x1f);
@@ -166,7 +166,7 @@ void quic_writer_flush(QuicWriter *writer, Direction from)
 static void seal_message(QuicWriter *writer, Direction from, QuicType type, const Buffer *message,
                          size_t offset, size_t size)
 {
-    Buffer frames = {0};
+    Buffer frames = {};
     Bytes part = bytes_head(bytes_skip(buffer_bytes(message), offset), size);
     buffer_add_byte(&frames, 0x06);
     add_quic_integer(&frames, offset);
@@ -184,7 +184,7 @@ static void add_extension(Buffer *extensions, uint16_t type, Bytes value)
 
 static void add_protocol(const QuicWriter *writer, Buffer *extensions)
 {
-    Buffer list = {0};
+    Buffer list = {};
     Bytes name = bytes_of_text(writer->protocol ? writer->protocol : "h3");
     buffer_add_be(&list, name.size + 1, 2);
     add_counted(&list, name, 1);
@@ -195,7 +195,7 @@ static void add_protocol(const QuicWriter *writer, Buffer *extensions)
 /* Frees `fields` and `extensions`. */
 static Buffer make_message(uint8_t type, Buffer fields, Buffer extensions)
 {
-    Buffer message = {0};
+    Buffer message = {};
     add_counted(&fields, buffer_bytes(&extensions), 2);
     buffer_add_byte(&message, type);
     add_counted(&message, buffer_bytes(&fields), 3);
@@ -206,7 +206,7 @@ static Buffer make_message(uint8_t type, Buffer fields, Buffer extensions)
 
 static Buffer make_hello(const QuicWriter *writer, Direction from)
 {
-    Buffer fields = {0}, extensions = {0};
+    Buffer fields = {}, extensions = {};
     bool is_logged = from == FROM_CLIENT && !writer->hides_hello;
     buffer_add_be(&fields, 0x0303, 2);
     buffer_fill(&fields, is_logged ? writer->seed : (uint8_t)~writer->seed, TLS_RANDOM_BYTES);
@@ -241,11 +241,11 @@ static void send_client_hello(QuicWriter *writer, Bytes id)
 
 static void send_server_flight(QuicWriter *writer)
 {
-    Buffer hello = make_hello(writer, FROM_SERVER), extensions = {0};
+    Buffer hello = make_hello(writer, FROM_SERVER), extensions = {};
     add_protocol(writer, &extensions);
     if (writer->early_frames.size && !writer->refuses_early_data)
         add_extension(&extensions, 42, NO_BYTES);
-    Buffer message = make_message(8, (Buffer){0}, extensions);
+    Buffer message = make_message(8, (Buffer){}, extensions);
     seal_message(writer, FROM_SERVER, QUIC_INITIAL, &hello, 0, SIZE_MAX);
     seal_message(writer, FROM_SERVER, QUIC_HANDSHAKE, &message, 0, SIZE_MAX);
     quic_writer_flush(writer, FROM_SERVER);
@@ -282,7 +282,7 @@ void quic_writer_connect(QuicWriter *writer)
 
 void quic_writer_seal(QuicWriter *writer, Direction from, Bytes frames)
 {
-    Buffer all = {0};
+    Buffer all = {};
     uint64_t *acknowledged = &writer->sides[from].acknowledged;
     uint64_t sent = writer->sides[opposite(from)].numbers[QUIC_SHORT];
     if (sent > *acknowledged) {
@@ -308,7 +308,7 @@ void quic_writer_stream(QuicWriter *writer, Direction from, StreamId id, Bytes b
 {
     assert(id < QUIC_WRITER_STREAMS);
     uint64_t *offset = &writer->sides[from].offsets[id];
-    Buffer frame = {0};
+    Buffer frame = {};
     do {
         Bytes piece = bytes_head(bytes, QUIC_WRITER_FULL_FRAMES);
         bytes = bytes_skip(bytes, piece.size);
@@ -325,7 +325,7 @@ void quic_writer_stream(QuicWriter *writer, Direction from, StreamId id, Bytes b
 
 void quic_writer_datagram(QuicWriter *writer, Direction from, Bytes bytes)
 {
-    Buffer frame = {0};
+    Buffer frame = {};
     buffer_add_byte(&frame, 0x30);
     buffer_add(&frame, bytes);
     quic_writer_frames(writer, from, buffer_bytes(&frame));

@@ -36,7 +36,7 @@ typedef struct {
     uint16_t suite;
     uint8_t seed;
     bool retries, hides_hello, refuses_early_data;
-    const char *protocol; /* NULL for "h3" */
+    const char *protocol; /* null for "h3" */
     Bytes early_frames;   /* for a 0-RTT packet */
 
     QuicWriterSide sides[2];

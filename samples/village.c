@@ -35,7 +35,7 @@ static void add_definition(Buffer *out, VillageForm form, Entry entry, const Can
                            Bytes palette, Bytes rgba)
 {
     Encoding encoding = form.encoded ? entry.encoding : ENCODING_SNAPPY;
-    Buffer payload = {0};
+    Buffer payload = {};
     if (form.sprites_off)
         encoding = ENCODING_PIXEL_FREE;
     else if (encoding == ENCODING_SNAPPY)
@@ -58,7 +58,7 @@ static void add_definition(Buffer *out, VillageForm form, Entry entry, const Can
 /* Frees the canvas. */
 static void define(Buffer *out, VillageForm form, Entry entry, Canvas canvas, Palette palette)
 {
-    Buffer rgba = {0};
+    Buffer rgba = {};
     for (size_t i = 0; i < canvas.plane.size; i++)
         buffer_add(&rgba, bytes_of(palette.rgba[canvas.plane.data[i]], 4));
     add_definition(out, form, entry, &canvas, bytes_of(&palette, sizeof palette),

@@ -3,9 +3,7 @@
 
 #include "dissect/base/buffer.h"
 
-enum {
-    VILLAGE_TICKS_A_SECOND = 24
-};
+constexpr int VILLAGE_TICKS_A_SECOND = 24;
 
 /* How one client gets its sprites. Pixels, ids and labels are the same in 0x01 and 0x08. */
 typedef struct {

@@ -19,7 +19,7 @@ static void add_string(Buffer *out, uint8_t flags, size_t most_in_first_byte, By
 
 void add_h3_headers(Buffer *out, Bytes lines)
 {
-    Buffer block = {0};
+    Buffer block = {};
     buffer_fill(&block, 0, 2);
     while (lines.size) {
         Bytes value = bytes_split(&lines, '\n'), name = bytes_split(&value, ' ');
@@ -41,7 +41,7 @@ void h3_writer_start(QuicWriter *writer)
     /* The table's capacity, extended CONNECT, datagrams and WebTransport. */
     Bytes settings = LITERAL("\x01\x50\x00\x08\x01\x33\x01\xab\x60\x37\x42\x01");
     for (Direction from = FROM_SERVER; from <= FROM_CLIENT; from++) {
-        Buffer bytes = {0};
+        Buffer bytes = {};
         buffer_add_byte(&bytes, 0);
         add_h3_frame(&bytes, H3_SETTINGS, settings);
         send_and_empty(writer, from,
@@ -51,7 +51,7 @@ void h3_writer_start(QuicWriter *writer)
 
 void webtransport_writer_open(QuicWriter *writer, const char *target)
 {
-    Buffer lines = {0}, bytes = {0};
+    Buffer lines = {}, bytes = {};
     buffer_printf(
         &lines,
         ":method CONNECT\n:protocol webtransport\n:scheme https\n:authority localhost\n:path %s\n",
@@ -68,7 +68,7 @@ void webtransport_writer_open(QuicWriter *writer, const char *target)
 
 void webtransport_writer_reliable(QuicWriter *writer, Direction from, Bytes packet)
 {
-    Buffer bytes = {0};
+    Buffer bytes = {};
     buffer_add_be(&bytes, packet.size, 4);
     buffer_add(&bytes, packet);
     send_and_empty(writer, from, GAME_STREAM, &bytes);
@@ -76,7 +76,7 @@ void webtransport_writer_reliable(QuicWriter *writer, Direction from, Bytes pack
 
 void webtransport_writer_datagram(QuicWriter *writer, Direction from, Bytes packet)
 {
-    Buffer bytes = {0};
+    Buffer bytes = {};
     add_quic_integer(&bytes, SESSION_STREAM / 4);
     buffer_add(&bytes, packet);
     quic_writer_datagram(writer, from, buffer_bytes(&bytes));

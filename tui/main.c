@@ -7,13 +7,15 @@
 
 static Exit run_with_types(Options *options)
 {
-    Buffer text = {0};
+    Buffer text = {};
     Error error;
     Phrase why;
-    TileCodes *codes = NULL;
-    if (options->types_path && file_read(options->types_path, MIB, &text, &error) &&
-        !(codes = tile_codes_parse(buffer_bytes(&text), &why)))
-        fail(&error, "--types %s: %s", options->types_path, why.text);
+    TileCodes *codes = nullptr;
+    if (options->types_path && file_read(options->types_path, MIB, &text, &error)) {
+        codes = tile_codes_parse(buffer_bytes(&text), &why);
+        if (!codes)
+            fail(&error, "--types %s: %s", options->types_path, why.text);
+    }
     buffer_free(&text);
     options->input.dissect.tile_codes = codes;
     options->input.stop_request = console_brake();

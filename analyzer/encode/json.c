@@ -17,7 +17,9 @@ void json_add_string(Buffer *out, Bytes text)
         while (length < text.size && is_plain(text.data[length]))
             length++;
         uint32_t character = 0;
-        if (length == 0 && (length = utf8_decode(text, &character)) == 0)
+        if (length == 0)
+            length = utf8_decode(text, &character);
+        if (length == 0)
             buffer_add_text(out, "\\ufffd");
         else if (character == '"' || character == '\\')
             buffer_printf(out, "\\%c", (char)character);
@@ -80,7 +82,7 @@ void json_open(JsonWriter *json, const char *key, char bracket)
 
 void json_open_under(JsonWriter *json, Bytes key, char bracket)
 {
-    json_put_key(json, NULL);
+    json_put_key(json, nullptr);
     json_add_string(json->out, key);
     buffer_add_text(json->out, json->indented_depth ? ": " : ":");
     open_value(json, bracket);

@@ -11,7 +11,7 @@ typedef struct {
     bool needs_comma;
 } JsonWriter;
 
-/* `key` is NULL inside an array and at the top. `bracket` is '{' or '[', then '}' or ']'. */
+/* `key` is null inside an array and at the top. `bracket` is '{' or '[', then '}' or ']'. */
 void json_open(JsonWriter *json, const char *key, char bracket);
 void json_close(JsonWriter *json, char bracket);
 
@@ -26,7 +26,7 @@ void json_put_count(JsonWriter *json, const char *key, uint64_t value);
 void json_put_real(JsonWriter *json, const char *key, double value);
 void json_put_flag(JsonWriter *json, const char *key, bool value);
 void json_put_bytes(JsonWriter *json, const char *key, Bytes text);
-void json_put_text(JsonWriter *json, const char *key, const char *text); /* null for NULL */
+void json_put_text(JsonWriter *json, const char *key, const char *text); /* null for null */
 
 void json_add_string(Buffer *out, Bytes text);
 

@@ -37,7 +37,7 @@ void writer_end_layer(MapWriter *writer, const char *name)
         tamper->layer(tamper->context, name, &writer->layer);
     buffer_free(&writer->inner);
     writer->inner = writer->layer;
-    writer->layer = (Buffer){0};
+    writer->layer = (Buffer){};
     writer->json = (JsonWriter){&writer->layer, writer->style.roomy ? 2 : 0};
 }
 
@@ -106,7 +106,7 @@ static const Chunk *next_filled(const Voxels *voxels, size_t *place)
         if (chunk->blocks)
             return chunk;
     }
-    return NULL;
+    return nullptr;
 }
 
 const Chunk *writer_next_chunk(const MapWriter *writer, size_t *place)
@@ -115,7 +115,7 @@ const Chunk *writer_next_chunk(const MapWriter *writer, size_t *place)
     const Chunk *chunk = next_filled(voxels, place);
     if (chunk || !writer->style.repeat_chunk || (*place)++ > voxels->chunks.count)
         return chunk;
-    return next_filled(voxels, &(size_t){0});
+    return next_filled(voxels, &(size_t){});
 }
 
 uint64_t writer_chunk_count(const MapWriter *writer)
@@ -128,7 +128,7 @@ uint32_t write_blocks_of(MapWriter *writer, const Chunk *chunk, BlockWriter *wri
 {
     uint32_t count = chunk->blocks;
     bool repeats =
-        writer->style.repeat_block && chunk == next_filled(&writer->map->voxels, &(size_t){0});
+        writer->style.repeat_block && chunk == next_filled(&writer->map->voxels, &(size_t){});
     count += repeats;
     for (unsigned cell = 0; write && cell < CHUNK_CELLS; cell++) {
         Block block = chunk_block(chunk, cell);
@@ -145,7 +145,7 @@ uint32_t write_blocks_of(MapWriter *writer, const Chunk *chunk, BlockWriter *wri
 bool writer_has_type(const MapWriter *writer, unsigned id)
 {
     const Map *map = writer->map;
-    return map->names ? map->names->names[id] != NULL : map->voxels.histogram[id] > 0;
+    return map->names ? map->names->names[id] != nullptr : map->voxels.histogram[id] > 0;
 }
 
 void write_block_types(MapWriter *writer)
@@ -154,7 +154,7 @@ void write_block_types(MapWriter *writer)
     for (unsigned id = 0; id < BLOCK_IDS; id++) {
         if (!writer_has_type(writer, id))
             continue;
-        json_open(&writer->json, NULL, '{');
+        json_open(&writer->json, nullptr, '{');
         write_json_number(writer, "id", SITE_ID, "block type id", id);
         json_put_text(&writer->json, "name", map_block_name(writer->map, (uint8_t)id));
         json_put_text(&writer->json, "textureUri", phrase("blocks/%u.png", id).text);

@@ -1,9 +1,8 @@
 /* MCB1 and HYTCHUNK. */
 #include "analyzer/encode/map_writer.h"
 
-static void write_block(MapWriter *writer, Position at, Block block, void *unused)
+static void write_block(MapWriter *writer, Position at, Block block, void *)
 {
-    (void)unused;
     write_fixed(writer, SITE_COORDINATE, "block x", at.x, 4);
     write_fixed(writer, SITE_COORDINATE, "block y", at.y, 4);
     write_fixed(writer, SITE_COORDINATE, "block z", at.z, 4);
@@ -20,8 +19,8 @@ void write_mcb1(MapWriter *writer)
         write_fixed(writer, SITE_COORDINATE, "chunk y", chunk->key.y / CHUNK_EDGE, 4);
         write_fixed(writer, SITE_COORDINATE, "chunk z", chunk->key.z / CHUNK_EDGE, 4);
         write_fixed(writer, SITE_COUNT, "count of blocks",
-                    write_blocks_of(writer, chunk, NULL, NULL), 4);
-        write_blocks_of(writer, chunk, write_block, NULL);
+                    write_blocks_of(writer, chunk, nullptr, nullptr), 4);
+        write_blocks_of(writer, chunk, write_block, nullptr);
     }
     writer_end_layer(writer, "MCB1");
 }
@@ -52,7 +51,8 @@ static void write_dense_chunk(MapWriter *writer, const Chunk *chunk)
 void write_hytchunk(MapWriter *writer)
 {
     Codec codec = writer->style.codec;
-    write_json_object(writer, NULL, (MemberWriter *[]){write_block_types, write_options, NULL});
+    write_json_object(writer, nullptr,
+                      (MemberWriter *[]){write_block_types, write_options, nullptr});
     writer_end_layer(writer, "JSON");
     write_varint(writer, SITE_COUNT, "length of the metadata", (int64_t)writer->inner.size);
     buffer_add(&writer->layer, buffer_bytes(&writer->inner));

@@ -8,11 +8,10 @@ enum {
     BASE64_STEP = 3 * 16384,
 };
 
-static void write_entry(MapWriter *writer, Position at, Block block, void *unused)
+static void write_entry(MapWriter *writer, Position at, Block block, void *)
 {
-    (void)unused;
     Buffer *out = &writer->layer;
-    json_put_key(&writer->json, NULL);
+    json_put_key(&writer->json, nullptr);
     buffer_add_byte(out, '"');
     add_integer(out, writer_field(writer, SITE_COORDINATE, "block x", at.x));
     buffer_add_byte(out, ',');
@@ -36,7 +35,7 @@ static void write_blocks(MapWriter *writer)
     json_open(&writer->json, "blocks", '{');
     const Chunk *chunk;
     for (size_t place = 0; (chunk = writer_next_chunk(writer, &place));)
-        write_blocks_of(writer, chunk, write_entry, NULL);
+        write_blocks_of(writer, chunk, write_entry, nullptr);
     json_close(&writer->json, '}');
 }
 
@@ -48,8 +47,9 @@ static void write_no_entities(MapWriter *writer)
 
 void write_hytopia_map(MapWriter *writer)
 {
-    write_json_object(writer, NULL,
-                      (MemberWriter *[]){write_block_types, write_blocks, write_no_entities, NULL});
+    write_json_object(
+        writer, nullptr,
+        (MemberWriter *[]){write_block_types, write_blocks, write_no_entities, nullptr});
     writer_end_layer(writer, "JSON");
 }
 
@@ -78,7 +78,7 @@ static void write_cells(MapWriter *writer, const Chunk *chunk)
     json_open(&writer->json, "blocks", keyed ? '{' : '[');
     unsigned count = writer_cell_count(writer);
     for (unsigned cell = 0; cell < count; cell++) {
-        json_put_key(&writer->json, NULL);
+        json_put_key(&writer->json, nullptr);
         if (keyed) {
             buffer_add_byte(out, '"');
             add_integer(out, cell);
@@ -94,7 +94,7 @@ static void write_chunks(MapWriter *writer)
     json_open(&writer->json, "chunks", '[');
     const Chunk *chunk;
     for (size_t place = 0; (chunk = writer_next_chunk(writer, &place));) {
-        json_open(&writer->json, NULL, '{');
+        json_open(&writer->json, nullptr, '{');
         (writer->style.reversed_keys ? write_cells : write_origin)(writer, chunk);
         (writer->style.reversed_keys ? write_origin : write_cells)(writer, chunk);
         json_close(&writer->json, '}');
@@ -113,7 +113,7 @@ static int64_t listed_blocks(MapWriter *writer, bool one_by_one)
     int64_t count = 0;
     const Chunk *chunk;
     for (size_t place = 0; (chunk = writer_next_chunk(writer, &place));)
-        count += one_by_one ? write_blocks_of(writer, chunk, NULL, NULL) : chunk->blocks;
+        count += one_by_one ? write_blocks_of(writer, chunk, nullptr, nullptr) : chunk->blocks;
     return count;
 }
 
@@ -133,8 +133,8 @@ static void write_totals(MapWriter *writer)
 
 void write_chunks_json(MapWriter *writer)
 {
-    write_json_object(writer, NULL,
-                      (MemberWriter *[]){write_chunk_header, write_chunks, write_totals, NULL});
+    write_json_object(writer, nullptr,
+                      (MemberWriter *[]){write_chunk_header, write_chunks, write_totals, nullptr});
     writer_end_layer(writer, "JSON");
     writer_compress(writer);
 }
@@ -217,10 +217,10 @@ void write_varint_map(MapWriter *writer)
     writer_compress(writer);
     add_base64(&writer->layer, buffer_bytes(&writer->inner));
     writer_end_layer(writer, "base64");
-    write_json_object(writer, NULL,
+    write_json_object(writer, nullptr,
                       (MemberWriter *[]){write_envelope, write_data, write_block_types,
                                          write_bounds, write_no_entities, write_block_count,
-                                         write_options, NULL});
+                                         write_options, nullptr});
     writer_end_layer(writer, "JSON");
 }
 

@@ -27,8 +27,8 @@ static void write_type_entry(MapWriter *writer, const TileType *type, int64_t in
     Phrase text = type->base.text[0] ? phrase("%d:%s:%s", (int)index, code, type->base.text)
                                      : phrase("%s", code);
     if (writer->style.in_rows)
-        json_open(&writer->json, NULL, '{');
-    write_json_text(writer, writer->style.in_rows ? "type" : NULL, "terrain code", text.text);
+        json_open(&writer->json, nullptr, '{');
+    write_json_text(writer, writer->style.in_rows ? "type" : nullptr, "terrain code", text.text);
     if (writer->style.in_rows)
         json_close(&writer->json, '}');
 }
@@ -60,11 +60,11 @@ static void write_grid(MapWriter *writer)
     bool in_rows = writer->style.in_rows;
     json_open(&writer->json, "map", '[');
     for (size_t line = 0; line < (in_rows ? tiles->height : tiles->width); line++) {
-        json_open(&writer->json, NULL, '[');
+        json_open(&writer->json, nullptr, '[');
         for (size_t i = 0; i < (in_rows ? tiles->width : tiles->height); i++) {
             uint16_t type =
                 tiles->grid[in_rows ? line * tiles->width + i : i * tiles->width + line];
-            write_json_number(writer, NULL, SITE_ID, "tile index", index_of(writer, type));
+            write_json_number(writer, nullptr, SITE_ID, "tile index", index_of(writer, type));
         }
         json_close(&writer->json, ']');
     }
@@ -75,20 +75,20 @@ static void write_piece(MapWriter *writer, const Piece *piece, bool is_unit)
 {
     bool named = writer->style.in_rows;
     const char *code = type_at(writer, piece->type)->key.code.text;
-    json_open(&writer->json, NULL, named ? '{' : '[');
-    write_json_number(writer, named ? "id" : NULL, SITE_ID, is_unit ? "unit id" : "property id",
+    json_open(&writer->json, nullptr, named ? '{' : '[');
+    write_json_number(writer, named ? "id" : nullptr, SITE_ID, is_unit ? "unit id" : "property id",
                       piece->id);
     if (is_unit)
-        write_json_text(writer, named ? "type" : NULL, "unit code", code);
-    write_json_number(writer, named ? "x" : NULL, SITE_COORDINATE,
+        write_json_text(writer, named ? "type" : nullptr, "unit code", code);
+    write_json_number(writer, named ? "x" : nullptr, SITE_COORDINATE,
                       is_unit ? "unit x" : "property x", piece->x);
-    write_json_number(writer, named ? "y" : NULL, SITE_COORDINATE,
+    write_json_number(writer, named ? "y" : nullptr, SITE_COORDINATE,
                       is_unit ? "unit y" : "property y", piece->y);
     if (!is_unit)
-        write_json_text(writer, named ? "type" : NULL, "property code", code);
+        write_json_text(writer, named ? "type" : nullptr, "property code", code);
     for (size_t i = 0; !named && i < (is_unit ? COUNT_OF(piece->state) : 1); i++)
-        json_put_integer(&writer->json, NULL, piece->state[i]);
-    write_json_number(writer, named ? "owner" : NULL, SITE_CONSTANT, "owner", piece->owner);
+        json_put_integer(&writer->json, nullptr, piece->state[i]);
+    write_json_number(writer, named ? "owner" : nullptr, SITE_CONSTANT, "owner", piece->owner);
     json_close(&writer->json, named ? '}' : ']');
 }
 
@@ -116,13 +116,13 @@ static void write_properties(MapWriter *writer)
 void write_cwt_map(MapWriter *writer)
 {
     static MemberWriter *const members[] = {write_size,       write_type_table, write_grid,
-                                            write_properties, write_units,      NULL};
+                                            write_properties, write_units,      nullptr};
     bool in_rows = writer->style.in_rows;
     if (in_rows) {
         writer->json.indented_depth += writer->style.roomy;
-        json_open(&writer->json, NULL, '{');
+        json_open(&writer->json, nullptr, '{');
     }
-    write_json_object(writer, in_rows ? "CWT" : NULL, members);
+    write_json_object(writer, in_rows ? "CWT" : nullptr, members);
     if (in_rows)
         json_close(&writer->json, '}');
     writer_end_layer(writer, "JSON");

@@ -32,12 +32,12 @@ void write_varint(MapWriter *writer, SiteKind kind, const char *name, int64_t va
 void write_zigzag(MapWriter *writer, SiteKind kind, const char *name, int64_t value);
 void write_fixed(MapWriter *writer, SiteKind kind, const char *name, int64_t value, size_t size);
 
-/* `key` is NULL in an array. */
+/* `key` is null in an array. */
 void write_json_number(MapWriter *writer, const char *key, SiteKind kind, const char *name,
                        int64_t value);
 void write_json_text(MapWriter *writer, const char *key, const char *name, const char *text);
 
-/* Writes an object whose members each come from a function. The list ends with NULL. */
+/* Writes an object whose members each come from a function. The list ends with null. */
 typedef void MemberWriter(MapWriter *writer);
 void write_json_object(MapWriter *writer, const char *key, MemberWriter *const *members);
 
@@ -47,7 +47,7 @@ uint64_t writer_chunk_count(const MapWriter *writer);
 
 typedef void BlockWriter(MapWriter *writer, Position at, Block block, void *context);
 
-/* Returns how many blocks the chunk lists. With `write` as NULL it only counts. */
+/* Returns how many blocks the chunk lists. With `write` as null it only counts. */
 uint32_t write_blocks_of(MapWriter *writer, const Chunk *chunk, BlockWriter *write, void *context);
 
 /* Whether the list of block types has this id. */

@@ -123,7 +123,7 @@ void encode_swap(Buffer *out, uint16_t source, Bytes palette)
 size_t zlib_default_size(Bytes bytes)
 {
     uLongf size = compressBound(bytes.size);
-    uint8_t *room = memory_resize(NULL, size, 1);
+    uint8_t *room = memory_resize(nullptr, size, 1);
     compress(room, &size, bytes.data, bytes.size);
     free(room);
     return size;

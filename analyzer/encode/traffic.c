@@ -138,14 +138,14 @@ static void add_raw_record(Buffer *pcap, Buffer *frame, Stamp stamp)
 
 void emit_pcap_record(void *pcap, const Segment *segment)
 {
-    Buffer frame = {0};
+    Buffer frame = {};
     encode_segment(&frame, segment);
     add_raw_record(pcap, &frame, segment->stamp);
 }
 
 void emit_udp_pcap_record(void *pcap, const UdpDatagram *udp)
 {
-    Buffer frame = {0};
+    Buffer frame = {};
     encode_udp(&frame, udp);
     add_raw_record(pcap, &frame, udp->stamp);
 }

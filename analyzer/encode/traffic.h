@@ -4,7 +4,7 @@
 #include "dissect/base/buffer.h"
 #include "dissect/capture/link.h"
 
-/* One final frame. `mask` is four bytes, or NULL. */
+/* One final frame. `mask` is four bytes, or null. */
 void encode_websocket_frame(Buffer *out, uint8_t opcode, Bytes payload, const uint8_t *mask);
 
 /* `key` is a Sec-WebSocket-Key, and `headers` are whole lines, or "". */

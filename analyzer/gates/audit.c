@@ -9,7 +9,7 @@
 #include "dissect/map/chunk_messages.h"
 #include "dissect/records/protocol.h"
 
-#define LONGEST_INIT_REST (5 * SECOND)
+static constexpr Nanos LONGEST_INIT_REST = 5 * SECOND;
 
 /* One check on one connection. */
 typedef struct {
@@ -372,7 +372,7 @@ static void judge(Audit *audit, Check *check, Score *score, const Watch *watch,
                   const Connection *connection)
 {
     bool all_seen = is_all_seen(check, watch, connection);
-    Buffer sentence = {0};
+    Buffer sentence = {};
     start_sentence(&sentence, connection);
     check->connections++;
     check->partly_seen += !all_seen && !connection_left_init(connection);
@@ -401,7 +401,7 @@ static bool has_check(const Audit *audit, CheckKind kind, const Connection *conn
 static void tell_of_unseen(Audit *audit, const Watch *watch, const Connection *connection)
 {
     const Init *init = &connection->init;
-    Buffer sentence = {0};
+    Buffer sentence = {};
     start_sentence(&sentence, connection);
     size_t start = sentence.size;
     if (init->state == INIT_INCOMPLETE && !init->stops_short && !connection->missing)
@@ -462,7 +462,7 @@ void audit_conclude(Audit *audit, const InputOptions *input)
 {
     const Outcome *outcome = run_outcome(*audit->run);
     Verdict *verdict = &audit->verdict;
-    verdict_add_findings(verdict, NULL, &audit->findings, "");
+    verdict_add_findings(verdict, nullptr, &audit->findings, "");
     if (!outcome->saw_game)
         verdict_unseen(verdict, "%s", why_no_game(input, outcome));
     verdict_add_missing(verdict, outcome, "");

@@ -25,10 +25,10 @@ static void send_buffer(TcpWriter *writer, Direction from, Buffer *bytes, Nanos 
 /* A baseline is checked in, so it keeps no secret even under --show-secrets. */
 static void add_packet(Buffer *out, const Protocol *protocol, const Packet *packet)
 {
-    Buffer masked = {0};
+    Buffer masked = {};
     bool has_secret = protocol->hide_secrets && protocol->hide_secrets(packet, &masked);
     encode_websocket_frame(out, packet->text ? OPCODE_TEXT : OPCODE_BINARY,
-                           has_secret ? buffer_bytes(&masked) : packet->bytes, NULL);
+                           has_secret ? buffer_bytes(&masked) : packet->bytes, nullptr);
     buffer_free(&masked);
 }
 
@@ -39,7 +39,7 @@ static void add_endpoint(Buffer *out, const Endpoint *endpoint, uint16_t port, N
                         SEGMENT_BYTES,
                         emit_pcap_record,
                         out};
-    Buffer bytes = {0}, target = {0};
+    Buffer bytes = {}, target = {};
     tcp_writer_connect(&writer, *time);
     url_add_encoded(&target, bytes_of_text(endpoint->path ? endpoint->path : "/"), false);
     encode_upgrade_request(&bytes, LITERAL("localhost"), buffer_bytes(&target), KEY, "");

@@ -10,7 +10,7 @@ Clause clause_new(unsigned line, const DissectOptions *choice, const GateRules *
     clause.connection = choice->connection;
     clause.audience = choice->audience;
     if (choice->path) {
-        Buffer path = {0};
+        Buffer path = {};
         url_add_bare_path(&path, bytes_of_text(choice->path));
         clause.bare_path = (char *)buffer_text(&path);
     }

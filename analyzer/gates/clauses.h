@@ -16,7 +16,7 @@ typedef struct {
 
 typedef ARRAY(Clause) Clauses;
 
-/* Takes the choice of connections from `choice`, which may be NULL. */
+/* Takes the choice of connections from `choice`, which may be null. */
 Clause clause_new(unsigned line, const DissectOptions *choice, const GateRules *rules);
 
 bool clause_takes(const Clause *clause, const Connection *connection);

@@ -14,9 +14,10 @@ bool comparison_is_gated(const Comparison *comparison)
 }
 
 /* A difference that the recording may have caused is not held against the sender. */
-PRINTF_LIKE(2, 3) static void breach(Comparison *comparison, const char *format, ...)
+[[gnu::format(printf, 2, 3)]]
+static void breach(Comparison *comparison, const char *format, ...)
 {
-    Buffer text = {0};
+    Buffer text = {};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
@@ -75,7 +76,7 @@ static void gate_growth(Comparison *comparison, const char *name, uint64_t old_b
                                  : (double)growth > limit.amount;
     if (!limit.given || !over)
         return;
-    Buffer culprits = {0};
+    Buffer culprits = {};
     Phrase allowed = limit.is_percent
                          ? phrase("%g%%", limit.amount)
                          : phrase("%s bytes", format_count((uint64_t)limit.amount).text);
@@ -88,7 +89,7 @@ static void gate_growth(Comparison *comparison, const char *name, uint64_t old_b
 static void gate_pair(Comparison *comparison, const EndpointDiff *diff, const char *name)
 {
     const GateRules *rules = comparison->rules;
-    comparison->doubt = NULL;
+    comparison->doubt = nullptr;
     if (endpoint_may_be_late(diff->old, &run_outcome(comparison->old.run)->balance) ||
         endpoint_may_be_late(diff->new, &run_outcome(comparison->new.run)->balance))
         comparison->doubt =
@@ -100,7 +101,7 @@ static void gate_pair(Comparison *comparison, const EndpointDiff *diff, const ch
                        "%s has %s sprite%s whose pixels were not compared: there are too many for "
                        "the size of the inputs",
                        name, format_count(diff->unproven).text, plural(diff->unproven));
-    Buffer culprits = {0};
+    Buffer culprits = {};
     if (rules->same_pixels && diff->added + diff->removed + diff->pixels_changed)
         breach(comparison, "%s breaks --same-pixels%s", name,
                list_culprits(&culprits, diff, changes_pixels));
@@ -112,7 +113,7 @@ static void gate_pair(Comparison *comparison, const EndpointDiff *diff, const ch
 
 static void gate_endpoint(Comparison *comparison, const EndpointDiff *diff)
 {
-    Buffer scratch = {0};
+    Buffer scratch = {};
     const char *name = endpoint_name(diff->new ? diff->new : diff->old, &scratch);
     bool on_both_sides = diff->old && diff->new;
     if (on_both_sides && diff->compared)
@@ -128,7 +129,7 @@ static void note_other_maps(Comparison *comparison, const InitInput *input)
 {
     if (!input->inits.world.has_others)
         return;
-    Buffer text = {0};
+    Buffer text = {};
     buffer_printf(
         &text,
         "%s has different maps, and only the first is compared; choose with --path or --conn",
@@ -150,7 +151,7 @@ static const char *doubt_about_maps(const Comparison *comparison)
     if (late && late == map_diff_total(maps))
         return "all are in chunks that came later on one side, which the other may have stopped "
                "short of";
-    return NULL;
+    return nullptr;
 }
 
 static void gate_maps(Comparison *comparison)
@@ -166,7 +167,7 @@ static void gate_maps(Comparison *comparison)
     }
     if (!gated_as_init)
         gate_growth(comparison, "the map", maps->old->wire_bytes,
-                    (int64_t)maps->new->wire_bytes - (int64_t)maps->old->wire_bytes, NULL);
+                    (int64_t)maps->new->wire_bytes - (int64_t)maps->old->wire_bytes, nullptr);
     if (comparison->rules->same_content && differences)
         breach(comparison, "the maps break --same-content with %s difference%s",
                format_count(differences).text, plural(differences));
@@ -209,7 +210,7 @@ bool comparison_run(Comparison *comparison, const Strings *ignored, Error *error
         !map_diff(world_map(&old->world), world_map(&new->world), &comparison->maps, error))
         return false;
     if (!comparison->has_maps || (old->endpoints.count && new->endpoints.count))
-        comparison->inits = diff_inits(old, new, ignored->items, ignored->count, (Brake){0});
+        comparison->inits = diff_inits(old, new, ignored->items, ignored->count, (Brake){});
     gate_all(comparison);
     return true;
 }

@@ -14,7 +14,7 @@ typedef struct {
     bool has_maps;
     Verdict verdict;
     Sentences remarks; /* that the user should hear, though no gate depends on them */
-    const char *doubt; /* why the differences in hand may be the recording's, or NULL */
+    const char *doubt; /* why the differences in hand may be the recording's, or null */
 } Comparison;
 
 /* `ignored` are globs of labels. Fails for maps of different kinds. */

@@ -81,7 +81,7 @@ static void compare_inits(SpriteComparer *comparer, EndpointDiff *diff)
 
 static const Connection *connection_of(const Endpoint *endpoint)
 {
-    return endpoint ? endpoint->connection : NULL;
+    return endpoint ? endpoint->connection : nullptr;
 }
 
 static void add_endpoint(Diff *result, SpriteComparer *comparer, const Endpoint *old,
@@ -109,7 +109,7 @@ static void earn_from(Allowance *allowance, const Inits *inits)
 Diff diff_inits(const Inits *old, const Inits *new, const char *const *ignored,
                 size_t ignored_count, Brake brake)
 {
-    Diff result = {0};
+    Diff result = {};
     Allowance allowance = allowance_new(brake);
     earn_from(&allowance, old);
     earn_from(&allowance, new);
@@ -124,7 +124,7 @@ Diff diff_inits(const Inits *old, const Inits *new, const char *const *ignored,
                      one_each ? new->endpoints.items : inits_find(new, endpoint));
     FOR_EACH (endpoint, new->endpoints)
         if (!one_each && !inits_find(old, endpoint))
-            add_endpoint(&result, &comparer, NULL, endpoint);
+            add_endpoint(&result, &comparer, nullptr, endpoint);
     fact_cache_free(comparer.facts);
     pixel_matcher_free(&comparer.matcher);
     thread_crew_free(comparer.crew);
@@ -147,5 +147,5 @@ void diff_free(Diff *diff)
         free(endpoint->layer_changes.items);
     }
     free(diff->endpoints.items);
-    *diff = (Diff){0};
+    *diff = (Diff){};
 }

@@ -20,7 +20,7 @@ typedef enum {
 /* One sprite, all messages of another type, or one field. */
 typedef struct {
     unsigned changes;
-    Sprite *old, *new; /* NULL on the side that lacks it, and both for a type */
+    Sprite *old, *new; /* null on the side that lacks it, and both for a type */
     const MessageType *type;
     char *field; /* its path and then any meaning, safe to print */
     size_t path_size;
@@ -33,7 +33,7 @@ typedef struct {
 typedef ARRAY(DiffItem) DiffItems;
 
 typedef struct {
-    const Endpoint *old, *new; /* NULL on a side that lacks it */
+    const Endpoint *old, *new; /* null on a side that lacks it */
     bool compared;             /* both sides have a complete init */
     uint64_t old_bytes, new_bytes;
     int64_t ignored_growth;

@@ -10,11 +10,11 @@ typedef struct {
 static void add_change(FieldDiffer *differ, const FieldSum *old, const FieldSum *new,
                        const FieldSum *named)
 {
-    Cost before = old ? field_own_cost(old) : (Cost){0},
-         after = new ? field_own_cost(new) : (Cost){0};
+    Cost before = old ? field_own_cost(old) : (Cost){},
+         after = new ? field_own_cost(new) : (Cost){};
     if (before.bytes == after.bytes)
         return;
-    Buffer name = {0}, shown = {0};
+    Buffer name = {}, shown = {};
     field_add_path(&name, named);
     text_escape(&shown, buffer_bytes(&name));
     size_t path_size = shown.size;
@@ -40,7 +40,7 @@ static void compare_new(void *context, const FieldSum *new)
 {
     FieldDiffer *differ = context;
     if (!field_sums_find(&differ->old, new))
-        add_change(differ, NULL, new, new);
+        add_change(differ, nullptr, new, new);
 }
 
 static int by_change(const void *a, const void *b)
@@ -52,7 +52,7 @@ static int by_change(const void *a, const void *b)
 
 DiffItems diff_fields(const Endpoint *old, const Endpoint *new)
 {
-    FieldDiffer differ = {0};
+    FieldDiffer differ = {};
     FOR_EACH (packet, old->packets)
         field_sums_add_packet(&differ.old, old->protocol, packet);
     FOR_EACH (packet, new->packets)

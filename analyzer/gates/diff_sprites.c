@@ -11,7 +11,7 @@ enum {
 
 typedef struct Entry {
     const DefinedSprite *defined;
-    struct Entry *same_id;    /* on the other side, or NULL */
+    struct Entry *same_id;    /* on the other side, or null */
     struct Entry *next_alike; /* in its Bucket */
     PixelFacts facts;
     bool is_paired;
@@ -49,7 +49,7 @@ static InitSide side_of(const InitContent *content)
     InitSide side = {.labels = TABLE_OF(Bucket)};
     FOR_EACH (defined, content->sprites) {
         PUSH(side.entries, (Entry){defined});
-        table_obtain(&side.labels, &(uint64_t){label_key(&LAST(side.entries))}, NULL);
+        table_obtain(&side.labels, &(uint64_t){label_key(&LAST(side.entries))}, nullptr);
     }
     return side;
 }
@@ -118,14 +118,14 @@ static void take_side(Entry *entry, Sprite **sprite, uint64_t *bytes)
     *bytes = entry->defined->bytes;
 }
 
-/* Either may be NULL. */
+/* Either may be null. */
 static void pair_off(Differ *differ, Entry *old, Entry *new)
 {
     DiffItem item = {.changes = old ? CHANGE_REMOVED : CHANGE_ADDED,
                      .ignored = is_ignored(differ, old) && is_ignored(differ, new)};
     take_side(old, &item.old, &item.old_bytes);
     take_side(new, &item.new, &item.new_bytes);
-    if (old != NULL && new != NULL)
+    if (old != nullptr && new != nullptr)
         item.changes =
             changes_between(old->defined, new->defined, old->same_id == new && old->is_repainted);
     if (!item.changes)
@@ -158,7 +158,7 @@ static bool has_stayed(const Entry *old)
 
 static void pair_stayed(Differ *differ)
 {
-    ARRAY(SpritePair) pairs = {0};
+    ARRAY(SpritePair) pairs = {};
     FOR_EACH (old, differ->old.entries)
         if (has_stayed(old))
             PUSH(pairs, (SpritePair){old->defined->sprite, old->same_id->defined->sprite});
@@ -223,13 +223,14 @@ static void pair_moved(Differ *differ)
         Entry *old = &differ->old.entries.items[i];
         if (old->is_paired)
             continue;
-        Bucket *bucket = table_obtain(&buckets, &(uint64_t){look_key(old)}, NULL);
+        Bucket *bucket = table_obtain(&buckets, &(uint64_t){look_key(old)}, nullptr);
         old->next_alike = bucket->first;
         bucket->first = old;
     }
     FOR_EACH (new, differ->new.entries) {
-        Bucket *bucket = new->is_paired ? NULL : table_find(&buckets, &(uint64_t){look_key(new)});
-        Entry *old = bucket ? bucket->first : NULL;
+        Bucket *bucket =
+            new->is_paired ? nullptr : table_find(&buckets, &(uint64_t){look_key(new)});
+        Entry *old = bucket ? bucket->first : nullptr;
         if (old && look_the_same(differ, old, new)) {
             bucket->first = old->next_alike;
             pair_off(differ, old, new);
@@ -257,10 +258,11 @@ static void pair_the_rest(Differ *differ)
 {
     FOR_EACH (old, differ->old.entries)
         if (!old->is_paired)
-            pair_off(differ, old, old->same_id && !old->same_id->is_paired ? old->same_id : NULL);
+            pair_off(differ, old,
+                     old->same_id && !old->same_id->is_paired ? old->same_id : nullptr);
     FOR_EACH (new, differ->new.entries)
         if (!new->is_paired)
-            pair_off(differ, NULL, new);
+            pair_off(differ, nullptr, new);
 }
 
 void diff_sprites(SpriteComparer *comparer, const InitContent *old, const InitContent *new,

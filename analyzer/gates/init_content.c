@@ -4,7 +4,7 @@ static void add_definition(InitContent *content, const Message *message)
 {
     uint32_t *index = id_table_obtain(&content->indices, message->sprite.id, sizeof *index);
     if (!*index) {
-        PUSH(content->sprites, (DefinedSprite){0});
+        PUSH(content->sprites, (DefinedSprite){});
         *index = (uint32_t)content->sprites.count;
     }
     DefinedSprite *defined = &content->sprites.items[*index - 1];
@@ -51,5 +51,5 @@ void init_content_free(InitContent *content)
 const DefinedSprite *init_content_find(const InitContent *content, uint16_t id)
 {
     const uint32_t *index = id_table_find(&content->indices, id, sizeof *index);
-    return index && *index ? &content->sprites.items[*index - 1] : NULL;
+    return index && *index ? &content->sprites.items[*index - 1] : nullptr;
 }

@@ -27,5 +27,5 @@ typedef struct {
 InitContent *init_content_new(const Endpoint *endpoint);
 void init_content_free(InitContent *content);
 
-/* NULL for an id that it does not define. */
+/* Null for an id that it does not define. */
 const DefinedSprite *init_content_find(const InitContent *content, uint16_t id);

@@ -21,7 +21,7 @@ void init_input_judge(InitInput *input, const GateRules *rules, Verdict *verdict
 {
     const char *name = run_name(input->run);
     const Outcome *outcome = run_outcome(input->run);
-    Buffer text = {0};
+    Buffer text = {};
     buffer_printf(&text, "%s: ", name);
     verdict_add_findings(verdict, rules, &input->findings, buffer_text(&text));
     verdict_add_missing(verdict, outcome, buffer_text(&text));

@@ -60,7 +60,7 @@ const Endpoint *inits_find(const Inits *inits, const Endpoint *like)
 {
     uint64_t key = hash_bytes(bytes_of_text(like->path ? like->path : ""), like->sprites_off);
     const EndpointIndex *entry = table_find(&inits->indices, &key);
-    return entry ? &inits->endpoints.items[entry->index] : NULL;
+    return entry ? &inits->endpoints.items[entry->index] : nullptr;
 }
 
 static Endpoint *endpoint_of(Inits *inits, const Connection *connection)
@@ -71,7 +71,7 @@ static Endpoint *endpoint_of(Inits *inits, const Connection *connection)
     EndpointIndex *entry = table_obtain(&inits->indices, &key, &added);
     if (added) {
         entry->index = inits->endpoints.count;
-        PUSH(inits->endpoints, (Endpoint){.path = connection->path ? memory_copy(path) : NULL,
+        PUSH(inits->endpoints, (Endpoint){.path = connection->path ? memory_copy(path) : nullptr,
                                           .sprites_off = connection->sprites_off,
                                           .protocol = connection->protocol,
                                           .smallest = UINT64_MAX});
@@ -95,7 +95,7 @@ static void on_init_ended(void *context, Connection *connection)
 {
     Inits *inits = context;
     PacketList ended = *open_init(inits, connection);
-    *open_init(inits, connection) = (PacketList){0};
+    *open_init(inits, connection) = (PacketList){};
     Endpoint *endpoint = endpoint_of(inits, connection);
     bool complete = connection->init.state == INIT_COMPLETE;
     if (complete) {

@@ -10,10 +10,10 @@
 typedef ARRAY(Packet) PacketList;
 
 typedef struct {
-    char *path; /* without its query; NULL where unknown */
+    char *path; /* without its query; null where unknown */
     bool sprites_off;
     const Protocol *protocol;
-    Connection *connection;     /* the first whose init is complete, or NULL if none is */
+    Connection *connection;     /* the first whose init is complete, or null if none is */
     PacketList packets;         /* that init */
     uint64_t complete;          /* connections with a complete init */
     uint64_t smallest, largest; /* over the complete inits */
@@ -31,7 +31,7 @@ void inits_free(Inits *inits);
 /* Collects into `inits`. Uses `packet`, `map` and `init_ended`. */
 Sink inits_sink(Inits *inits);
 
-/* The endpoint with the same path and Sprites Off as one of another input, or NULL. */
+/* The endpoint with the same path and Sprites Off as one of another input, or null. */
 const Endpoint *inits_find(const Inits *inits, const Endpoint *like);
 
 /* Whether an earlier player's init may have been missed, so that this is a late joiner's, which

@@ -34,7 +34,7 @@ static bool wants_example(const MapDiff *diff)
 /* `old` and `new` are empty on the side that lacks it. */
 static void add_example(MapDiff *diff, Phrase where, Phrase old, Phrase new)
 {
-    Buffer text = {0};
+    Buffer text = {};
     if (old.text[0] && new.text[0])
         buffer_printf(&text, "%s: %s became %s", where.text, old.text, new.text);
     else
@@ -56,7 +56,7 @@ static Phrase describe_block(const Map *map, Block block)
 
 static bool slices_are_same(const Chunk *old, const Chunk *new, unsigned y)
 {
-    const uint8_t *before = old ? old->slices[y] : NULL, *after = new ? new->slices[y] : NULL;
+    const uint8_t *before = old ? old->slices[y] : nullptr, *after = new ? new->slices[y] : nullptr;
     if (!before || !after)
         return before == after;
     bool has_rotations = old->rotations || new->rotations;
@@ -65,7 +65,7 @@ static bool slices_are_same(const Chunk *old, const Chunk *new, unsigned y)
 
 static void diff_chunk(MapDiff *diff, Position origin, const Chunk *old, const Chunk *new)
 {
-    Changes changes = {0};
+    Changes changes = {};
     for (unsigned y = 0; y < CHUNK_EDGE; y++) {
         unsigned cells = slices_are_same(old, new, y) ? 0 : SLICE_CELLS;
         for (unsigned i = 0; i < cells; i++) {
@@ -104,7 +104,7 @@ static void diff_voxels(MapDiff *diff, const Voxels *old, const Voxels *new)
     for (size_t i = 0; i < new->chunks.count; i++) {
         const Chunk *chunk = voxels_chunk_at(new, i);
         if (!voxels_find(old, chunk->key))
-            diff_chunk(diff, chunk->key, NULL, chunk);
+            diff_chunk(diff, chunk->key, nullptr, chunk);
     }
     SORT(diff->chunks, most_changes_first);
 }
@@ -112,11 +112,11 @@ static void diff_voxels(MapDiff *diff, const Voxels *old, const Voxels *new)
 static const char *terrain_code(const Tiles *tiles, uint32_t x, uint32_t y)
 {
     const TileType *type =
-        x < tiles->width && y < tiles->height ? tiles_terrain(tiles, x, y) : NULL;
+        x < tiles->width && y < tiles->height ? tiles_terrain(tiles, x, y) : nullptr;
     return type ? type->key.code.text : "";
 }
 
-/* Compares the tiles that `part` has and `skipped`, which may be NULL, has not. */
+/* Compares the tiles that `part` has and `skipped`, which may be null, has not. */
 static void diff_grid(MapDiff *diff, const Tiles *part, const Tiles *skipped)
 {
     for (uint32_t y = 0; y < part->height; y++) {
@@ -183,7 +183,7 @@ static Phrase describe_piece(const Placed *placed, MapPart part, bool with_state
     return phrase("%s of %.27s%.60s", placed->code, owner.text, with_state ? state.text : "");
 }
 
-/* One of the two may be NULL. Only the old layout has hit points and the like. */
+/* One of the two may be null. Only the old layout has hit points and the like. */
 static void diff_piece(MapDiff *diff, MapPart part, const Placed *old, const Placed *new,
                        Position at)
 {
@@ -211,7 +211,7 @@ static void diff_pieces(MapDiff *diff, MapPart part)
         if (order == 0)
             order = by_place(old, new);
         const Piece *either = order <= 0 ? old->piece : new->piece;
-        diff_piece(diff, part, order <= 0 ? old : NULL, order >= 0 ? new : NULL,
+        diff_piece(diff, part, order <= 0 ? old : nullptr, order >= 0 ? new : nullptr,
                    (Position){(int32_t)either->x, (int32_t)either->y, 0});
         old += order <= 0;
         new += order >= 0;
@@ -229,7 +229,7 @@ static Phrase describe_entry(const TileType *type)
 /* With a grid, a table's order and its unused entries are only encoding, but a fallback is not. */
 static void diff_entry(MapDiff *diff, const TileType *old, const TileType *new, const char *code)
 {
-    bool in_both = old != NULL && new != NULL;
+    bool in_both = old != nullptr && new != nullptr;
     bool same_base = in_both && strcmp(old->base.text, new->base.text) == 0;
     bool matters;
     if (map_is_table(diff->old))
@@ -245,7 +245,7 @@ static void diff_entry(MapDiff *diff, const TileType *old, const TileType *new, 
 
 static void diff_tiles(MapDiff *diff, const Tiles *old, const Tiles *new)
 {
-    diff_grid(diff, old, NULL);
+    diff_grid(diff, old, nullptr);
     diff_grid(diff, new, old);
     diff_pieces(diff, PART_UNITS);
     diff_pieces(diff, PART_PROPERTIES);
@@ -254,7 +254,7 @@ static void diff_tiles(MapDiff *diff, const Tiles *old, const Tiles *new)
         diff_entry(diff, type, table_find(&new->types, &type->key), type->key.code.text);
     for (size_t i = 0; (type = tiles_type(new, i)); i++)
         if (!table_find(&old->types, &type->key))
-            diff_entry(diff, NULL, type, type->key.code.text);
+            diff_entry(diff, nullptr, type, type->key.code.text);
 }
 
 static const char *kind_name(const Map *map)

@@ -7,11 +7,12 @@ enum {
     KEPT_SENTENCES = 1000,
 };
 
-PRINTF_LIKE(2, 0) static void keep(Sentences *sentences, const char *format, va_list arguments)
+[[gnu::format(printf, 2, 0)]]
+static void keep(Sentences *sentences, const char *format, va_list arguments)
 {
     if (sentences->count == KEPT_SENTENCES)
         return;
-    Buffer text = {0};
+    Buffer text = {};
     buffer_vprintf(&text, format, arguments);
     PUSH(*sentences, (char *)buffer_text(&text));
 }
@@ -38,7 +39,7 @@ void verdict_add_findings(Verdict *verdict, const GateRules *rules, FindingGroup
                           const char *prefix)
 {
     finding_groups_sort(findings);
-    Buffer line = {0};
+    Buffer line = {};
     for (size_t i = 0; i < findings->groups.count; i++, line.size = 0) {
         const FindingGroup *group = table_at(&findings->groups, i);
         if (rules && !rules->fails[group->first.code])

@@ -29,8 +29,10 @@ typedef struct {
     uint64_t fault_count, unseen_count; /* also those too many to keep */
 } Verdict;
 
-void verdict_fault(Verdict *verdict, const char *format, ...) PRINTF_LIKE(2, 3);
-void verdict_unseen(Verdict *verdict, const char *format, ...) PRINTF_LIKE(2, 3);
+[[gnu::format(printf, 2, 3)]]
+void verdict_fault(Verdict *verdict, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+void verdict_unseen(Verdict *verdict, const char *format, ...);
 
 /* Adds a fault for each group of findings that fails, after `prefix`. Without `rules`, all do. */
 void verdict_add_findings(Verdict *verdict, const GateRules *rules, FindingGroups *findings,

@@ -6,7 +6,7 @@
 static bool differ(const Map *a, const Map *b)
 {
     MapDiff diff;
-    if (!map_diff(a, b, &diff, &(Error){0}))
+    if (!map_diff(a, b, &diff, &(Error){}))
         return true;
     bool differs = map_diff_total(&diff) > 0;
     map_diff_free(&diff);
@@ -28,7 +28,8 @@ static void grow(World *world, const Map *map)
 {
     if (!world->grown) {
         world->grown = map_new(world->first->format);
-        if ((world->grown->names = world->first->names))
+        world->grown->names = world->first->names;
+        if (world->grown->names)
             world->grown->names->references++;
         add_chunks(world->grown, world->first);
     }

@@ -5,7 +5,7 @@
 
 /* Zeroed, it is empty. */
 typedef struct {
-    Map *first, *grown; /* the second is NULL until there are later chunks */
+    Map *first, *grown; /* the second is null until there are later chunks */
     uint32_t connection;
     bool has_others; /* maps whose content differs from the first one's */
 } World;
@@ -13,7 +13,7 @@ typedef struct {
 void world_add(World *world, const Connection *connection, const Packet *packet, Map *map);
 void world_free(World *world);
 
-/* NULL if there is none. Call it once nothing more is added. */
+/* Null if there is none. Call it once nothing more is added. */
 Map *world_map(World *world);
 
 /* The blocks in chunks that came after the first packet, and that `other` was not sent at all. */

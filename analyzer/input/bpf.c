@@ -20,7 +20,7 @@ static const Program *program_for(Bpf *bpf, uint32_t link_type)
         if (program->link_type == link_type)
             return program;
     if (bpf->error.text[0])
-        return NULL;
+        return nullptr;
     pcap_t *pcap =
         memory_checked(libpcap.open_dead(link_type == LINK_RAW ? DLT_RAW : (int)link_type, 262144));
     Program program = {.link_type = link_type};
@@ -31,20 +31,20 @@ static const Program *program_for(Bpf *bpf, uint32_t link_type)
     else
         fail(&bpf->error, "-f '%s': %s", bpf->expression, libpcap.geterr(pcap));
     libpcap.close(pcap);
-    return compiled ? &LAST(bpf->programs) : NULL;
+    return compiled ? &LAST(bpf->programs) : nullptr;
 }
 
 Bpf *bpf_new(const char *expression, Error *error)
 {
     if (!libpcap_load(error))
-        return NULL;
+        return nullptr;
     Bpf *bpf = NEW(Bpf);
     bpf->expression = expression;
     program_for(bpf, LINK_ETHERNET);
     if (bpf_is_sound(bpf, error))
         return bpf;
     bpf_free(bpf);
-    return NULL;
+    return nullptr;
 }
 
 void bpf_free(Bpf *bpf)

@@ -45,7 +45,7 @@ void content_free(Content *content)
     if (!content)
         return;
     if (content->capture)
-        capture_file_finish(content->capture, &(Phrase){0});
+        capture_file_finish(content->capture, &(Phrase){});
     har_free(content->har);
     payload_free(content->payload);
     decoder_free(content->decoder);
@@ -64,9 +64,9 @@ static void try_to_tell(Content *content, bool at_end)
 {
     Bytes head = buffer_bytes(&content->head), inside = head;
     Codec codec = codec_by_magic(head);
-    Buffer peek = {0};
+    Buffer peek = {};
     if (codec != CODEC_NONE) {
-        decode_whole(codec, &inside, &peek, TELLING_BYTES, NULL);
+        decode_whole(codec, &inside, &peek, TELLING_BYTES, nullptr);
         inside = buffer_bytes(&peek);
     }
     if (capture_file_probe(inside))
@@ -159,7 +159,7 @@ static bool finish_recording(Content *content, bool stopped, Error *error)
     Phrase why;
     CaptureEnding ending = content->capture ? capture_file_finish(content->capture, &why)
                                             : har_finish(content->har, &why);
-    content->capture = NULL;
+    content->capture = nullptr;
     if (ending == CAPTURE_UNREADABLE)
         return stopped || fail(error, "%s starts like a %s, but %s", content->name,
                                content->har ? "HAR file" : "capture", why.text);

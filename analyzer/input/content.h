@@ -5,7 +5,7 @@
 
 typedef struct Content Content;
 
-/* `name` is for messages. `path` is NULL unless it is a file in a folder. */
+/* `name` is for messages. `path` is null unless it is a file in a folder. */
 Content *content_new(const InputOptions *options, Dissector *dissector, const char *name,
                      const char *path);
 void content_free(Content *content);

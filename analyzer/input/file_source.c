@@ -12,8 +12,8 @@
 #include "dissect/capture/frames.h"
 
 /* A step ends with a wait for the other core, so it is short only where someone waits for it. */
-#define SHORT_STEP_TIME (8 * MILLISECOND)
-#define LONG_STEP_TIME (24 * MILLISECOND)
+static constexpr Nanos SHORT_STEP_TIME = 8 * MILLISECOND;
+static constexpr Nanos LONG_STEP_TIME = 24 * MILLISECOND;
 
 typedef struct {
     Source source;
@@ -45,7 +45,7 @@ static bool open_next(Files *files, Error *error)
         return fail(error, "cannot read %s: %s", shown_name(name), strerror(errno));
 
     files->content = content_new(files->options, files->dissector, shown_name(name),
-                                 strcmp(name, "-") == 0 ? NULL : name);
+                                 strcmp(name, "-") == 0 ? nullptr : name);
     return true;
 }
 
@@ -56,7 +56,7 @@ static void close_present(Files *files)
         close(files->source.fd);
     content_free(files->content);
     files->source.fd = -1;
-    files->content = NULL;
+    files->content = nullptr;
     files->unread = NO_BYTES;
 }
 
@@ -159,7 +159,7 @@ Source *files_open(const InputOptions *options, Dissector *dissector, Error *err
     for (size_t i = 0; i < options->name_count; i++) {
         if (!measure(files, options->names[i], error)) {
             free_files(files);
-            return NULL;
+            return nullptr;
         }
     }
     return &files->source;

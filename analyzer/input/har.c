@@ -48,7 +48,7 @@ static bool keep(Har *har, JsonTree *tree, const JsonEvent *event)
 static bool end_entry(Har *har, bool whole)
 {
     bool ended = har_entry_end(har->entry, json_tree_root(&har->kept), whole, &har->error);
-    har->entry = NULL;
+    har->entry = nullptr;
     json_tree_clear(&har->kept);
     json_tree_clear(&har->message);
     return ended;

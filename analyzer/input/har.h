@@ -8,7 +8,7 @@ typedef struct Har Har;
 
 bool har_probe(Bytes head);
 
-/* Files beside `path` that it names are read too, and added to the guard. Both may be NULL. */
+/* Files beside `path` that it names are read too, and added to the guard. Both may be null. */
 Har *har_new(Dissector *dissector, const char *path, Guard *guard);
 void har_free(Har *har);
 

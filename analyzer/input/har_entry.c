@@ -81,7 +81,7 @@ static bool open_session(HarEntry *entry, const JsonNode *kept, bool is_websocke
     HttpHead request = har_head(json_member(kept, "request"));
     session_keep_secrets(session, &request.secrets, text);
     http_head_free(&request);
-    session_upgrade(session, NULL, entry->first_time);
+    session_upgrade(session, nullptr, entry->first_time);
     return selected;
 }
 
@@ -147,18 +147,27 @@ static void add_record(HarEntry *entry, Header header, const JsonNode *data)
 
 static bool spill(HarEntry *entry, Error *error)
 {
-    if (entry->spill < 0 && (entry->spill = scratch_file_open(error)) < 0)
+    if (entry->spill < 0)
+        entry->spill = scratch_file_open(error);
+    if (entry->spill < 0)
         return false;
     bool written = write_fully(entry->spill, buffer_bytes(&entry->waiting));
     entry->waiting.size = 0;
     return written || fail(error, "cannot write to %s: %s", scratch_folder(), strerror(errno));
 }
 
+/* -1 if it has none that a frame could have. */
+static int opcode_of(const JsonNode *message)
+{
+    double number = number_of(json_member(message, "opcode"));
+    return number <= UINT8_MAX && number == (int)number ? (int)number : -1;
+}
+
 bool har_entry_add_message(HarEntry *entry, const JsonNode *kept, const JsonNode *message,
                            Error *error)
 {
     Bytes type = text_trim(json_string(json_member(message, "type")));
-    double opcode = number_of(json_member(message, "opcode"));
+    int opcode = opcode_of(message);
     if (text_equal_fold(type, "error") || (opcode >= OPCODE_CLOSE && opcode <= OPCODE_PONG))
         return true;
     bool sent = text_equal_fold(type, "send");
@@ -186,7 +195,7 @@ bool har_entry_add_message(HarEntry *entry, const JsonNode *kept, const JsonNode
 
 static bool deliver_spilled(HarEntry *entry, Error *error)
 {
-    Buffer block = {0}, carry = {0};
+    Buffer block = {}, carry = {};
     ssize_t count;
     for (off_t at = 0;
          (count = pread(entry->spill, buffer_room(&block, SPILL_BYTES), SPILL_BYTES, at)) > 0;
@@ -214,10 +223,10 @@ static void read_line(MessageLines *lines, Bytes line)
     line = text_trim(text_skip_bom(line));
     if (line.size == 0 || lines->failed)
         return;
-    JsonTree tree = {0};
-    bool parsed = json_tree_parse(&tree, line, &(Phrase){0});
+    JsonTree tree = {};
+    bool parsed = json_tree_parse(&tree, line, &(Phrase){});
     lines->failed = !har_entry_add_message(lines->entry, lines->kept,
-                                           parsed ? json_tree_root(&tree) : NULL, lines->error);
+                                           parsed ? json_tree_root(&tree) : nullptr, lines->error);
     json_tree_clear(&tree);
 }
 
@@ -278,7 +287,7 @@ bool har_entry_end(HarEntry *entry, const JsonNode *kept, bool whole, Error *err
     if (status >= STATUS_REDIRECT && status < 1000 && bytes_start_with(url_of(kept), LITERAL("ws")))
         inlet_report_refused_upgrade(inlet, url_of(kept), (int)status,
                                      (Stamp){0, entry->first_time});
-    HttpHead head = is_websocket ? har_head(response) : (HttpHead){0};
+    HttpHead head = is_websocket ? har_head(response) : (HttpHead){};
     inlet_connection(inlet)->may_deflate = deflate_of_response(&head).agreed;
     http_head_free(&head);
     if (is_websocket && !entry->has_list)

@@ -12,7 +12,7 @@ static int open_beside(const char *har_path, Bytes name)
     if (!har_path || name.size == 0 || bytes_contain(name, "/") || memchr(name.data, 0, name.size))
         return -1;
     const char *slash = strrchr(har_path, '/');
-    Buffer path = {0};
+    Buffer path = {};
     buffer_add(&path, bytes_of(har_path, slash ? (size_t)(slash - har_path) + 1 : 0));
     buffer_add(&path, name);
     int fd = open(buffer_text(&path), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);

@@ -5,7 +5,7 @@
 #include "dissect/session/dissector.h"
 
 typedef struct {
-    const char *har_path; /* NULL for a HAR file that is in no folder */
+    const char *har_path; /* null for a HAR file that is in no folder */
     Guard *guard;
     Dissector *dissector;
 } HarFiles;

@@ -9,7 +9,7 @@ Nanos har_start_time(const JsonNode *entry)
 {
     Phrase text = phrase(
         "%.*s", PRINT_BYTES(bytes_head(json_string(json_member(entry, "startedDateTime")), 64)));
-    struct tm date = {0}, zone = {0};
+    struct tm date = {}, zone = {};
     char *rest = strptime(text.text, "%Y-%m-%dT%H:%M:%S", &date);
     if (!rest)
         return 0;
@@ -23,13 +23,13 @@ Nanos har_start_time(const JsonNode *entry)
 
 HttpHead har_head(const JsonNode *message)
 {
-    HttpHead head = {0};
+    HttpHead head = {};
     int64_t status;
     if (json_integer(json_member(message, "status"), &status) && status > 0 && status < 1000)
         head.status = (int)status;
     buffer_add(&head.target, json_string(json_member(message, "url")));
     const JsonNode *headers = json_member(message, "headers");
-    for (const JsonNode *header = NULL; (header = json_next(headers, header));)
+    for (const JsonNode *header = nullptr; (header = json_next(headers, header));)
         http_head_add(&head, json_string(json_member(header, "name")),
                       json_string(json_member(header, "value")));
     return head;
@@ -58,7 +58,7 @@ static bool feed_content(Feeding *feeding, const JsonNode *content, const HarFil
         feed(feeding, text);
         return true;
     }
-    Buffer decoded = {0};
+    Buffer decoded = {};
     bool whole = text_decode_base64(&decoded, text);
     feed(feeding, buffer_bytes(&decoded));
     buffer_free(&decoded);

@@ -17,7 +17,7 @@ enum {
 };
 
 /* The kernel may hold a frame back for two of its delivery periods. */
-#define KERNEL_LAG (3 * DELIVERY_MILLISECONDS * MILLISECOND)
+static constexpr Nanos KERNEL_LAG = 3 * DELIVERY_MILLISECONDS * MILLISECOND;
 
 typedef struct {
     Source source;
@@ -105,7 +105,7 @@ static bool activate(pcap_t *pcap, const InputOptions *options, Error *error)
 
 static bool set_filter(pcap_t *pcap, const char *expression, Error *error)
 {
-    struct bpf_program program = {0};
+    struct bpf_program program = {};
     bool set =
         !expression || (libpcap.compile(pcap, &program, expression, 1, PCAP_NETMASK_UNKNOWN) == 0 &&
                         libpcap.setfilter(pcap, &program) == 0);
@@ -116,19 +116,19 @@ static bool set_filter(pcap_t *pcap, const char *expression, Error *error)
 Source *interface_open(const InputOptions *options, Dissector *dissector, Error *error)
 {
     if (!libpcap_load(error))
-        return NULL;
+        return nullptr;
     char why[PCAP_ERRBUF_SIZE];
     pcap_t *pcap = libpcap.create(options->interface, why);
     if (!pcap) {
         fail(error, "cannot capture on %s: %s", options->interface, why);
-        return NULL;
+        return nullptr;
     }
     if (!activate(pcap, options, error) || !set_filter(pcap, options->capture_filter, error) ||
         (libpcap.setnonblock(pcap, 1, why) != 0 &&
          !fail(error, "cannot capture on %s: %s", options->interface, why)) ||
         !privileges_drop(options->writes_files, error)) {
         libpcap.close(pcap);
-        return NULL;
+        return nullptr;
     }
     Interface *interface = NEW(Interface);
     int link_type = libpcap.datalink(pcap);

@@ -35,7 +35,9 @@ bool keylog_file_open(KeylogFile *file, const char *path, bool must_have_secrets
                       Error *error)
 {
     *file = (KeylogFile){.path = path, .fd = -1, .keylog = keylog};
-    if (must_have_secrets && (file->fd = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+    if (must_have_secrets)
+        file->fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (must_have_secrets && file->fd < 0)
         return fail(error, "cannot read the key log %s: %s", path, strerror(errno));
     keylog_file_refresh(file);
     /* A last line may lack its line break. */

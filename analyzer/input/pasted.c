@@ -53,7 +53,7 @@ bool pasted_decode_hex(Bytes text, Buffer *out, Phrase *flaw)
     text = without_fence(text);
     if (hex_dump_probe(text))
         return hex_dump_decode(text, out, flaw);
-    Buffer digits = {0};
+    Buffer digits = {};
     bool is_hex = add_plain_hex(&digits, text);
     if (is_hex && digits.size % 2)
         *flaw = phrase("it has an odd number of digits, %zu", digits.size);
@@ -65,7 +65,7 @@ bool pasted_decode_hex(Bytes text, Buffer *out, Phrase *flaw)
 bool pasted_decode_base64(Bytes text, Buffer *out)
 {
     text = without_fence(text);
-    Buffer plain = {0};
+    Buffer plain = {};
     for (size_t i = 0; i < text.size; i++) {
         uint8_t c = text.data[i];
         if (c == '-')

@@ -51,7 +51,7 @@ void payload_free(Payload *payload)
 {
     if (!payload)
         return;
-    Map *map = payload->map ? map_reader_finish(payload->map) : NULL;
+    Map *map = payload->map ? map_reader_finish(payload->map) : nullptr;
     if (map)
         map_release(map);
     buffer_free(&payload->bytes);
@@ -107,7 +107,9 @@ static bool read_packet(const Payload *payload, Bytes bytes)
                      .wire_bytes = bytes.size,
                      .from = from,
                      .raw = true};
-    if (!protocol && !(protocol = protocol_detect(&(Evidence){&packet, 1, NO_BYTES, true, true})))
+    if (!protocol)
+        protocol = protocol_detect(&(Evidence){&packet, 1, NO_BYTES, true, true});
+    if (!protocol)
         return false;
     Session *session = open_session(payload);
     session_upgrade(session, protocol, packet.stamp.time);
@@ -127,7 +129,7 @@ static bool read_decoded(const Payload *payload, Bytes bytes)
 /* Hex is also valid base64, so what it decodes to decides. */
 static bool read_pasted(const Payload *payload, Bytes text, Error *error)
 {
-    Buffer hex = {0}, base64 = {0};
+    Buffer hex = {}, base64 = {};
     Phrase flaw = {""};
     bool is_hex = pasted_decode_hex(text, &hex, &flaw);
     bool read = is_hex && read_decoded(payload, buffer_bytes(&hex));
@@ -159,9 +161,9 @@ static bool read_wrapped(const Payload *payload, Bytes bytes, Codec codec, Error
     const Protocol *forced = payload->options->dissect.protocol;
     if (codec == CODEC_GZIP && (!forced || forced->gzips_packets) && read_packet(payload, bytes))
         return true;
-    Buffer inside = {0};
+    Buffer inside = {};
     Bytes rest = bytes;
-    decode_whole(codec, &rest, &inside, HEAD_BYTES, NULL);
+    decode_whole(codec, &rest, &inside, HEAD_BYTES, nullptr);
     bool read = false;
     if (inside.size && !forced && !may_be_packet(buffer_bytes(&inside))) {
         fail(error, "is %s; what it holds %s", codec_name(codec),
@@ -186,7 +188,7 @@ bool payload_finish(Payload *payload, Error *error)
     if (payload->too_large)
         return fail(error, "is no capture, and is over the limit of 1 GiB for one packet");
     MapReader *reader = payload->map;
-    payload->map = NULL;
+    payload->map = nullptr;
     if (reader && read_map(payload, map_reader_finish(reader)))
         return true;
     Bytes bytes = buffer_bytes(&payload->bytes);

@@ -34,7 +34,7 @@ Recorder *recorder_open(const char *path, Error *error)
     int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0) {
         fail(error, "cannot write %s: %s", path, strerror(errno));
-        return NULL;
+        return nullptr;
     }
     if (is_new)
         privileges_give_file(fd);
@@ -44,7 +44,7 @@ Recorder *recorder_open(const char *path, Error *error)
         return recorder;
     fail(error, "cannot make %s readable by its owner alone: %s", path, strerror(errno));
     recorder_free(recorder);
-    return NULL;
+    return nullptr;
 }
 
 static void add_header(Recorder *recorder, uint32_t link_type)

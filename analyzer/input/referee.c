@@ -66,9 +66,8 @@ static void on_finding(void *context, const Finding *finding)
     connection_retain(finding->connection);
 }
 
-static void on_packet(void *context, Connection *connection, const Packet *packet)
+static void on_packet(void *context, Connection *connection, const Packet *)
 {
-    (void)packet;
     Referee *referee = context;
     look_at(referee, connection);
     if (referee->latest != connection) {
@@ -102,7 +101,7 @@ void referee_finish(Referee *referee)
         referee->outcome.by_code[code] += referee->foreign_by_code[code];
     memset(referee->foreign_by_code, 0, sizeof referee->foreign_by_code);
     connection_release(referee->latest);
-    referee->latest = NULL;
+    referee->latest = nullptr;
     referee->outcome.balance = account_balance(referee->account);
     referee->outcome.missing = balance_has_missing(&referee->outcome.balance);
 }

@@ -12,11 +12,11 @@
 #include "dissect/capture/frames.h"
 
 /* With stop_after_init: how long to wait for a silent server, and for any. */
-#define LONGEST_SILENCE (5 * SECOND)
-#define LONGEST_STAY (60 * SECOND)
+static constexpr Nanos LONGEST_SILENCE = 5 * SECOND;
+static constexpr Nanos LONGEST_STAY = 60 * SECOND;
 
 /* A step that ends sooner loses nothing to a stop. */
-#define OVERLONG_STEP (30 * MILLISECOND)
+static constexpr Nanos OVERLONG_STEP = 30 * MILLISECOND;
 
 struct Run {
     Referee referee;
@@ -68,7 +68,7 @@ static void set_name(Run *run)
 {
     const InputOptions *options = run->options;
     Bytes first = bytes_of_text(options->interface ? options->interface : options->names[0]);
-    Buffer name = {0};
+    Buffer name = {};
     if (input_is_url(options)) {
         Url url = url_parse(first);
         buffer_printf(&name, "%.*s://%.*s", PRINT_BYTES(url.scheme), PRINT_BYTES(url.authority));
@@ -91,8 +91,10 @@ static bool open_recorder(Run *run, Error *error)
     Guard *guard = run->options->guard;
     if (strcmp(path, "-") == 0)
         return fail(error, "-w needs a file, as standard output has the results");
-    if (!guard_allows(guard, path, error) || !(run->recorder = recorder_open(path, error)) ||
-        !guard_allows(guard, path, error))
+    if (!guard_allows(guard, path, error))
+        return false;
+    run->recorder = recorder_open(path, error);
+    if (!run->recorder || !guard_allows(guard, path, error))
         return false;
     guard_add(guard, path);
     return true;
@@ -100,7 +102,7 @@ static bool open_recorder(Run *run, Error *error)
 
 static bool open_keylog(Run *run, const char *path, bool must_have_secrets, Error *error)
 {
-    PUSH(run->keylogs, (KeylogFile){0});
+    PUSH(run->keylogs, (KeylogFile){});
     return keylog_file_open(&LAST(run->keylogs), path, must_have_secrets,
                             dissector_keylog(run->dissector), error);
 }
@@ -138,10 +140,14 @@ static bool open_parts(Run *run, Error *error)
         dissect.frames = (FrameFilter){on_frame, run};
     run->dissector = dissector_new(&dissect, referee_sink(&run->referee));
     run->referee.account = dissector_account(run->dissector);
-    if (!open_keylogs(run, input_is_live(options), error) ||
-        (options->capture_filter && !options->interface &&
-         !(run->bpf = bpf_new(options->capture_filter, error))) ||
-        (options->write_path && !open_recorder(run, error)))
+    if (!open_keylogs(run, input_is_live(options), error))
+        return false;
+    if (options->capture_filter && !options->interface) {
+        run->bpf = bpf_new(options->capture_filter, error);
+        if (!run->bpf)
+            return false;
+    }
+    if (options->write_path && !open_recorder(run, error))
         return false;
     if (options->interface)
         run->source = interface_open(options, run->dissector, error);
@@ -149,7 +155,7 @@ static bool open_parts(Run *run, Error *error)
         run->source = url_open(options, run->dissector, error);
     else
         run->source = files_open(options, run->dissector, error);
-    return run->source != NULL;
+    return run->source != nullptr;
 }
 
 Run *run_open(const InputOptions *options, Sink sink, Error *error)
@@ -160,7 +166,7 @@ Run *run_open(const InputOptions *options, Sink sink, Error *error)
     set_name(run);
     if (!open_parts(run, error)) {
         run_free(run);
-        return NULL;
+        return nullptr;
     }
     run->opened = run->last_heard = clock_steady();
     return run;
@@ -170,7 +176,7 @@ void run_free(Run *run)
 {
     if (!run)
         return;
-    run->referee.sink = (Sink){0};
+    run->referee.sink = (Sink){};
     dissector_mute(run->dissector);
     referee_finish(&run->referee);
     if (run->source)
@@ -226,7 +232,7 @@ static RunStatus visit_next_url(Run *run, Error *error)
     InputOptions rest = *run->options;
     rest.names += ++run->urls_left_behind;
     capture_finish(run->dissector);
-    Source *next = run->told_to_stop ? NULL : url_open(&rest, run->dissector, error);
+    Source *next = run->told_to_stop ? nullptr : url_open(&rest, run->dissector, error);
     run->stopped_early = run->told_to_stop;
     if (!next)
         return run->told_to_stop ? RUN_DONE : RUN_FAILED;
@@ -298,7 +304,7 @@ const char *run_name(const Run *run)
 
 const char *run_short_name(const Run *run)
 {
-    const char *slash = run_is_live(run) ? NULL : strrchr(run_name(run), '/');
+    const char *slash = run_is_live(run) ? nullptr : strrchr(run_name(run), '/');
     return slash ? slash + 1 : run_name(run);
 }
 
@@ -323,7 +329,7 @@ bool run_bytes(const InputOptions *options, Bytes content, Sink sink, Outcome *o
     Referee referee = {.sink = sink};
     Dissector *dissector = dissector_new(&options->dissect, referee_sink(&referee));
     referee.account = dissector_account(dissector);
-    Content *reader = content_new(options, dissector, "the input", NULL);
+    Content *reader = content_new(options, dissector, "the input", nullptr);
     dissector_earn(dissector, content.size);
     while (content.size && content_feed(reader, &content))
         continue;

@@ -7,7 +7,7 @@
 
 typedef struct Run Run;
 
-/* `options` must outlast the run. NULL on failure. */
+/* `options` must outlast the run. Null on failure. */
 Run *run_open(const InputOptions *options, Sink sink, Error *error);
 void run_free(Run *run);
 

@@ -25,7 +25,7 @@ struct Source {
     atomic_bool stopping; /* finish with what is at hand. A sink may set it, on another thread */
 };
 
-/* These return NULL on failure. */
+/* These return null on failure. */
 Source *files_open(const InputOptions *options, Dissector *dissector, Error *error);
 Source *interface_open(const InputOptions *options, Dissector *dissector, Error *error);
 Source *url_open(const InputOptions *options, Dissector *dissector, Error *error);

@@ -3,10 +3,7 @@
 #include "dissect/base/text.h"
 #include "dissect/map/reader.h"
 
-#define MAGIC(text)                               \
-    {                                             \
-        (const uint8_t *)(text), sizeof(text) - 1 \
-    }
+#define MAGIC(text) {(const uint8_t *)(text), sizeof(text) - 1}
 #define CONVERT "; convert it with: editcap -F pcapng IN OUT"
 
 static const struct {

@@ -46,7 +46,7 @@ bool upgrade_check_header(const char *line, Error *error)
 /* RFC 7617. */
 static void add_basic_credentials(UpgradeRequest *offer, Secrets *secrets)
 {
-    Buffer plain = {0}, encoded = {0};
+    Buffer plain = {}, encoded = {};
     url_add_decoded(&plain, offer->url.credentials);
     if (!bytes_contain(offer->url.credentials, ":"))
         buffer_add_byte(&plain, ':');
@@ -82,7 +82,7 @@ static bool add_headers(UpgradeRequest *offer, const Strings *lines, Secrets *se
 
 static void make_key(UpgradeRequest *offer)
 {
-    uint8_t nonce[16] = {0};
+    uint8_t nonce[16] = {};
     RAND_bytes(nonce, sizeof nonce);
     EVP_EncodeBlock((uint8_t *)offer->key.text, nonce, sizeof nonce);
     handshake_add_header(&offer->handshake, LITERAL("Sec-WebSocket-Key"),
@@ -92,7 +92,7 @@ static void make_key(UpgradeRequest *offer)
 static void add_request(Buffer *out, const UpgradeRequest *offer, Bytes host, bool show_secrets,
                         const char *headers)
 {
-    Buffer plain = {0}, target = {0};
+    Buffer plain = {}, target = {};
     url_add_target(&plain, offer->url.target, show_secrets);
     url_add_encoded(&target, buffer_bytes(&plain), true);
     encode_upgrade_request(out, host, buffer_bytes(&target), offer->key.text, headers);
@@ -112,7 +112,7 @@ static bool send_request(UpgradeRequest *offer, const InputOptions *options, Upg
     free(port);
     if (!upgraded->link)
         return false;
-    Buffer request = {0};
+    Buffer request = {};
     add_request(&request, offer, offer->host, true, buffer_text(&offer->headers));
     upgraded->request_time = clock_wall();
     bool sent = client_socket_send(upgraded->link, buffer_bytes(&request), deadline) ||
@@ -166,7 +166,7 @@ static bool check_answer(const UpgradeRequest *offer, const HttpHead *head, Upgr
 static void record(const UpgradeRequest *offer, const HttpHead *head, bool show_secrets,
                    Upgraded *upgraded)
 {
-    Buffer headers = {0};
+    Buffer headers = {};
     if (head->handshake.extensions.size)
         buffer_printf(&headers, "Sec-WebSocket-Extensions: %.*s\r\n",
                       PRINT_BYTES(head->handshake.extensions));
@@ -180,7 +180,7 @@ static void record(const UpgradeRequest *offer, const HttpHead *head, bool show_
 static bool read_answer(const UpgradeRequest *offer, const InputOptions *options,
                         Upgraded *upgraded, Nanos deadline, Error *error)
 {
-    HttpHead head = {0};
+    HttpHead head = {};
     size_t size = await_answer(upgraded, &head, deadline, error);
     upgraded->has_answered = size > 0;
     bool accepted = size && check_answer(offer, &head, upgraded, error);
@@ -194,7 +194,7 @@ static bool read_answer(const UpgradeRequest *offer, const InputOptions *options
 
 bool upgrade_url(const InputOptions *options, Upgraded *upgraded, Error *error)
 {
-    *upgraded = (Upgraded){0};
+    *upgraded = (Upgraded){};
     Bytes name = bytes_of_text(options->names[0]);
     UpgradeRequest offer = {.url = url_parse(name)};
     offer.host = offer.url.authority;
@@ -226,7 +226,7 @@ void upgraded_free(Upgraded *upgraded)
 
 void add_client_frame(Buffer *out, uint8_t opcode, Bytes payload)
 {
-    uint8_t mask[4] = {0};
+    uint8_t mask[4] = {};
     RAND_bytes(mask, sizeof mask);
     encode_websocket_frame(out, opcode, payload, mask);
 }

@@ -15,7 +15,7 @@ enum {
 };
 
 /* How long the server has to answer our close frame. */
-#define FAREWELL (50 * MILLISECOND)
+static constexpr Nanos FAREWELL = 50 * MILLISECOND;
 
 typedef struct {
     Source source;
@@ -132,9 +132,8 @@ static void leave(UrlSource *url)
         url->frame.size = 0;
 }
 
-static RunStatus step(void *state, Error *error)
+static RunStatus step(void *state, Error *)
 {
-    (void)error;
     UrlSource *url = state;
     LinkStatus status = LINK_GOT;
     if (!url->has_begun)
@@ -171,7 +170,7 @@ Source *url_open(const InputOptions *options, Dissector *dissector, Error *error
     Upgraded peer;
     if (!upgrade_url(options, &peer, error)) {
         upgraded_free(&peer);
-        return NULL;
+        return nullptr;
     }
     UrlSource *url = NEW(UrlSource);
     *url = (UrlSource){.source = {.state = url,

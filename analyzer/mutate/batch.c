@@ -26,7 +26,7 @@ typedef struct {
     void (*mutate)(const Seed *seed, uint64_t random_seed, size_t wanted, MutantVisitor *visit,
                    void *context);
     Direction from;
-    /* Whether real decoders take a mutant that the validator passes. NULL if they all must. */
+    /* Whether real decoders take a mutant that the validator passes. Null if they all must. */
     bool (*vouches)(const Seed *seed, Bytes mutant);
 } Family;
 
@@ -51,9 +51,8 @@ static bool aim_at_hytopia(const Seed *seed, Direction heard, Batch *batch, Inpu
     return seed->heard_known_keys[heard];
 }
 
-static bool aim_at_map(const Seed *seed, Direction heard, Batch *batch, InputOptions *reading)
+static bool aim_at_map(const Seed *seed, Direction, Batch *batch, InputOptions *reading)
 {
-    (void)heard;
     if (!seed->map)
         return false;
     *batch = (Batch){seed->map->format->name};
@@ -113,11 +112,11 @@ static void note_code(void *context, const Finding *finding)
  * it had to recognise the file by itself. */
 static bool judge(const InputOptions *reading, Bytes bytes, Mutant *mutant)
 {
-    Outcome told = {0}, guessed = {0};
+    Outcome told = {}, guessed = {};
     Error ignored;
     if (!run_bytes(reading, bytes, (Sink){.context = mutant, .finding = note_code}, &told,
                    &ignored) ||
-        !run_bytes(&(InputOptions){0}, bytes, (Sink){0}, &guessed, &ignored))
+        !run_bytes(&(InputOptions){}, bytes, (Sink){}, &guessed, &ignored))
         return false;
     mutant->valid = told.by_severity[SEVERITY_ERROR] == 0;
     return guessed.saw_game && !guessed.missing && told.by_severity[SEVERITY_NOTE] == 0 &&
@@ -138,13 +137,13 @@ static void take_mutant(void *context, Bytes bytes, const char *mutation)
         return;
     Digest digest = digest_bytes(bytes, 0);
     table_obtain(&maker->seen, &digest, &is_new);
-    Mutant mutant = {0};
+    Mutant mutant = {};
     if (!is_new || !judge(&maker->reading, bytes, &mutant) ||
         (mutant.valid && maker->family->vouches && !maker->family->vouches(maker->seed, bytes)))
         return;
     buffer_add(&mutant.bytes, bytes);
     mutant.mutation = memory_copy(bytes_of_text(mutation));
-    mutant.breaks_only_adler |= strstr(mutant_topic(&mutant).text, "Adler-32") != NULL;
+    mutant.breaks_only_adler |= strstr(mutant_topic(&mutant).text, "Adler-32") != nullptr;
     if (first)
         maker->batch->unchanged = mutant;
     else
@@ -167,12 +166,12 @@ static const Family *choose_family(Maker *maker)
              (options->makes_up_client &&
               family->aim(maker->seed, FROM_SERVER, maker->batch, &maker->reading))))
             return family;
-    return NULL;
+    return nullptr;
 }
 
 bool batch_make(const Seed *seed, const BatchOptions *options, Batch *batch, Error *error)
 {
-    *batch = (Batch){0};
+    *batch = (Batch){};
     Maker maker = {.batch = batch,
                    .options = options,
                    .seed = seed,
@@ -207,7 +206,7 @@ Phrase mutant_topic(const Mutant *mutant)
     const char *mutation = mutant->mutation, *colon = strstr(mutation, ": ");
     if (colon)
         return phrase("%.*s", (int)(colon - mutation), mutation);
-    Buffer folded = {0};
+    Buffer folded = {};
     text_fold_digits(&folded, bytes_of_text(mutation));
     Phrase topic = phrase("%s", buffer_text(&folded));
     buffer_free(&folded);

@@ -44,7 +44,7 @@ typedef struct {
     bool makes_up_client; /* from a seed that has only the server's messages */
     uint64_t random_seed;
     size_t count;
-    /* Returning false cancels. May be NULL. */
+    /* Returning false cancels. May be null. */
     bool (*progress)(void *context, double fraction);
     void *context;
 } BatchOptions;

@@ -58,7 +58,7 @@ static void vary_forms(Forge *forge)
     emit_content(forge, SPRITE_DEBUG_SPRITES, NO_BYTES, "debug-sprites content: empty");
     emit_content(forge, SPRITE_DEBUG_SPRITES, LITERAL("\x85"),
                  "debug-sprites content: a client's message");
-    Buffer text = {0};
+    Buffer text = {};
     buffer_fill(&text, 'x', forge->rounds ? UINT8_MAX + 1 : UINT16_MAX);
     emit_content(forge, SPRITE_INPUT_TEXT, buffer_bytes(&text),
                  phrase("long text: %zu bytes", text.size).text);

@@ -74,7 +74,7 @@ static bool start(DecoderJob *job, Error *error)
     Words arguments = words_with_path(options->command, buffer_text(&job->path));
     if (options->is_persistent) { /* it is given no path here */
         free(arguments.items[options->command->count]);
-        arguments.items[options->command->count] = NULL;
+        arguments.items[options->command->count] = nullptr;
     }
     if (streams[STDERR_FILENO] < 0)
         fail(error, "cannot make a pipe: %s; try fewer --jobs", strerror(errno));
@@ -158,7 +158,7 @@ bool decoder_job_collect(DecoderJob *job, Response *response)
         *response = has_ended ? response_at_end(job, &end) : (Response){ANSWER_HUNG};
     if (!answered || has_ended)
         release(job);
-    job->mutant = NULL;
+    job->mutant = nullptr;
     return true;
 }
 
@@ -166,7 +166,7 @@ void decoder_job_dismiss(DecoderJob *job, Nanos deadline)
 {
     close_stream(&job->input);
     for (siginfo_t end; job->pid && !child_has_ended(job->pid, &end) && clock_steady() < deadline;)
-        poll(NULL, 0, 2);
+        poll(nullptr, 0, 2);
 }
 
 void decoder_job_free(DecoderJob *job)

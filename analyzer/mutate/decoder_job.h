@@ -8,7 +8,7 @@ typedef struct {
     volatile pid_t pid;        /* also its process group; 0 while there is none */
     int input, output, errors; /* our ends of its streams, or -1 */
     Buffer path, printed, complaints;
-    const Mutant *mutant; /* NULL while idle */
+    const Mutant *mutant; /* null while idle */
     Nanos deadline;
 } DecoderJob;
 

@@ -102,7 +102,7 @@ static void add_case(Disagreements *groups, const Batch *batch, const Disagreeme
 Disagreements disagreements_find(const Batch *batch, const Response *responses,
                                  const bool allowed[FINDING_COUNT])
 {
-    Disagreements groups = {0};
+    Disagreements groups = {};
     unsigned lacking = find_lacking_traits(batch, responses);
     for (size_t i = 0; i < batch->mutants.count; i++) {
         const Mutant *mutant = &batch->mutants.items[i];

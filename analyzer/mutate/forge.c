@@ -31,7 +31,7 @@ void add_payload_as(Buffer *out, Encoding encoding, Bytes rgba)
     } else if (encoding == ENCODING_DEFLATE) {
         encode_zlib(out, rgba, USUAL_LEVEL);
     } else {
-        Buffer plane = {0}, palette = {0};
+        Buffer plane = {}, palette = {};
         raster_index(rgba, &plane, &palette);
         encode_indexed(out, buffer_bytes(&palette), buffer_bytes(&plane), USUAL_LEVEL);
         buffer_free(&plane);
@@ -89,7 +89,7 @@ void forge_add_sprite(Forge *forge, uint16_t id, Encoding encoding, Bytes payloa
 
 void forge_add_plain(Forge *forge, uint16_t id, Encoding encoding)
 {
-    Buffer payload = {0};
+    Buffer payload = {};
     add_payload_as(&payload, encoding, buffer_bytes(&forge->rgba));
     forge_add_sprite(forge, id, encoding, buffer_bytes(&payload));
     buffer_free(&payload);
@@ -97,7 +97,7 @@ void forge_add_plain(Forge *forge, uint16_t id, Encoding encoding)
 
 void forge_add_swap(Forge *forge, uint16_t id, uint16_t source, size_t entries)
 {
-    Buffer palette = {0}, payload = {0};
+    Buffer palette = {}, payload = {};
     for (size_t i = 0; i < entries; i++)
         buffer_add_le(&palette, forge_random(forge, UINT32_MAX), 4);
     encode_swap(&payload, source, buffer_bytes(&palette));
@@ -114,7 +114,7 @@ void forge_noise(Forge *forge, Buffer *out, size_t size, unsigned bound)
 
 void forge_add_noise(Forge *forge, SpriteDefinition shape, unsigned colors)
 {
-    Buffer palette = {0}, pixels = {0}, payload = {0};
+    Buffer palette = {}, pixels = {}, payload = {};
     size_t count = (size_t)sprite_pixel_count(&shape);
     if (shape.encoding == ENCODING_INDEXED) {
         forge_noise(forge, &palette, (size_t)colors * 4, 256);
@@ -134,7 +134,7 @@ void forge_add_noise(Forge *forge, SpriteDefinition shape, unsigned colors)
 
 static void visit_parts(Forge *forge, Bytes body, Bytes tail, const char *mutation)
 {
-    Buffer packet = {0};
+    Buffer packet = {};
     buffer_add(&packet, buffer_bytes(&forge->prelude));
     buffer_add(&packet, body);
     buffer_add(&packet, tail);
@@ -150,7 +150,7 @@ static void visit_body(Forge *forge, const char *mutation)
 
 void forge_emit(Forge *forge, const char *format, ...)
 {
-    Buffer mutation = {0};
+    Buffer mutation = {};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&mutation, format, arguments);
@@ -218,8 +218,8 @@ void forge_vary_fields(Forge *forge, size_t offset, Dialect dialect, const char 
     visit_body(forge, phrase("%s: in its usual form", topic).text);
     SpriteReader reader = sprite_reader(buffer_bytes(&forge->body), dialect);
     reader.offset = offset;
-    Fields fields = {0};
-    sprite_read_fields(&reader, &(Message){0}, &fields, NULL);
+    Fields fields = {};
+    sprite_read_fields(&reader, &(Message){}, &fields, nullptr);
     FOR_EACH (field, fields.list) {
         if (field->kind == FIELD_UNSIGNED || field->kind == FIELD_SIGNED)
             vary_number(forge, field, topic);

@@ -41,7 +41,8 @@ void forge_add_plain(Forge *forge, uint16_t id, Encoding encoding);
 void forge_add_swap(Forge *forge, uint16_t id, uint16_t source, size_t entries);
 
 /* Visits the mutant and empties the body. */
-void forge_emit(Forge *forge, const char *format, ...) PRINTF_LIKE(2, 3);
+[[gnu::format(printf, 2, 3)]]
+void forge_emit(Forge *forge, const char *format, ...);
 
 /* Visits the body as it is, then with each field of its message at `offset` at each of its edges,
  * and cut at each of those fields. Empties the body. */

@@ -119,7 +119,7 @@ static void vary_ids(Forge *forge)
 
 static void add_with_palette(Forge *forge, uint16_t id, Bytes palette, Bytes plane)
 {
-    Buffer payload = {0};
+    Buffer payload = {};
     encode_indexed(&payload, palette, plane, 6);
     forge_add_sprite(forge, id, ENCODING_INDEXED, buffer_bytes(&payload));
     buffer_free(&payload);
@@ -129,7 +129,7 @@ static void add_with_palette(Forge *forge, uint16_t id, Bytes palette, Bytes pla
 static void vary_likenesses(Forge *forge)
 {
     SpriteDefinition usual = forge->sprite;
-    Buffer plane = {0}, one_color = {0}, colors = {0};
+    Buffer plane = {}, one_color = {}, colors = {};
     forge_noise(forge, &plane, (size_t)sprite_pixel_count(&usual), COLORS);
     forge_noise(forge, &colors, (size_t)COLORS * 4, 256);
     buffer_fill(&one_color, 0, (size_t)COLORS * 4);

@@ -35,16 +35,16 @@ static bool takes_payload(const Tree *tree, const KeyRule *rule, bool records)
     KeyRule strict = *rule;
     if (strict.value == MUST_BE_ANYTHING)
         strict.value = MUST_BE_OBJECTS;
-    return !tree->is_cut && payload_is_sound(tree, &strict, &(KeyFault){0}) &&
+    return !tree->is_cut && payload_is_sound(tree, &strict, &(KeyFault){}) &&
            takes_value(tree, tree_root(tree), rule, records);
 }
 
 bool hytopia_engine_takes(const Seed *seed, Bytes packet)
 {
-    Buffer scratch = {0};
+    Buffer scratch = {};
     Tree tree = {.listed_scalars = UINT32_MAX};
     HytopiaReader reader;
-    hytopia_open(&reader, hytopia_unzip(packet, &scratch, LIMIT_PAYLOAD_BYTES, NULL).bytes);
+    hytopia_open(&reader, hytopia_unzip(packet, &scratch, LIMIT_PAYLOAD_BYTES, nullptr).bytes);
     bool takes = true;
     for (PackValue start; takes && hytopia_begin(&reader, &start); hytopia_end(&reader)) {
         const KeyRule *rule = reader.message.type->payload;

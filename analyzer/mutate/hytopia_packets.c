@@ -53,7 +53,7 @@ typedef struct {
     Keys keys;
     size_t objects; /* in each array of them */
     const KeyRule *changed;
-    const char *value; /* of that, in hex; NULL leaves the key out */
+    const char *value; /* of that, in hex; null leaves the key out */
     int64_t tick;
 } Scribe;
 
@@ -68,7 +68,7 @@ static bool leads_to(const KeyRule *rule, const KeyRule *wanted)
 static bool has_key(const Scribe *scribe, const KeyRule *rule)
 {
     if (rule == scribe->changed)
-        return scribe->value != NULL;
+        return scribe->value != nullptr;
     return scribe->keys != KEYS_NEEDED || rule->is_required || leads_to(rule, scribe->changed);
 }
 
@@ -83,7 +83,7 @@ static void begin_record(Scribe *scribe, Shape shape)
     while (id < scribe->shapes.count && (scribe->shapes.items[id].rules != shape.rules ||
                                          scribe->shapes.items[id].keys != shape.keys))
         id++;
-    Buffer keys = {0};
+    Buffer keys = {};
     for (size_t i = 0; shape.keys >> i; i++)
         if (shape.keys >> i & 1)
             buffer_printf(&keys, "%s%.*s", keys.size ? " " : "",
@@ -159,7 +159,7 @@ static void give(Scribe *scribe, Phrase mutation)
     scribe->visit(scribe->context, write_packet(scribe),
                   phrase("%s%s", scribe->type->name, mutation.text).text);
     scribe->keys = KEYS_NEEDED;
-    scribe->changed = NULL;
+    scribe->changed = nullptr;
     scribe->objects = 1;
     scribe->tick = 1;
 }
@@ -172,7 +172,7 @@ static void vary_key(Scribe *scribe, const KeyRule *rule, const char *way)
         give(scribe, phrase("%s: %s", way, values[i].name));
     }
     scribe->changed = rule;
-    scribe->value = NULL;
+    scribe->value = nullptr;
     if (rule->is_required)
         give(scribe, phrase("%s left out: it is required", way));
     for (const KeyRule *member = rule->members; member && member->meaning; member++)
@@ -180,7 +180,7 @@ static void vary_key(Scribe *scribe, const KeyRule *rule, const char *way)
                  phrase("%s%s.%.*s", way, rule->value == MUST_BE_OBJECTS ? "[]" : "",
                         PRINT_BYTES(key_of(member)))
                      .text);
-    scribe->changed = NULL;
+    scribe->changed = nullptr;
 }
 
 static void vary_message(Scribe *scribe)
@@ -233,10 +233,7 @@ void mutate_hytopia_server(const Seed *seed, uint64_t random_seed, size_t wanted
         mutate_map(seed->map, seed->has_records, random_seed, wanted, visit, context);
 }
 
-void mutate_hytopia_client(const Seed *seed, uint64_t random_seed, size_t wanted,
-                           MutantVisitor *visit, void *context)
+void mutate_hytopia_client(const Seed *seed, uint64_t, size_t, MutantVisitor *visit, void *context)
 {
-    (void)random_seed;
-    (void)wanted;
     vary_side(seed, HYTOPIA_INPUT, visit, context);
 }

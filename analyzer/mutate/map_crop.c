@@ -71,14 +71,14 @@ static void crop_pieces(TileTable *table, const Tiles *seed, TileKind kind)
     const Pieces *from = kind == TILE_UNIT ? &seed->units : &seed->properties;
     Pieces *to = kind == TILE_UNIT ? &table->tiles->units : &table->tiles->properties;
     for (uint32_t i = 0; i < CROP_PIECES; i++) {
-        Piece piece = i < from->count ? from->items[i] : (Piece){0};
+        Piece piece = i < from->count ? from->items[i] : (Piece){};
         TileCode code = kind == TILE_UNIT ? (TileCode){"INFT"} : (TileCode){"CITY"};
         if (i < from->count)
             code = ((const TileType *)table_at(&seed->types, piece.type))->key.code;
         piece.id = i;
         piece.x = i * (CROP_WIDTH - 1);
         piece.y = i * (CROP_HEIGHT - 1);
-        piece.type = tile_table_type(table, kind, &code, NULL);
+        piece.type = tile_table_type(table, kind, &code, nullptr);
         PUSH(*to, piece);
     }
 }
@@ -92,7 +92,7 @@ static void crop_grid(TileTable *table, const Tiles *seed)
     for (uint32_t i = 0; i < CROP_WIDTH * CROP_HEIGHT; i++) {
         uint32_t x = i % CROP_WIDTH, y = i / CROP_WIDTH;
         bool inside = x < seed->width && y < seed->height;
-        tiles->grid[i] = copy_entry(table, inside ? tiles_terrain(seed, x, y) : NULL);
+        tiles->grid[i] = copy_entry(table, inside ? tiles_terrain(seed, x, y) : nullptr);
     }
     crop_pieces(table, seed, TILE_UNIT);
     crop_pieces(table, seed, TILE_PROPERTY);

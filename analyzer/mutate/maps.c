@@ -10,7 +10,7 @@
 #include "dissect/base/hash.h"
 #include "dissect/base/text.h"
 
-#define NONE SIZE_MAX
+static constexpr size_t NONE = SIZE_MAX;
 
 typedef struct {
     SiteKind kind;
@@ -80,7 +80,7 @@ static void on_layer(void *context, const char *name, Buffer *bytes)
         return;
     if (edit->at < bytes->size)
         bytes->data[edit->at] ^= edit->flip;
-    Buffer changed = {0};
+    Buffer changed = {};
     buffer_add(&changed, bytes_head(buffer_bytes(bytes), edit->at));
     buffer_add(&changed, edit->added);
     buffer_add(&changed, bytes_skip(bytes_skip(buffer_bytes(bytes), edit->at), edit->removed));
@@ -94,7 +94,7 @@ static void give_in_style(Mutator *mutator, MapStyle style, Edit edit, Phrase mu
     style.tamper = &tamper;
     mutator->edit = edit;
     mutator->sites_seen = mutator->layers_seen = 0;
-    Buffer mutant = {0};
+    Buffer mutant = {};
     encode_map(&mutant, mutator->crop, mutator->crop->format, style);
     if (mutant.size)
         mutator->visit(mutator->context, buffer_bytes(&mutant), mutation.text);
@@ -248,7 +248,7 @@ static void give_layer_mutants(Mutator *mutator, size_t layer)
 /* A choice that the format does not have would give the unchanged crop again. */
 static void give_restyled(Mutator *mutator, MapStyle style, const char *mutation)
 {
-    Buffer plain = {0}, restyled = {0};
+    Buffer plain = {}, restyled = {};
     encode_map(&plain, mutator->crop, mutator->crop->format, mutator->style);
     encode_map(&restyled, mutator->crop, mutator->crop->format, style);
     if (!bytes_equal(buffer_bytes(&plain), buffer_bytes(&restyled)))

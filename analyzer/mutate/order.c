@@ -37,7 +37,7 @@ static void take_turns_by_topic(Waiting *queue)
         uint64_t key =
             hash_bytes(bytes_of_text(mutant_topic(mutant).text),
                        (uint64_t)mutant_rule(mutant) * MOST_MUTANT_CODES * 2 + mutant->code_count);
-        Topic *topic = table_obtain(&topics, &key, NULL);
+        Topic *topic = table_obtain(&topics, &key, nullptr);
         queued->turn =
             topic->count++ + (mutant->code_count > 1 && !mutant->valid ? SEVERAL_CODES_WAIT : 0);
     }
@@ -48,7 +48,7 @@ static void take_turns_by_topic(Waiting *queue)
 /* At least 1. */
 static uint64_t count_errors(const Waiting *queue)
 {
-    bool is_broken[FINDING_COUNT + 1] = {0};
+    bool is_broken[FINDING_COUNT + 1] = {};
     uint64_t count = 0;
     FOR_EACH (queued, *queue) {
         count += !queued->mutant.valid && !is_broken[mutant_rule(&queued->mutant)];
@@ -60,8 +60,7 @@ static uint64_t count_errors(const Waiting *queue)
 /* In each turn, errors come first. */
 static void take_turns_by_rule(Waiting *queue)
 {
-    uint64_t counts[FINDING_COUNT + 1] = {0},
-                                    valid_per_turn = VALID_PER_ERROR * count_errors(queue);
+    uint64_t counts[FINDING_COUNT + 1] = {}, valid_per_turn = VALID_PER_ERROR * count_errors(queue);
     FOR_EACH (queued, *queue) {
         FindingCode rule = mutant_rule(&queued->mutant);
         if (queued->mutant.valid && counts[rule])
@@ -75,7 +74,7 @@ static void take_turns_by_rule(Waiting *queue)
 
 void batch_order(Batch *batch, uint64_t random_seed)
 {
-    Waiting queue = {0};
+    Waiting queue = {};
     FOR_EACH (mutant, batch->mutants)
         PUSH(queue, (Queued){*mutant, 0, hash_bytes(buffer_bytes(&mutant->bytes), random_seed)});
     SORT(queue, by_turn);

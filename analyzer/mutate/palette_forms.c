@@ -28,7 +28,7 @@ static const struct {
 
 static void add_with_palette(Forge *forge, uint16_t id, size_t entries)
 {
-    Buffer palette = {0}, payload = {0};
+    Buffer palette = {}, payload = {};
     buffer_add(&palette, buffer_bytes(&forge->palette));
     buffer_fill(&palette, UINT8_MAX, entries * 4);
     encode_indexed(&payload, bytes_head(buffer_bytes(&palette), entries * 4),
@@ -82,7 +82,7 @@ static void vary_lengths(Forge *forge)
 
 static void vary_ends(Forge *forge)
 {
-    Buffer swap = {0};
+    Buffer swap = {};
     encode_swap(&swap, forge->sprite.id, buffer_bytes(&forge->palette));
     size_t whole = swap.size;
     buffer_add_byte(&swap, 0);

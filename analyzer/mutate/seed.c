@@ -55,8 +55,8 @@ static Bytes short_label(Bytes label)
 
 static void take_picture(Seed *seed, const Message *message)
 {
-    Sprite *sprite = sprite_new(message, NULL);
-    Buffer rgba = {0};
+    Sprite *sprite = sprite_new(message, nullptr);
+    Buffer rgba = {};
     if (sprite_decode(sprite, &rgba)) {
         SeedPicture picture = {.id = message->sprite.id,
                                .image = crop_middle(&message->sprite, buffer_bytes(&rgba))};
@@ -70,7 +70,7 @@ static void take_picture(Seed *seed, const Message *message)
 static void take_definition(Seed *seed, Message message)
 {
     SpriteDefinition *sprite = &message.sprite;
-    Buffer payload = {0};
+    Buffer payload = {};
     if (message.size > SMALL_MESSAGE_BYTES && sprite->payload.size) {
         const Image *crop = &LAST(seed->pictures).image;
         add_payload_as(&payload, sprite->encoding, buffer_bytes(&crop->rgba));
@@ -128,10 +128,9 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     }
 }
 
-static void on_payload(void *context, Connection *connection, const Packet *packet,
+static void on_payload(void *context, Connection *, const Packet *packet,
                        const MessagePayload *payload)
 {
-    (void)connection;
     Seed *seed = context;
     if (!payload->rule || (seed->heard_known_keys[packet->from] && seed->has_records))
         return;
@@ -140,9 +139,8 @@ static void on_payload(void *context, Connection *connection, const Packet *pack
         seed->has_records |= node_is_record(payload->tree, node);
 }
 
-static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
+static void on_map(void *context, Connection *, const Packet *, Map *map)
 {
-    (void)connection, (void)packet;
     Seed *seed = context;
     if (!seed->map && !map_has_errors(map) && !map->over_limit)
         seed->map = map_retain(map);

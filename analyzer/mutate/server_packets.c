@@ -74,7 +74,7 @@ static void vary_definitions(Forge *forge)
     forge_add_swap(forge, (uint16_t)(id + 1), id, forge->palette.size / 4);
     forge_vary_fields(forge, offset, DIALECT_V1, encoding_name(ENCODING_SWAP));
 
-    Buffer block = {0};
+    Buffer block = {};
     encode_snappy(&block, buffer_bytes(&forge->rgba));
     forge_add_sprite(forge, id, ENCODING_PIXEL_FREE, buffer_bytes(&block));
     forge_emit(forge, "encoding 0: Snappy inside a 0x08");
@@ -128,7 +128,7 @@ static void vary_labels(Forge *forge)
     emit_labelled(forge, LITERAL("\xed\xa0\x80"), "label: a lone surrogate");
     forge_add_plain(forge, forge->sprite.id, ENCODING_SNAPPY);
     emit_labelled(forge, LITERAL("another label"), "label: one id is defined under two");
-    Buffer label = {0};
+    Buffer label = {};
     buffer_fill(&label, 'x', forge->rounds ? UINT8_MAX + 1 : UINT16_MAX);
     emit_labelled(forge, buffer_bytes(&label), phrase("long label: %zu bytes", label.size).text);
     buffer_free(&label);

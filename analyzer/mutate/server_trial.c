@@ -8,9 +8,9 @@
 #include "dissect/transport/websocket_frame.h"
 
 /* For a pong and for ticks, and for a server that shows neither. */
-#define PATIENCE (500 * MILLISECOND)
-#define BLIND_WAIT (30 * MILLISECOND)
-#define LAST_WAIT (250 * MILLISECOND)
+static constexpr Nanos PATIENCE = 500 * MILLISECOND;
+static constexpr Nanos BLIND_WAIT = 30 * MILLISECOND;
+static constexpr Nanos LAST_WAIT = 250 * MILLISECOND;
 
 enum {
     /* The first may have been under way before the mutant was read. */
@@ -66,13 +66,13 @@ static void await_signs(Visit *visit, Signs wanted, Nanos patience)
 /* A game reads its input on its next tick, so the connection stays until that has been seen. */
 static Signs deliver(Visit *visit, const Mutant *mutant, Signs wanted)
 {
-    Buffer frames = {0};
+    Buffer frames = {};
     add_client_frame(&frames, OPCODE_BINARY, buffer_bytes(&mutant->bytes));
     add_client_frame(&frames, OPCODE_PING, NO_BYTES);
     client_socket_send(visit->peer.link, buffer_bytes(&frames), clock_steady() + SECOND);
     await_signs(visit, wanted, wanted.pong || wanted.ticks ? PATIENCE : BLIND_WAIT);
     if (visit->is_closed) /* it may be dying, and still take one more connection */
-        poll(NULL, 0, (int)(BLIND_WAIT / MILLISECOND));
+        poll(nullptr, 0, (int)(BLIND_WAIT / MILLISECOND));
     frames.size = 0;
     add_client_frame(&frames, OPCODE_CLOSE, NORMAL_CLOSE_PAYLOAD);
     client_socket_send(visit->peer.link, buffer_bytes(&frames), clock_steady() + BLIND_WAIT);
@@ -84,7 +84,7 @@ static Signs deliver(Visit *visit, const Mutant *mutant, Signs wanted)
 static Answer visit_again(Visit *visit, const InputOptions *server, Error *error)
 {
     upgraded_free(&visit->peer);
-    *visit = (Visit){0};
+    *visit = (Visit){};
     Nanos start = clock_steady();
     if (upgrade_url(server, &visit->peer, error))
         return ANSWER_ACCEPTED;
@@ -101,7 +101,7 @@ static bool send_all(Visit *visit, const InputOptions *server, const TrialOption
     Signs usual = deliver(visit, &batch->unchanged, (Signs){true, AWAITED_TICKS});
     for (;; ++*sent) {
         if (*sent == batch->mutants.count)
-            poll(NULL, 0, (int)(LAST_WAIT / MILLISECOND));
+            poll(nullptr, 0, (int)(LAST_WAIT / MILLISECOND));
         last->answer = visit_again(visit, server, error);
         if (!options->progress(options->context,
                                (double)*sent / (double)GREATER(batch->mutants.count, 1)))
@@ -119,8 +119,8 @@ bool server_trial_run(const InputOptions *server, const TrialOptions *options, c
 {
     InputOptions patient = *server;
     patient.patience = options->timeout;
-    Visit visit = {0};
-    *last = (Response){0};
+    Visit visit = {};
+    *last = (Response){};
     *sent = 0;
     bool fine = send_all(&visit, &patient, options, batch, last, sent, error);
     upgraded_free(&visit.peer);

@@ -42,7 +42,7 @@ static void vary_expansion(Forge *forge)
 {
     forge->sprite.width = 1201;
     forge->sprite.height = 901;
-    Buffer rgba = {0}, payload = {0};
+    Buffer rgba = {}, payload = {};
     for (unsigned y = 0; y < forge->sprite.height; y++)
         buffer_fill(&rgba, y % 7 ? UINT8_MAX : UINT8_MAX - 1, (size_t)forge->sprite.width * 4);
     for (Encoding encoding = ENCODING_SNAPPY; encoding <= ENCODING_INDEXED;
@@ -62,7 +62,7 @@ static void vary_label_sizes(Forge *forge)
         size_t size;
         const char *mutation;
     } labels[] = {{0, "no label"}, {256, "a label past a byte"}, {UINT16_MAX, "the longest label"}};
-    Buffer label = {0};
+    Buffer label = {};
     buffer_fill(&label, 'x', UINT16_MAX);
     SpriteDefinition sprite = forge->sprite;
     sprite.encoding = ENCODING_DEFLATE;

@@ -101,7 +101,7 @@ static void vary_lengths(Forge *forge, Buffer *block)
 
 void forge_snappy_forms(Forge *forge)
 {
-    Buffer block = {0};
+    Buffer block = {};
     vary_elements(forge, &block);
     vary_lengths(forge, &block);
     encode_snappy(&block, buffer_bytes(&forge->rgba));

@@ -53,7 +53,7 @@ static void emit(Weaver *weaver, Encoding encoding, Buffer head, const char *mut
 
 static void emit_snappy(Weaver *weaver, const char *mutation)
 {
-    Buffer head = {0};
+    Buffer head = {};
     snappy_add_literal(&weaver->stream, fill_last_row(weaver), 1);
     snappy_add_length(&head, weaver->content.size);
     emit(weaver, ENCODING_SNAPPY, head, mutation);
@@ -91,10 +91,10 @@ static void vary_snappy(Weaver *weaver)
 
 static void emit_zlib(Weaver *weaver, const char *mutation)
 {
-    Buffer palette = {0};
+    Buffer palette = {};
     buffer_add_byte(&palette, UINT8_MAX);
     forge_noise(weaver->forge, &palette, (size_t)256 * 4, 256);
-    emit(weaver, ENCODING_DEFLATE, (Buffer){0}, mutation);
+    emit(weaver, ENCODING_DEFLATE, (Buffer){}, mutation);
     emit(weaver, ENCODING_INDEXED, palette, mutation);
     weaver->stream.size = weaver->content.size = 0;
 }
@@ -172,7 +172,7 @@ static void vary_matches(Weaver *weaver)
 /* A block for each `step` bytes of the content. */
 static void deflate_in_blocks(Weaver *weaver, int strategy, size_t step)
 {
-    z_stream z = {0};
+    z_stream z = {};
     if (deflateInit2(&z, 9, Z_DEFLATED, MAX_WBITS, MAX_MEM_LEVEL, strategy) != Z_OK)
         memory_exhausted();
     z.avail_out = (uInt)(weaver->content.size * 2 + KIB);

@@ -8,9 +8,9 @@
 #include "analyzer/words/units.h"
 
 /* On top of the timeout, for a persistent decoder such as a browser to start. */
-#define STARTING_TIME (30 * SECOND)
-#define FAREWELL SECOND
-#define LONGEST_WAIT (20 * MILLISECOND)
+static constexpr Nanos STARTING_TIME = 30 * SECOND;
+static constexpr Nanos FAREWELL = SECOND;
+static constexpr Nanos LONGEST_WAIT = 20 * MILLISECOND;
 
 typedef struct {
     const TrialOptions *options;
@@ -24,7 +24,7 @@ typedef struct {
 
 static Trial *volatile running;
 
-void trial_abandon(void)
+void trial_abandon()
 {
     Trial *trial = running;
     if (!trial)
@@ -85,7 +85,7 @@ static void await_jobs(const Trial *trial)
         if (job->output < 0)
             wait = MILLISECOND / 5;
     }
-    ppoll(watched, count, &(struct timespec){0, wait}, NULL);
+    ppoll(watched, count, &(struct timespec){0, wait}, nullptr);
 }
 
 static bool run_all(Trial *trial, Error *error)
@@ -110,11 +110,11 @@ static bool run_all(Trial *trial, Error *error)
 
 bool trial_run(const TrialOptions *options, const Batch *batch, TrialResult *result, Error *error)
 {
-    *result = (TrialResult){0};
+    *result = (TrialResult){};
     Trial trial = {options, batch, result};
     if (!private_folder_make(&trial.folder, error))
         return false;
-    Buffer path = {0};
+    Buffer path = {};
     for (size_t i = 0; i < options->jobs; i++, path.size = 0) {
         buffer_printf(&path, "%s/input-%zu.%s", buffer_text(&trial.folder), i, batch->extension);
         trial.jobs[i] = decoder_job_new(options, buffer_text(&path));
@@ -123,7 +123,7 @@ bool trial_run(const TrialOptions *options, const Batch *batch, TrialResult *res
     running = &trial;
     bool fine = run_all(&trial, error);
     trial_abandon();
-    running = NULL;
+    running = nullptr;
     for (size_t i = 0; i < options->jobs; i++)
         decoder_job_free(&trial.jobs[i]);
     private_folder_remove(buffer_text(&trial.folder));

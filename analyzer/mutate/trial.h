@@ -32,4 +32,4 @@ bool trial_run(const TrialOptions *options, const Batch *batch, TrialResult *res
 void trial_result_free(TrialResult *result);
 
 /* Ends the decoders of a running trial and removes their files. Safe in a signal handler. */
-void trial_abandon(void);
+void trial_abandon();

@@ -44,7 +44,7 @@ typedef struct {
 
 static void compress_as(Subject *subject, Bytes content, const DeflateSettings *style)
 {
-    z_stream z = {0};
+    z_stream z = {};
     if (deflateInit2(&z, style->level, Z_DEFLATED, style->window_bits, MEMORY_LEVEL,
                      style->strategy) != Z_OK)
         memory_exhausted();
@@ -66,7 +66,7 @@ static void compress_as(Subject *subject, Bytes content, const DeflateSettings *
 static void emit_stream(Subject *subject, const char *mutation)
 {
     Forge *forge = subject->forge;
-    Buffer payload = {0};
+    Buffer payload = {};
     if (subject->encoding == ENCODING_INDEXED) {
         buffer_add_byte(&payload, (uint8_t)(forge->palette.size / 4 - 1));
         buffer_add(&payload, buffer_bytes(&forge->palette));
@@ -120,7 +120,7 @@ static void damage_underneath(Subject *subject)
 {
     size_t size = subject->content.size, row = size / subject->forge->sprite.height;
     const size_t sizes[] = {0, size - row, size - 1, size + 1, size + row, 256 * (size_t)KIB};
-    Buffer content = {0};
+    Buffer content = {};
     buffer_add(&content, subject->content);
     buffer_fill(&content, 0, sizes[COUNT_OF(sizes) - 1]);
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {

@@ -10,7 +10,7 @@ enum {
     PAGE_BYTES = 4096,
 };
 
-uint8_t *block_new(void)
+uint8_t *block_new()
 {
     return memory_checked(aligned_alloc(PAGE_BYTES, BLOCK_BYTES));
 }

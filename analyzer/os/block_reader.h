@@ -9,7 +9,7 @@ enum {
 };
 
 /* Room for a block. The caller frees it. */
-uint8_t *block_new(void);
+uint8_t *block_new();
 
 /* The block is empty at the end. False sets errno. */
 bool block_read(int fd, uint8_t *room, Bytes *block);

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void forgo_core_files(void)
+static void forgo_core_files()
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_CORE, &limit) == 0)
@@ -45,7 +45,7 @@ pid_t child_start(char *const *arguments, const int streams[3], Error *error)
 
 bool child_has_ended(pid_t pid, siginfo_t *end)
 {
-    *end = (siginfo_t){0};
+    *end = (siginfo_t){};
     waitid(P_PID, (id_t)pid, end, WEXITED | WNOHANG | WNOWAIT);
     return end->si_pid != 0;
 }
@@ -54,6 +54,6 @@ void child_release(pid_t pid)
 {
     kill(-pid, SIGKILL);
     kill(pid, SIGKILL); /* it may have left the group */
-    while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
+    while (waitpid(pid, nullptr, 0) < 0 && errno == EINTR)
         continue;
 }

@@ -54,10 +54,10 @@ static int connect_to(const struct addrinfo *address, Nanos deadline)
 bool address_is_loopback(const struct sockaddr *address)
 {
     if (address->sa_family == AF_INET)
-        return ntohl(((const struct sockaddr_in *)(const void *)address)->sin_addr.s_addr) >> 24 ==
+        return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 ==
                IN_LOOPBACKNET;
     return address->sa_family == AF_INET6 &&
-           IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)(const void *)address)->sin6_addr);
+           IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
 }
 
 static int connect_to_any(const LinkTarget *target, Error *error)
@@ -89,7 +89,7 @@ static int connect_to_any(const LinkTarget *target, Error *error)
     return fd;
 }
 
-static const char *openssl_reason(void)
+static const char *openssl_reason()
 {
     const char *reason = ERR_reason_error_string(ERR_peek_last_error());
     return reason ? reason : strerror(errno);
@@ -98,9 +98,10 @@ static const char *openssl_reason(void)
 static bool add_tls(ClientSocket *link, const LinkTarget *target, Error *error)
 {
     SSL_CTX *context = memory_checked(SSL_CTX_new(TLS_client_method()));
-    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
-    bool trusted = (target->ca_path ? SSL_CTX_load_verify_locations(context, target->ca_path, NULL)
-                                    : SSL_CTX_set_default_verify_paths(context)) == 1;
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+    bool trusted =
+        (target->ca_path ? SSL_CTX_load_verify_locations(context, target->ca_path, nullptr)
+                         : SSL_CTX_set_default_verify_paths(context)) == 1;
     link->bio = BIO_push(memory_checked(BIO_new_ssl(context, 1)), link->bio);
     SSL_CTX_free(context);
     if (!trusted)
@@ -135,13 +136,13 @@ ClientSocket *client_socket_connect(const LinkTarget *target, Error *error)
 {
     int fd = connect_to_any(target, error);
     if (fd < 0)
-        return NULL;
+        return nullptr;
     ClientSocket *link = NEW(ClientSocket);
     *link = (ClientSocket){.fd = fd, .bio = memory_checked(BIO_new_socket(fd, BIO_CLOSE))};
     if (!target->secure || (add_tls(link, target, error) && shake_hands(link, target, error)))
         return link;
     client_socket_free(link);
-    return NULL;
+    return nullptr;
 }
 
 void client_socket_free(ClientSocket *link)
@@ -162,7 +163,7 @@ Socket client_socket_address(const ClientSocket *link, Direction end)
         struct sockaddr_in6 v6;
         struct sockaddr_in v4;
         struct sockaddr any;
-    } address = {0};
+    } address = {};
     socklen_t size = sizeof address;
     (void)(end == FROM_SERVER ? getpeername(link->fd, &address.any, &size)
                               : getsockname(link->fd, &address.any, &size));

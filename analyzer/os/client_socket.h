@@ -9,7 +9,7 @@ typedef struct ClientSocket ClientSocket;
 typedef struct {
     const char *host, *port;
     bool secure;
-    const char *ca_path; /* NULL for the system's */
+    const char *ca_path; /* null for the system's */
     Nanos deadline;      /* by clock_steady() */
     bool only_loopback;  /* any other address is refused before it is sent anything */
 } LinkTarget;

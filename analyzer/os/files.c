@@ -70,7 +70,7 @@ static bool replace(const char *target, const struct stat *old, Bytes content)
     int cause = errno;
     if (!done && fd >= 0)
         unlink(temporary);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     errno = cause;
     return done;
 }
@@ -83,7 +83,7 @@ bool file_write(const char *path, Bytes content, Error *error)
     if (strcmp(path, "-") == 0)
         done = write_fully(STDOUT_FILENO, content);
     else if (stat(path, &old) != 0)
-        done = replace(path, NULL, content);
+        done = replace(path, nullptr, content);
     else if (S_ISREG(old.st_mode))
         done = realpath(path, target) && replace(target, &old, content);
     else
@@ -94,7 +94,7 @@ bool file_write(const char *path, Bytes content, Error *error)
 bool folder_make(const char *path, Error *error)
 {
     char *partial = memory_copy(bytes_of_text(path));
-    for (char *slash = *partial ? strchr(partial + 1, '/') : NULL; slash;
+    for (char *slash = *partial ? strchr(partial + 1, '/') : nullptr; slash;
          slash = strchr(slash + 1, '/')) {
         *slash = 0;
         (void)mkdir(partial, 0777); /* the last one says what is wrong */
@@ -116,7 +116,7 @@ bool file_is_same(const char *a, const char *b)
     return S_ISREG(left.st_mode) && left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
 
-const char *scratch_folder(void)
+const char *scratch_folder()
 {
     const char *folder = getenv("TMPDIR");
     return folder && *folder ? folder : "/var/tmp";
@@ -124,7 +124,7 @@ const char *scratch_folder(void)
 
 int scratch_file_open(Error *error)
 {
-    Buffer path = {0};
+    Buffer path = {};
     buffer_printf(&path, "%s/spritecap-XXXXXX", scratch_folder());
     int fd = mkostemp((char *)buffer_text(&path), O_CLOEXEC);
     if (fd < 0)
@@ -147,11 +147,8 @@ bool private_folder_make(Buffer *path, Error *error)
     return false;
 }
 
-static int remove_entry(const char *path, const struct stat *found, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)found;
-    (void)kind;
-    (void)place;
     remove(path);
     return 0;
 }

@@ -20,7 +20,7 @@ bool folder_make(const char *path, Error *error);
 bool file_is_same(const char *a, const char *b);
 
 /* $TMPDIR, or else /var/tmp, which unlike /tmp is not in memory. */
-const char *scratch_folder(void);
+const char *scratch_folder();
 
 /* Returns a file there that has no name and so goes with the process, or -1. */
 int scratch_file_open(Error *error);

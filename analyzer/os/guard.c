@@ -14,7 +14,7 @@ static Identity identity_of(const struct stat *file)
     return (Identity){{file->st_dev, file->st_ino}};
 }
 
-Guard guard_new(void)
+Guard guard_new()
 {
     return (Guard){TABLE_OF(Identity)};
 }
@@ -29,7 +29,7 @@ static void add_file(Guard *guard, const struct stat *file)
 {
     Identity identity = identity_of(file);
     if (S_ISREG(file->st_mode))
-        table_obtain(&guard->files, &identity, NULL);
+        table_obtain(&guard->files, &identity, nullptr);
 }
 
 bool guard_add_open(Guard *guard, int fd)
@@ -63,7 +63,7 @@ static bool is_input(const Guard *guard, const char *path)
     if (stat(path, &file) != 0)
         return false;
     Identity identity = identity_of(&file);
-    return table_find(&guard->files, &identity) != NULL;
+    return table_find(&guard->files, &identity) != nullptr;
 }
 
 bool guard_allows(const Guard *guard, const char *path, Error *error)

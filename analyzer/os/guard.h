@@ -9,10 +9,10 @@ typedef struct {
     ARRAY(const char *) absent; /* such as a key log that a browser has yet to make */
 } Guard;
 
-Guard guard_new(void);
+Guard guard_new();
 void guard_free(Guard *guard);
 
-/* `path` may be NULL, and must outlast the guard. "-" is standard input. */
+/* `path` may be null, and must outlast the guard. "-" is standard input. */
 void guard_add(Guard *guard, const char *path);
 /* Returns whether the file is new to the guard. */
 bool guard_add_open(Guard *guard, int fd);

@@ -15,7 +15,7 @@
 /* clang-format on */
 
 typedef struct {
-#define DECLARE(name) __typeof__(pcap_##name) *(name);
+#define DECLARE(name) typeof(pcap_##name) *(name);
     LIBPCAP_FUNCTIONS(DECLARE)
 #undef DECLARE
 } Libpcap;

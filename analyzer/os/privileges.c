@@ -12,25 +12,25 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-const char *privileges_advice(void)
+const char *privileges_advice()
 {
     return "Run it with sudo, or allow it once with: sudo setcap cap_net_raw+ep \"$(command -v "
            "spritecap)\"";
 }
 
-static bool drop_capabilities(void)
+static bool drop_capabilities()
 {
     struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
-    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{0}};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{}};
     return syscall(SYS_capset, &header, none) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
 }
 #else
-const char *privileges_advice(void)
+const char *privileges_advice()
 {
     return "Run it with sudo, or get read access to /dev/bpf*";
 }
 
-static bool drop_capabilities(void)
+static bool drop_capabilities()
 {
     return true;
 }
@@ -42,19 +42,19 @@ static const struct passwd *user_to_become(bool keep_files)
     int64_t uid = 0;
     if (sudo_uid && text_to_integer(bytes_of_text(sudo_uid), &uid) && uid > 0)
         return getpwuid((uid_t)uid);
-    return keep_files ? NULL : getpwnam("nobody");
+    return keep_files ? nullptr : getpwnam("nobody");
 }
 
 void privileges_give_file(int fd)
 {
-    const struct passwd *user = geteuid() == 0 ? user_to_become(true) : NULL;
+    const struct passwd *user = geteuid() == 0 ? user_to_become(true) : nullptr;
     if (user && fchown(fd, user->pw_uid, user->pw_gid) != 0)
         errno = 0; /* a file system without owners; the file is still written */
 }
 
 bool privileges_drop(bool keep_files, Error *error)
 {
-    const struct passwd *user = geteuid() == 0 ? user_to_become(keep_files) : NULL;
+    const struct passwd *user = geteuid() == 0 ? user_to_become(keep_files) : nullptr;
     /* Root in a user namespace may have no other id to take (EINVAL, EPERM), and is no real root.
      */
     if (user &&

@@ -4,7 +4,7 @@
 #include "analyzer/words/error.h"
 
 /* How to get it on this system. */
-const char *privileges_advice(void);
+const char *privileges_advice();
 
 /* Under sudo, hands a new file to the user behind it, who could not read it otherwise. */
 void privileges_give_file(int fd);

@@ -8,7 +8,7 @@
 #include "dissect/base/limits.h"
 
 /* Waking a thread takes longer than a task, so one stays awake this long for the next. */
-#define LINGERING MILLISECOND
+static constexpr Nanos LINGERING = MILLISECOND;
 
 enum {
     WORTH_THREADS = MIB,
@@ -106,7 +106,7 @@ static void *help(void *context)
         do_tasks(helper->crew, helper->worker);
         await_news(helper);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool find_helper(void *state)
@@ -127,7 +127,8 @@ static bool find_helper(void *state)
 static void share(void *state, const CrewTasks *tasks)
 {
     ThreadCrew *crew = state;
-    if (!crew->has_hired && (crew->weight += tasks->weight) >= WORTH_THREADS)
+    crew->weight += tasks->weight;
+    if (!crew->has_hired && crew->weight >= WORTH_THREADS)
         find_helper(crew);
     crew->tasks = tasks;
     crew->undone = tasks->count;
@@ -163,12 +164,12 @@ static void wait_for_jobs(void *state, size_t most_unfinished)
     }
 }
 
-Crew thread_crew_new(void)
+Crew thread_crew_new()
 {
     static const CrewMethods methods = {share, find_helper, queue, unfinished_jobs, wait_for_jobs};
     ThreadCrew *crew = NEW_APART(ThreadCrew);
-    pthread_mutex_init(&crew->lock, NULL);
-    pthread_cond_init(&crew->has_news, NULL);
+    pthread_mutex_init(&crew->lock, nullptr);
+    pthread_cond_init(&crew->has_news, nullptr);
     return (Crew){&methods, crew};
 }
 
@@ -178,6 +179,6 @@ void thread_crew_free(Crew crew)
     own->is_dismissed = true;
     spread_news(own);
     for (size_t i = 0; i < own->helper_count; i++)
-        pthread_join(own->helpers[i].thread, NULL);
+        pthread_join(own->helpers[i].thread, nullptr);
     free(own);
 }

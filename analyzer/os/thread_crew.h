@@ -3,5 +3,5 @@
 
 #include "dissect/base/crew.h"
 
-Crew thread_crew_new(void);
+Crew thread_crew_new();
 void thread_crew_free(Crew crew);

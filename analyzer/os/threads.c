@@ -8,8 +8,8 @@ bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    bool started = pthread_create(thread, NULL, run, context) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    bool started = pthread_create(thread, nullptr, run, context) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return started;
 }
 
@@ -26,7 +26,7 @@ void thread_move_away(pthread_t thread)
     pthread_setaffinity_np(thread, sizeof allowed, &allowed);
 }
 
-size_t core_count(void)
+size_t core_count()
 {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 /* The thread takes no signals: they are for the main thread, whose waits they must interrupt. */
@@ -12,4 +11,4 @@ bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 void thread_move_away(pthread_t thread);
 
 /* At least 1. */
-size_t core_count(void);
+size_t core_count();

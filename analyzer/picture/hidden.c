@@ -3,7 +3,7 @@
 static const struct {
     const char *name, *words;
 } reasons[] = {
-    [HIDDEN_NOT] = {NULL, "it shows"},
+    [HIDDEN_NOT] = {nullptr, "it shows"},
     [HIDDEN_NO_SPRITE] = {"no-sprite", "its sprite is not defined"},
     [HIDDEN_NO_PIXELS] = {"no-pixels", "its sprite has no pixels"},
     [HIDDEN_NO_VIEWPORT] = {"no-viewport", "its layer has no viewport"},
@@ -15,7 +15,7 @@ static const struct {
 
 const char *hidden_choice(size_t index)
 {
-    return index < HIDDEN_UNKNOWN ? reasons[index + 1].name : NULL;
+    return index < HIDDEN_UNKNOWN ? reasons[index + 1].name : nullptr;
 }
 
 const char *hidden_name(Hidden hidden)

@@ -15,7 +15,7 @@ typedef enum {
     HIDDEN_UNKNOWN, /* the scene is past SCENE_MOST_WORK */
 } Hidden;
 
-/* Each name from HIDDEN_NO_SPRITE on, and then NULL. */
+/* Each name from HIDDEN_NO_SPRITE on, and then null. */
 const char *hidden_choice(size_t index);
-const char *hidden_name(Hidden hidden); /* NULL for HIDDEN_NOT */
+const char *hidden_name(Hidden hidden); /* null for HIDDEN_NOT */
 const char *hidden_in_words(Hidden hidden);

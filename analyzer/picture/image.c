@@ -14,7 +14,7 @@ Image image_new(uint32_t width, uint32_t height)
 void image_free(Image *image)
 {
     buffer_free(&image->rgba);
-    *image = (Image){0};
+    *image = (Image){};
 }
 
 void image_encode_png(const Image *image, Buffer *out)
@@ -26,7 +26,7 @@ void image_encode_png(const Image *image, Buffer *out)
                      .flags = PNG_IMAGE_FLAG_FAST};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
     if (png_image_write_to_memory(&png, buffer_room(out, size), &size, 0, image->rgba.data, 0,
-                                  NULL))
+                                  nullptr))
         out->size += size;
 }
 
@@ -39,7 +39,7 @@ bool png_file_write(const char *path, Bytes png, Error *error)
 
 bool image_write_png(const Image *image, const char *path, Error *error)
 {
-    Buffer png = {0};
+    Buffer png = {};
     image_encode_png(image, &png);
     bool written = png_file_write(path, buffer_bytes(&png), error);
     buffer_free(&png);

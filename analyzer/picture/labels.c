@@ -28,5 +28,5 @@ Bytes labels_follow(Connection *connection, const Message *message)
         if (kept)
             return *kept;
     }
-    return (Bytes){0};
+    return (Bytes){};
 }

@@ -212,7 +212,7 @@ Image map_chunk_picture(const Map *map, const Chunk *chunk)
     const uint32_t pitch = CHUNK_EDGE + 1, edge = SLICES_ACROSS * pitch - 1;
     Image image = image_new(edge, edge);
     for (unsigned cell = 0; cell < CHUNK_CELLS; cell++) {
-        Position at = cell_position((Position){0}, cell);
+        Position at = cell_position((Position){}, cell);
         uint8_t id = chunk_block(chunk, cell).id;
         set_pixel(&image, (size_t)at.y % SLICES_ACROSS * pitch + (size_t)at.x,
                   (size_t)at.y / SLICES_ACROSS * pitch + (size_t)at.z,

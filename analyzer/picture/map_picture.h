@@ -9,7 +9,7 @@ enum {
     MOST_PICTURE_EDGE = 2048,
 };
 
-#define ALL_HEIGHTS INT64_MAX
+constexpr int64_t ALL_HEIGHTS = INT64_MAX;
 
 /* A voxel map from above, x to the right and z down, with a pixel a block: the top block of each
  * column, lighter where higher, or only the blocks at `height`. Air is transparent. A tile map has

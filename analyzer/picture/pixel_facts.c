@@ -16,8 +16,9 @@ enum {
     MOST_CREW_PIXELS = 1 << 18,
 };
 
-#define CRC_POLYNOMIAL 0xedb88320U
-#define CRC_ONE 0x80000000U /* CRC-32 keeps its polynomials in reverse bit order */
+static constexpr uint32_t CRC_POLYNOMIAL = 0xedb88320;
+static constexpr uint32_t CRC_ONE =
+    0x80000000; /* CRC-32 keeps its polynomials in reverse bit order */
 
 typedef struct {
     Digest digest;
@@ -173,8 +174,8 @@ static Digest digest_of(const FactCache *cache, const Sprite *sprite)
 /* Returns x to the power of the piece's length in bits of RGBA. */
 static uint32_t weigh_piece(const FactCache *cache, PlaneWeights *plane, Bytes indices)
 {
-    const uint32_t(*tables)[256] = cache->shift_tables;
-    uint32_t weights[256] = {0}, power = CRC_ONE;
+    const uint32_t (*tables)[256] = cache->shift_tables;
+    uint32_t weights[256] = {}, power = CRC_ONE;
     for (size_t i = indices.size; i-- > 0;) {
         power = tables[0][power & 0xff] ^ tables[1][power >> 8 & 0xff] ^
                 tables[2][power >> 16 & 0xff] ^ tables[3][power >> 24];
@@ -198,11 +199,11 @@ static const PlaneWeights *weights_of(FactCache *cache, const Sprite *indexed)
         power = multiply(power, weigh_piece(cache, &plane, piece));
     pixel_reader_close(&reader);
     if (reader.left)
-        return NULL;
+        return nullptr;
     plane.crc_of_zeros = ~multiply(UINT32_MAX, power);
     if (cache->planes.count == REMEMBERED_PLANES)
         table_clear(&cache->planes);
-    known = table_obtain(&cache->planes, &plane.key, NULL);
+    known = table_obtain(&cache->planes, &plane.key, nullptr);
     *known = plane;
     return known;
 }
@@ -245,7 +246,7 @@ static bool small_palette_facts(FactCache *cache, const Sprite *sprite, PixelFac
     if (!digest_equal(plane->key, key)) {
         PixelReader reader = pixel_reader_open(sprite, READ_INDICES, &cache->allowance);
         Bytes indices = pixel_reader_next(&reader);
-        plane->key = reader.left ? (Digest){0} : key;
+        plane->key = reader.left ? (Digest){} : key;
         plane->indices.size = 0;
         buffer_add(&plane->indices, indices);
         memset(plane->used, false, sizeof plane->used);
@@ -259,7 +260,7 @@ static bool small_palette_facts(FactCache *cache, const Sprite *sprite, PixelFac
     pixels_apply_palette(buffer_bytes(&plane->indices), parts.palette, &cache->rgba);
     *facts = (PixelFacts){count_used_colors(cache, parts.palette, plane->used),
                           libdeflate_crc32(0, cache->rgba.data, cache->rgba.size),
-                          digest_on(cache, (Digest){0}, buffer_bytes(&cache->rgba))};
+                          digest_on(cache, (Digest){}, buffer_bytes(&cache->rgba))};
     return true;
 }
 
@@ -268,7 +269,7 @@ static bool expanded_facts(FactCache *cache, const Sprite *sprite, PixelFacts *f
     PixelReader reader = pixel_reader_open(sprite, READ_RGBA, &cache->allowance);
     ColorSet colors = color_set_new(cache->seed);
     uint32_t crc = 0;
-    Digest digest = {0};
+    Digest digest = {};
     for (Bytes rgba; (rgba = pixel_reader_next(&reader)).size;) {
         add_colors(&colors, rgba);
         crc = libdeflate_crc32(crc, rgba.data, rgba.size);
@@ -327,16 +328,16 @@ static void run_errand(void *errands, size_t index, size_t worker)
     Errand *errand = (Errand *)errands + index;
     FactCache **own = &errand->cache->crew_caches[worker];
     if (!*own) {
-        *own = fact_cache_new((Brake){0});
+        *own = fact_cache_new((Brake){});
         (*own)->seed = errand->cache->seed;
     }
     if (!work_out_facts(*own, errand->sprite, &errand->result.facts))
-        errand->sprite = NULL;
+        errand->sprite = nullptr;
 }
 
 void pixel_facts_prepare(FactCache *cache, const Crew *crew, Sprite *const *sprites, size_t count)
 {
-    ARRAY(Errand) errands = {0};
+    ARRAY(Errand) errands = {};
     uint64_t weight = 0;
     for (size_t i = 0; i < count && !allowance_is_halted(&cache->allowance); i++) {
         const Sprite *sprite = sprites[i];

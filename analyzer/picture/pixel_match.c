@@ -64,7 +64,7 @@ static PixelMatch read_both(Allowance *allowance, const Sprite *a, const Sprite 
     return match;
 }
 
-/* NULL if the allowance does not cover it. */
+/* Null if the allowance does not cover it. */
 static const Pairing *pairing_of(PixelMatcher *matcher, const Sprite *a, const Sprite *b)
 {
     Digest key[2] = {sprite_plane(a)->digest, sprite_plane(b)->digest};
@@ -73,11 +73,11 @@ static const Pairing *pairing_of(PixelMatcher *matcher, const Sprite *a, const S
         return pairing;
     if (matcher->pairings.count == MOST_PAIRINGS)
         table_clear(&matcher->pairings);
-    pairing = table_obtain(&matcher->pairings, key, NULL);
+    pairing = table_obtain(&matcher->pairings, key, nullptr);
     if (read_both(matcher->allowance, a, b, pairing) == PIXELS_SAME)
         return pairing;
     table_remove(&matcher->pairings, key);
-    return NULL;
+    return nullptr;
 }
 
 static PixelMatch match_palettes(const Pairing *pairing, const Sprite *a, const Sprite *b)
@@ -130,7 +130,7 @@ PixelMatch pixel_match(PixelMatcher *matcher, const Sprite *a, const Sprite *b)
         return match;
     if (is_worth_pairing(a, b))
         return match_palettes(pairing_of(matcher, a, b), a, b);
-    return read_both(matcher->allowance, a, b, NULL);
+    return read_both(matcher->allowance, a, b, nullptr);
 }
 
 PixelMatch pixel_match_by_facts(PixelMatcher *matcher, const Sprite *a, const PixelFacts *of_a,
@@ -141,7 +141,7 @@ PixelMatch pixel_match_by_facts(PixelMatcher *matcher, const Sprite *a, const Pi
         return match;
     if (of_a->colors && of_b->colors && of_a->crc32 != of_b->crc32)
         return PIXELS_DIFFER;
-    if (digest_equal(of_a->digest, (Digest){0}) || digest_equal(of_b->digest, (Digest){0}))
+    if (digest_equal(of_a->digest, (Digest){}) || digest_equal(of_b->digest, (Digest){}))
         return pixel_match(matcher, a, b);
     return digest_equal(of_a->digest, of_b->digest) ? PIXELS_SAME : PIXELS_DIFFER;
 }
@@ -151,11 +151,10 @@ typedef struct {
     uint64_t pixels;
 } SharedPairs;
 
-static void match_shared(void *context, size_t index, size_t worker)
+static void match_shared(void *context, size_t index, size_t)
 {
-    (void)worker;
     SpritePair *pair = ((SharedPairs *)context)->pairs.items[index];
-    pair->match = read_both(NULL, pair->a, pair->b, NULL);
+    pair->match = read_both(nullptr, pair->a, pair->b, nullptr);
 }
 
 static void share_out(SharedPairs *shared, const Crew *crew)
@@ -167,7 +166,7 @@ static void share_out(SharedPairs *shared, const Crew *crew)
 
 void pixel_match_all(PixelMatcher *matcher, const Crew *crew, SpritePair *pairs, size_t count)
 {
-    SharedPairs shared = {0};
+    SharedPairs shared = {};
     for (SpritePair *pair = pairs; pair < pairs + count; pair++) {
         uint64_t pixels = sprite_pixel_count(&pair->a->definition);
         if (match_unread(pair->a, pair->b, &pair->match))
@@ -179,7 +178,8 @@ void pixel_match_all(PixelMatcher *matcher, const Crew *crew, SpritePair *pairs,
         }
         allowance_spend(matcher->allowance, 2 * sprite_raw_bytes(&pair->a->definition));
         PUSH(shared.pairs, pair);
-        if ((shared.pixels += pixels) >= MOST_CREW_PIXELS)
+        shared.pixels += pixels;
+        if (shared.pixels >= MOST_CREW_PIXELS)
             share_out(&shared, crew);
     }
     share_out(&shared, crew);

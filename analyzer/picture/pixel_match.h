@@ -17,7 +17,7 @@ typedef struct {
     Table pairings;
 } PixelMatcher;
 
-/* `allowance` may be NULL. */
+/* `allowance` may be null. */
 PixelMatcher pixel_matcher_new(Allowance *allowance);
 void pixel_matcher_free(PixelMatcher *matcher);
 

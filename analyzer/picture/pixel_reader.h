@@ -12,7 +12,7 @@ typedef enum {
 
 typedef struct {
     Allowance *allowance;
-    Decoder *decoder;  /* NULL for an encoding that is decoded whole */
+    Decoder *decoder;  /* null for an encoding that is decoded whole */
     Bytes rest;        /* of the stream, or of the whole */
     Bytes palette;     /* where indices are to become RGBA */
     size_t pixel_size; /* in `rest` once it is inflated */
@@ -20,7 +20,7 @@ typedef struct {
     Buffer inflated, rgba;
 } PixelReader;
 
-/* The sprite must have pixels. `allowance` may be NULL. */
+/* The sprite must have pixels. `allowance` may be null. */
 PixelReader pixel_reader_open(const Sprite *sprite, PixelForm form, Allowance *allowance);
 void pixel_reader_close(PixelReader *reader);
 

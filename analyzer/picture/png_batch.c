@@ -19,9 +19,8 @@ bool png_batch_add(PngBatch *batch, Sprite *sprite, const uint8_t *inflated, Phr
     return batch->orders.count >= MOST_ORDERS || batch->pixels >= MOST_PIXELS;
 }
 
-static void make_png(void *orders, size_t index, size_t worker)
+static void make_png(void *orders, size_t index, size_t)
 {
-    (void)worker;
     PngOrder *order = (PngOrder *)orders + index;
     const SpriteDefinition *definition = &order->sprite->definition;
     Image image = {.width = definition->width, .height = definition->height};
@@ -43,10 +42,10 @@ void png_batch_clear(PngBatch *batch)
 {
     FOR_EACH (order, batch->orders) {
         free((void *)order->sprite->definition.inflated);
-        order->sprite->definition.inflated = NULL; /* the source of a swap outlasts it */
+        order->sprite->definition.inflated = nullptr; /* the source of a swap outlasts it */
         sprite_release(order->sprite);
         buffer_free(&order->png);
     }
     free(batch->orders.items);
-    *batch = (PngBatch){0};
+    *batch = (PngBatch){};
 }

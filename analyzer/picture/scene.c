@@ -16,7 +16,7 @@ struct Scene {
     Buffer screen;
 };
 
-Scene *scene_new(void)
+Scene *scene_new()
 {
     Scene *scene = NEW(Scene);
     scene->era = 1;
@@ -39,7 +39,7 @@ Scene *scene_copy(const Scene *scene)
     *copy = *scene;
     copy->sprites = sprite_set_copy(&scene->sprites);
     copy->objects = id_table_copy(&scene->objects, sizeof(PlacedObject));
-    copy->screen = (Buffer){0};
+    copy->screen = (Buffer){};
     buffer_add(&copy->screen, buffer_bytes(&scene->screen));
     return copy;
 }
@@ -94,7 +94,7 @@ const Object *scene_next_object(const Scene *scene, uint32_t *place)
     while ((placed = id_table_next(&scene->objects, place, sizeof *placed)))
         if (placed->era == scene->era)
             return &placed->object;
-    return NULL;
+    return nullptr;
 }
 
 Layer scene_layer(const Scene *scene, uint8_t id)

@@ -6,7 +6,7 @@
 
 typedef struct Scene Scene;
 
-Scene *scene_new(void);
+Scene *scene_new();
 void scene_free(Scene *scene);
 
 /* The copy shares the sprites. */
@@ -15,11 +15,11 @@ Scene *scene_copy(const Scene *scene);
 /* Messages that change nothing on the screen are ignored. */
 void scene_apply(Scene *scene, const Message *message);
 
-/* NULL for an id that is not defined. */
+/* Null for an id that is not defined. */
 Sprite *scene_sprite(const Scene *scene, uint16_t id);
 uint32_t scene_object_count(const Scene *scene);
 
-/* Visits the objects in no particular order, and then returns NULL. `*place` starts at 0. */
+/* Visits the objects in no particular order, and then returns null. `*place` starts at 0. */
 const Object *scene_next_object(const Scene *scene, uint32_t *place);
 Layer scene_layer(const Scene *scene, uint8_t id);
 

@@ -43,7 +43,7 @@ static void forget_decoded(Painter *painter)
     painter->decoded_bytes = 0;
 }
 
-/* NULL for a faulty sprite. */
+/* Null for a faulty sprite. */
 static const uint8_t *decode(Painter *painter, const Sprite *sprite)
 {
     if (painter->decoded_bytes > MOST_DECODED_BYTES)
@@ -102,7 +102,7 @@ static void place_objects(Painter *painter, const PlacedLayer *placed)
 
 static void painter_open(Painter *painter, const Scene *scene)
 {
-    *painter = (Painter){0};
+    *painter = (Painter){};
     const Object *object;
     for (uint32_t at = 0; (object = scene_next_object(scene, &at));) {
         PUSH(painter->objects,
@@ -127,7 +127,7 @@ static void trace(Painter *painter, const PlacedLayer *placed, const SceneObject
 {
     Area area = each->area;
     const uint8_t *rgba =
-        area_pixels(area) && each->sprite->has_pixels ? decode(painter, each->sprite) : NULL;
+        area_pixels(area) && each->sprite->has_pixels ? decode(painter, each->sprite) : nullptr;
     if (!rgba)
         return;
     uint16_t width = each->sprite->definition.width, height = each->sprite->definition.height;
@@ -200,7 +200,7 @@ static bool paint(Painter *painter, Image *image, Error *error)
 
 bool scene_draw(const Scene *scene, Image *image, Error *error)
 {
-    *image = (Image){0};
+    *image = (Image){};
     if (scene_last_screen(scene).size == SCREEN_BYTES) {
         image->width = image->height = SCREEN_SIDE;
         pixels_decode_screen(scene_last_screen(scene), &image->rgba);
@@ -307,5 +307,5 @@ void scene_objects_free(SceneObjects *objects)
     FOR_EACH (each, *objects)
         sprite_release(each->sprite);
     free(objects->items);
-    *objects = (SceneObjects){0};
+    *objects = (SceneObjects){};
 }

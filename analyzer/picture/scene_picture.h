@@ -16,7 +16,7 @@ bool scene_draw(const Scene *scene, Image *image, Error *error);
 
 typedef struct {
     Object object;
-    Sprite *sprite; /* or NULL */
+    Sprite *sprite; /* or null */
     Hidden hidden;
     Area area; /* in the picture; it may be empty */
 } SceneObject;

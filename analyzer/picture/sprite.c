@@ -7,20 +7,21 @@ static Sprite *plane_of(Sprite *source, const SpriteDefinition *swap)
 {
     if (!source || !source->has_pixels ||
         sprite_pixel_count(&source->definition) != sprite_pixel_count(swap))
-        return NULL;
+        return nullptr;
     return source->definition.encoding == ENCODING_INDEXED ? source : source->plane;
 }
 
 Sprite *sprite_new(const Message *message, Sprite *source)
 {
     const SpriteDefinition *from = &message->sprite;
-    Sprite *sprite = memory_resize(NULL, 1, sizeof *sprite + from->payload.size + from->label.size);
+    Sprite *sprite =
+        memory_resize(nullptr, 1, sizeof *sprite + from->payload.size + from->label.size);
     *sprite = (Sprite){
         .references = 1, .wire_bytes = message->size, .type = message->type, .definition = *from};
     sprite->definition.payload.data = memcpy(sprite->bytes, from->payload.data, from->payload.size);
     sprite->definition.label.data =
         memcpy(sprite->bytes + from->payload.size, from->label.data, from->label.size);
-    sprite->definition.inflated = NULL;
+    sprite->definition.inflated = nullptr;
     uint64_t pixels = sprite_pixel_count(from);
     sprite->has_pixels = !message->undecodable && from->encoding != ENCODING_PIXEL_FREE && pixels &&
                          pixels <= LIMIT_SPRITE_PIXELS;
@@ -29,7 +30,7 @@ Sprite *sprite_new(const Message *message, Sprite *source)
         sprite->digest = digest_bytes(from->payload, (uintptr_t)sprite_new);
     if (sprite->has_pixels && from->encoding == ENCODING_SWAP) {
         sprite->plane = sprite_retain(plane_of(source, from));
-        sprite->has_pixels = sprite->plane != NULL;
+        sprite->has_pixels = sprite->plane != nullptr;
     }
     return sprite;
 }
@@ -57,7 +58,7 @@ bool sprite_decode(const Sprite *sprite, Buffer *rgba)
     if (definition->encoding != ENCODING_INDEXED && definition->encoding != ENCODING_SWAP)
         return pixels_decode_rgba(definition, rgba);
     PalettePayload parts;
-    Buffer plane = {0};
+    Buffer plane = {};
     bool decoded =
         sprite_read_palette(definition, &parts) &&
         pixels_decode_plane(sprite->plane ? &sprite->plane->definition : definition, &plane);
@@ -70,7 +71,7 @@ bool sprite_decode(const Sprite *sprite, Buffer *rgba)
 Sprite *sprite_set_find(const SpriteSet *set, uint16_t id)
 {
     Sprite **slot = id_table_find(&set->by_id, id, sizeof *slot);
-    return slot ? *slot : NULL;
+    return slot ? *slot : nullptr;
 }
 
 static Sprite *put(SpriteSet *set, uint16_t id, Sprite *sprite)
@@ -86,13 +87,13 @@ Sprite *sprite_set_define(SpriteSet *set, const Message *message)
     bool is_swap =
         message->sprite.encoding == ENCODING_SWAP && sprite_read_palette(&message->sprite, &parts);
     return put(set, message->sprite.id,
-               sprite_new(message, is_swap ? sprite_set_find(set, parts.source) : NULL));
+               sprite_new(message, is_swap ? sprite_set_find(set, parts.source) : nullptr));
 }
 
 void sprite_set_forget(SpriteSet *set, uint16_t id)
 {
     if (sprite_set_find(set, id))
-        put(set, id, NULL);
+        put(set, id, nullptr);
 }
 
 SpriteSet sprite_set_copy(const SpriteSet *set)

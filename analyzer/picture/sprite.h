@@ -18,12 +18,12 @@ typedef struct Sprite {
     uint8_t bytes[];
 } Sprite;
 
-/* `source` is what a swap's source id stands for at that moment, or NULL. */
+/* `source` is what a swap's source id stands for at that moment, or null. */
 Sprite *sprite_new(const Message *message, Sprite *source);
 Sprite *sprite_retain(Sprite *sprite);
 void sprite_release(Sprite *sprite);
 
-/* The indexed sprite whose plane it has, or NULL. */
+/* The indexed sprite whose plane it has, or null. */
 static inline const Sprite *sprite_plane(const Sprite *sprite)
 {
     return sprite->definition.encoding == ENCODING_INDEXED ? sprite : sprite->plane;

@@ -13,5 +13,5 @@ Sprite *swap_sources_define(Connection *connection, const Message *message)
     if (message->sprite.encoding == ENCODING_INDEXED || message->sprite.encoding == ENCODING_SWAP)
         return sprite_retain(sprite_set_define(sources, message));
     sprite_set_forget(sources, message->sprite.id);
-    return sprite_new(message, NULL);
+    return sprite_new(message, nullptr);
 }

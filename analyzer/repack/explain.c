@@ -79,17 +79,17 @@ static char *advise(const SpriteSlot *slot, const Repacked *repacked)
 {
     if (!slot->picture || slot_was_swap(slot) || slot->choice == CHOICE_SWAP ||
         repacked->message.size < ADVISED_BYTES)
-        return NULL;
+        return nullptr;
     const SpriteDefinition *definition = &slot->sprite->definition;
     unsigned upscale = slot->picture->upscale, colors = repacked->colors;
-    Buffer advice = {0};
+    Buffer advice = {};
     if (upscale > 1 && colors != 1)
         buffer_printf(&advice, "an exact %ux upscale of %ux%u", upscale,
                       definition->width / upscale, definition->height / upscale);
     if (colors > MOST_COLORS && colors <= NEARLY_INDEXED_COLORS)
         buffer_printf(&advice, "%s%u colours: with %u fewer it could be indexed",
                       advice.size ? "; " : "", colors, colors - MOST_COLORS);
-    char *text = advice.size ? memory_copy(buffer_bytes(&advice)) : NULL;
+    char *text = advice.size ? memory_copy(buffer_bytes(&advice)) : nullptr;
     buffer_free(&advice);
     return text;
 }
@@ -97,7 +97,7 @@ static char *advise(const SpriteSlot *slot, const Repacked *repacked)
 void explain_slot(const Job *job, const SpriteSlot *slot, Repacked *repacked)
 {
     repacked->colors = count_colors(slot);
-    Buffer reason = {0};
+    Buffer reason = {};
     if (slot->choice == CHOICE_SWAP)
         explain_swap(&reason, slot, &job->slots.items[slot->source]);
     else if (repacked->kept)

@@ -43,7 +43,7 @@ typedef struct {
 /* Neighbours catch fine detail, and distant pairs catch large flat areas. */
 static Signature signature_of(const Plane *plane)
 {
-    Signature signature = {0};
+    Signature signature = {};
     size_t size = plane->indices.size;
     for (unsigned pair = 0; pair < PAIRS; pair++) {
         uint64_t random = hash_bytes(NO_BYTES, pair);
@@ -73,7 +73,7 @@ static bool determines(Search *search, const Plane *head, const Plane *tint, uin
 static Members united(const Members *a, const Members *b)
 {
     size_t count = a->count + b->count;
-    Members all = {memory_resize(NULL, count, sizeof(size_t)), count, count};
+    Members all = {memory_resize(nullptr, count, sizeof(size_t)), count, count};
     for (size_t i = 0, j = 0; i + j < count;) {
         size_t *next = &all.items[i + j];
         *next = j == b->count || (i < a->count && a->items[i] < b->items[j]) ? a->items[i++]
@@ -84,7 +84,7 @@ static Members united(const Members *a, const Members *b)
 
 static void try_head(Search *search, Plane *head, const Plane *tint, Match *match)
 {
-    uint8_t from_head[MOST_COLORS] = {0};
+    uint8_t from_head[MOST_COLORS] = {};
     if (head->colors == tint->colors || !determines(search, head, tint, from_head))
         return;
     match->tried++;
@@ -125,7 +125,7 @@ static void find_head(Search *search, const Plane *tint, const Signature *signat
 static void add_head(Search *search, Plane *plane, const Signature *signature)
 {
     if (search->blocks.count == 0 || LAST(search->blocks).count == BLOCK_HEADS)
-        PUSH(search->blocks, (HeadBlock){0});
+        PUSH(search->blocks, (HeadBlock){});
     HeadBlock *block = &LAST(search->blocks);
     for (size_t i = 0; i < signature->count; i++)
         block->differs[signature->pairs[i]] |= (uint64_t)1 << block->count;
@@ -138,7 +138,7 @@ static void place_plane(Search *search, Plane *plane)
 {
     search->steps_left += (int64_t)plane->indices.size * STEPS_PER_PIXEL;
     Signature signature = signature_of(plane);
-    Match match = {0};
+    Match match = {};
     find_head(search, plane, &signature, &match);
     if (!match.head) {
         add_head(search, plane, &signature);

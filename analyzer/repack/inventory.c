@@ -7,10 +7,9 @@ typedef struct {
     SpriteSet current;
 } Reader;
 
-static void on_messages(void *context, Connection *connection, const Packet *packet,
-                        const Message *messages, size_t count)
+static void on_messages(void *context, Connection *, const Packet *packet, const Message *messages,
+                        size_t count)
 {
-    (void)connection;
     Reader *reader = context;
     Inventory *inventory = reader->inventory;
     if (packet->from != FROM_SERVER)
@@ -31,7 +30,7 @@ static void on_finding(void *context, const Finding *finding)
     Inventory *inventory = ((Reader *)context)->inventory;
     if (finding_kinds[finding->code].severity != SEVERITY_ERROR || inventory->errors++ > 0)
         return;
-    Buffer words = {0};
+    Buffer words = {};
     buffer_printf(&words, "%s: %s", finding_kinds[finding->code].code, finding->text);
     inventory->first_error = memory_copy(buffer_bytes(&words));
     buffer_free(&words);
@@ -40,11 +39,11 @@ static void on_finding(void *context, const Finding *finding)
 bool inventory_read(Inventory *inventory, Bytes file, const Protocol *protocol, uint32_t connection,
                     Error *error)
 {
-    *inventory = (Inventory){0};
+    *inventory = (Inventory){};
     Reader reader = {.inventory = inventory};
     InputOptions options = {.dissect = {.protocol = protocol, .connection = connection}};
     Sink sink = {.context = &reader, .messages = on_messages, .finding = on_finding};
-    bool read = run_bytes(&options, file, sink, &(Outcome){0}, error);
+    bool read = run_bytes(&options, file, sink, &(Outcome){}, error);
     sprite_set_clear(&reader.current);
     return read;
 }

@@ -18,7 +18,7 @@ void plane_offer(Plane *plane, const Packing *packing)
         return;
     buffer_free(&plane->packing.stream);
     plane->packing = *packing;
-    plane->packing.stream = (Buffer){0};
+    plane->packing.stream = (Buffer){};
     buffer_add(&plane->packing.stream, buffer_bytes(&packing->stream));
 }
 
@@ -28,7 +28,7 @@ void slot_palette(const SpriteSlot *slot, uint32_t colors[MOST_COLORS])
     memcpy(colors, picture->palette.data, picture->palette.size);
     if (!picture->has_swaps)
         return;
-    uint32_t sent[MOST_COLORS] = {0};
+    uint32_t sent[MOST_COLORS] = {};
     PalettePayload parts;
     if (sprite_read_palette(&slot->sprite->definition, &parts))
         memcpy(sent, parts.palette.data, parts.palette.size);

@@ -44,7 +44,7 @@ typedef struct Artwork {
     struct Artwork *twin; /* the first with these pixels, whose `payload` stands for all */
     uint32_t colors;      /* 0 above REPACK_COUNTED_COLORS */
     unsigned upscale;
-    Plane *plane;   /* NULL above 256 colours */
+    Plane *plane;   /* null above 256 colours */
     Buffer palette; /* for `plane`. With `has_swaps`, each entry is an index of the input instead */
     Encoding encoding;
     Buffer payload; /* the smallest so far that does not use `plane` */
@@ -61,7 +61,7 @@ typedef enum {
 
 typedef struct {
     const Sprite *sprite;
-    Artwork *picture; /* of a swap: that of its root. NULL without pixels */
+    Artwork *picture; /* of a swap: that of its root. Null without pixels */
     size_t expires;   /* the slot that defines its id again, which may still swap it */
     Choice choice;
     size_t source; /* of a swap: a slot */
@@ -77,7 +77,7 @@ typedef struct {
 
 static inline Plane *slot_plane(const SpriteSlot *slot)
 {
-    return slot->picture ? slot->picture->plane : NULL;
+    return slot->picture ? slot->picture->plane : nullptr;
 }
 
 static inline bool slot_was_swap(const SpriteSlot *slot)

@@ -58,7 +58,7 @@ uint64_t family_cost(const Job *job, const Plane *head, const Members *members)
 /* Swaps name the root for as long as it lasts, and then the swap that lasts longest. */
 static void share_root(Job *job, const Plane *head, size_t start, size_t end)
 {
-    SpriteSlot *slots = job->slots.items, *root = NULL, *lasting = NULL;
+    SpriteSlot *slots = job->slots.items, *root = nullptr, *lasting = nullptr;
     for (size_t i = start; i < end; i++) {
         size_t at = head->members.items[i];
         SpriteSlot *slot = &slots[at];

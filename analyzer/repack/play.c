@@ -48,13 +48,13 @@ void play_free(Play *play)
 
 static PlayGroup *group_of(Play *play, Bytes label)
 {
-    Buffer folded = {0};
+    Buffer folded = {};
     text_fold_digits(&folded, bytes_head(label, KIB));
     folded.size = LESSER(folded.size, GROUP_LABEL_BYTES);
     uint64_t key = hash_bytes(buffer_bytes(&folded), 0) | 1;
     if (play->groups.count >= MOST_GROUPS && !table_find(&play->groups, &key))
         key = 0;
-    PlayGroup *group = table_obtain(&play->groups, &key, NULL);
+    PlayGroup *group = table_obtain(&play->groups, &key, nullptr);
     if (key && !group->label) {
         group->label = memory_copy(buffer_bytes(&folded));
         group->label_size = folded.size;
@@ -65,7 +65,7 @@ static PlayGroup *group_of(Play *play, Bytes label)
 
 bool play_settle(Play *play)
 {
-    Repack repack = {0};
+    Repack repack = {};
     play->cancelled =
         play->cancelled || !repack_sprites((const Sprite *const *)play->waiting.items,
                                            play->waiting.count, &play->options, &repack);
@@ -120,7 +120,7 @@ void play_add(Play *play, const Message *definition)
     if (!added)
         return;
     payload->group = table_index_of(&play->groups, group);
-    PUSH(play->waiting, sprite_new(definition, NULL));
+    PUSH(play->waiting, sprite_new(definition, nullptr));
     play->waiting_bytes += definition->size;
     play->raw_bytes += sprite_raw_bytes(sprite);
     group->repacked++;

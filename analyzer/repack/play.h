@@ -7,7 +7,7 @@
 /* Sprites whose labels are alike but for their digits. */
 typedef struct {
     uint64_t key;
-    char *label; /* its start, as on the wire; NULL for all that are past the limit on groups */
+    char *label; /* its start, as on the wire; null for all that are past the limit on groups */
     size_t label_size;
     uint64_t sprites, old_bytes, new_bytes;
     uint64_t repacked;        /* distinct payloads */

@@ -34,7 +34,7 @@ static uint8_t index_of(PaletteIndex *set, uint32_t color)
 
 uint32_t raster_index(Bytes rgba, Buffer *indices, Buffer *palette)
 {
-    PaletteIndex set = {0};
+    PaletteIndex set = {};
     size_t pixels = rgba.size / 4;
     uint8_t *out = buffer_room(indices, pixels);
     for (size_t i = 0; i < pixels; i++) {

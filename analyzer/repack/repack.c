@@ -8,7 +8,7 @@
 static void add_palette(Buffer *out, const SpriteSlot *slot, const Plane *plane)
 {
     const Plane *own = slot_plane(slot);
-    uint32_t colors[MOST_COLORS], entries[MOST_COLORS] = {0};
+    uint32_t colors[MOST_COLORS], entries[MOST_COLORS] = {};
     slot_palette(slot, colors);
     for (size_t i = 0; i < plane->colors; i++)
         entries[plane->packing.order[i]] = colors[plane == own ? i : own->from_family[i]];
@@ -49,7 +49,7 @@ static Repacked repack_slot(const Job *job, const SpriteSlot *slot)
 {
     const Sprite *old = slot->sprite;
     Message message = {.type = old->type, .sprite = old->definition};
-    Buffer payload = {0};
+    Buffer payload = {};
     if (slot->choice != CHOICE_KEEP) {
         message.sprite.encoding = add_payload(&payload, job, slot);
         message.sprite.payload = buffer_bytes(&payload);
@@ -118,7 +118,7 @@ bool repack_sprites(const Sprite *const *sprites, size_t count, const RepackOpti
         plan_job(&job);
         finished = squeeze_job(&job);
     }
-    *result = finished ? conclude(&job) : (Repack){0};
+    *result = finished ? conclude(&job) : (Repack){};
     job_free(&job);
     return finished;
 }
@@ -131,5 +131,5 @@ void repack_free(Repack *result)
         free(result->sprites[i].advice);
     }
     free(result->sprites);
-    *result = (Repack){0};
+    *result = (Repack){};
 }

@@ -8,7 +8,7 @@ typedef struct {
     bool no_swaps; /* the sprites share no connection, so each must stand alone */
     bool is_play;
     /* Called often, on the thread that called repack_sprites(), with a fraction from 0 to 1.
-     * Returning false cancels. May be NULL. */
+     * Returning false cancels. May be null. */
     bool (*progress)(void *context, double fraction);
     void *context;
 } RepackOptions;
@@ -23,7 +23,7 @@ typedef struct {
     int32_t source;  /* the id that a swap names, or -1 */
     bool kept;       /* `message` is the old one */
     char *reason;    /* "a recolouring of 1 'map'"; safe to print */
-    char *advice;    /* what a change of art would save, or NULL; safe to print */
+    char *advice;    /* what a change of art would save, or null; safe to print */
 } Repacked;
 
 enum {

@@ -30,14 +30,12 @@ typedef struct {
     size_t zlib_size;
 } Recompression;
 
-static void recompress(Worker *worker, void *subject, const RepackOptions *options)
+static void recompress(Worker *, void *subject, const RepackOptions *)
 {
-    (void)worker;
-    (void)options;
     Recompression *job = subject;
-    Buffer content = {0};
+    Buffer content = {};
     decode_whole(CODEC_ZLIB, &(Bytes){job->stream.data, job->stream.size}, &content,
-                 LIMIT_PAYLOAD_BYTES, NULL);
+                 LIMIT_PAYLOAD_BYTES, nullptr);
     job->zlib_size = zlib_default_size(buffer_bytes(&content));
     buffer_free(&content);
 }
@@ -45,10 +43,12 @@ static void recompress(Worker *worker, void *subject, const RepackOptions *optio
 static bool measure_with_zlib(RepackedInit *init, const RepackOptions *options)
 {
     Recompression *jobs = memory_zeroed(init->repack.count + 1, sizeof *jobs);
-    Tasks tasks = {0};
-    for (size_t i = 0; i < init->repack.count; i++)
-        if ((jobs[i].stream = init->repack.sprites[i].stream).size)
+    Tasks tasks = {};
+    for (size_t i = 0; i < init->repack.count; i++) {
+        jobs[i].stream = init->repack.sprites[i].stream;
+        if (jobs[i].stream.size)
             PUSH(tasks, (Task){recompress, &jobs[i], jobs[i].stream.size});
+    }
     bool finished = workers_run(&tasks, options, 1, 1);
     init->zlib_bytes = init->new_bytes;
     for (size_t i = 0; i < init->repack.count; i++)
@@ -63,7 +63,7 @@ static void drop_petty_advice(RepackedInit *init)
          sprite < init->repack.sprites + init->repack.count; sprite++) {
         if (sprite->message.size * ADVISED_PARTS < init->new_bytes) {
             free(sprite->advice);
-            sprite->advice = NULL;
+            sprite->advice = nullptr;
         }
     }
 }
@@ -72,7 +72,7 @@ bool repack_init(const Endpoint *endpoint, const RepackOptions *options, Repacke
                  Error *error)
 {
     *init = (RepackedInit){.endpoint = endpoint};
-    Buffer file = {0};
+    Buffer file = {};
     encode_file(&file, endpoint, 1);
     bool read = inventory_read(&init->old, buffer_bytes(&file), endpoint->protocol, 1, error);
     buffer_free(&file);
@@ -106,7 +106,7 @@ static void close_packet(Rewriter *writer, Packet packet)
     packet.bytes = bytes_of(writer->open.data, writer->open.size);
     if (packet.bytes.size)
         PUSH(writer->packets, packet);
-    writer->open = (Buffer){0};
+    writer->open = (Buffer){};
 }
 
 /* Keeps the packet's boundaries, and adds one only where it would outgrow the largest. */

@@ -14,7 +14,7 @@ enum {
     CLOSE_BYTES = 8,
 };
 
-#define SQUEEZE_START 0.1
+static constexpr double SQUEEZE_START = 0.1;
 
 typedef struct {
     uint64_t rank;
@@ -45,7 +45,7 @@ static void deflate_hard(Worker *worker, Buffer *out, Bytes bytes, const RepackO
     worker_deflate(worker, out, bytes, small || options->best ? HARDEST_LEVEL : HARD_LEVEL);
     if (!small)
         return;
-    Buffer lazy = {0};
+    Buffer lazy = {};
     worker_deflate(worker, &lazy, bytes, LAZY_LEVEL);
     if (lazy.size < out->size) {
         out->size = 0;
@@ -57,7 +57,7 @@ static void deflate_hard(Worker *worker, Buffer *out, Bytes bytes, const RepackO
 static void squeeze_picture(Worker *worker, void *subject, const RepackOptions *options)
 {
     Artwork *picture = subject;
-    Buffer rgba = {0}, stream = {0};
+    Buffer rgba = {}, stream = {};
     if (sprite_decode(picture->sprite, &rgba)) {
         deflate_hard(worker, &stream, buffer_bytes(&rgba), options);
         picture_offer(picture, ENCODING_DEFLATE, buffer_bytes(&stream));
@@ -76,7 +76,7 @@ static int by_rank(const void *left, const void *right)
  * the table of code lengths, which is shortest when like lengths stand together. */
 static void order_by_runs(const Plane *plane, uint8_t order[MOST_COLORS])
 {
-    Ranked ranked[MOST_COLORS] = {0};
+    Ranked ranked[MOST_COLORS] = {};
     const uint8_t *indices = plane->indices.data;
     for (size_t i = 1; i < plane->indices.size; i++)
         ranked[indices[i]].rank += indices[i] != indices[i - 1];
@@ -90,7 +90,7 @@ static void order_by_runs(const Plane *plane, uint8_t order[MOST_COLORS])
 static void try_order(Worker *worker, Plane *plane, Packing *packing, const RepackOptions *options)
 {
     size_t size = plane->indices.size;
-    uint8_t *renumbered = memory_resize(NULL, size, 1);
+    uint8_t *renumbered = memory_resize(nullptr, size, 1);
     for (size_t i = 0; i < size; i++)
         renumbered[i] = packing->order[plane->indices.data[i]];
     deflate_hard(worker, &packing->stream, bytes_of(renumbered, size), options);
@@ -139,7 +139,7 @@ bool squeeze_job(Job *job)
 {
     FOR_EACH (slot, job->slots)
         mark_wanted(slot);
-    Tasks tasks = {0};
+    Tasks tasks = {};
     FOR_EACH (picture, job->pictures)
         if ((*picture)->wanted)
             PUSH(tasks, (Task){squeeze_picture, *picture,

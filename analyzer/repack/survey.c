@@ -11,7 +11,7 @@ enum {
     SNAPPY_PIXELS = 1024,
 };
 
-#define SURVEY_SHARE 0.1
+static constexpr double SURVEY_SHARE = 0.1;
 
 typedef struct {
     Digest key;
@@ -26,7 +26,7 @@ typedef struct {
 /* Returns the first item that was given with this digest. */
 static void *first_with(Table *table, Digest digest, void *item)
 {
-    ByDigest *entry = table_obtain(table, &digest, NULL);
+    ByDigest *entry = table_obtain(table, &digest, nullptr);
     if (!entry->first)
         entry->first = item;
     return entry->first;
@@ -35,12 +35,12 @@ static void *first_with(Table *table, Digest digest, void *item)
 /* `by_sprite` spares hashing a root's payload again for each of its swaps. */
 static Artwork *picture_of(Job *job, const Sprite *sprite, Table *by_sprite, Table *by_payload)
 {
-    BySprite *known = table_obtain(by_sprite, &sprite, NULL);
+    BySprite *known = table_obtain(by_sprite, &sprite, nullptr);
     if (known->picture)
         return known->picture;
     const SpriteDefinition *definition = &sprite->definition;
     Digest digest = shaped_digest(definition->payload, definition, definition->encoding);
-    ByDigest *same = table_obtain(by_payload, &digest, NULL);
+    ByDigest *same = table_obtain(by_payload, &digest, nullptr);
     if (!same->first) {
         Artwork *picture = same->first = NEW(Artwork);
         picture->sprite = sprite;
@@ -52,14 +52,14 @@ static Artwork *picture_of(Job *job, const Sprite *sprite, Table *by_sprite, Tab
 static void list_slots(Job *job, const Sprite *const *sprites, size_t count)
 {
     Table by_sprite = TABLE_OF(BySprite), by_payload = TABLE_OF(ByDigest);
-    IdTable latest = {0}; /* each id's slot + 1 */
+    IdTable latest = {}; /* each id's slot + 1 */
     for (size_t i = 0; i < count; i++) {
         const Sprite *sprite = sprites[i];
         SpriteSlot slot = {.sprite = sprite, .expires = count};
         if (sprite->has_pixels) {
             slot.picture =
                 picture_of(job, sprite->plane ? sprite->plane : sprite, &by_sprite, &by_payload);
-            slot.picture->has_swaps |= sprite->plane != NULL;
+            slot.picture->has_swaps |= sprite->plane != nullptr;
         }
         PUSH(job->slots, slot);
         size_t *previous = id_table_obtain(&latest, sprite->definition.id, sizeof *previous);
@@ -74,7 +74,7 @@ static void list_slots(Job *job, const Sprite *const *sprites, size_t count)
 
 static uint32_t index_picture(Artwork *picture, Bytes rgba)
 {
-    Buffer indices = {0};
+    Buffer indices = {};
     uint32_t colors = raster_index(rgba, &indices, &picture->palette);
     if (!indices.size) {
         buffer_free(&indices);
@@ -100,7 +100,7 @@ static void adopt_plane(Artwork *picture)
     uint32_t numbers[MOST_COLORS];
     for (uint32_t i = 0; i < MOST_COLORS; i++)
         numbers[i] = i;
-    Buffer sent = {0}, wide = {0};
+    Buffer sent = {}, wide = {};
     PalettePayload parts;
     if (pixels_decode_plane(definition, &sent) && sprite_read_palette(definition, &parts)) {
         pixels_apply_palette(buffer_bytes(&sent), bytes_of(numbers, sizeof numbers), &wide);
@@ -120,7 +120,7 @@ static void adopt_plane(Artwork *picture)
 static void price_picture(Worker *worker, Artwork *picture, Bytes rgba)
 {
     const SpriteDefinition *definition = &picture->sprite->definition;
-    Buffer payload = {0};
+    Buffer payload = {};
     if (definition->encoding != ENCODING_PICO8)
         picture_offer(picture, definition->encoding, definition->payload);
     if (sprite_pixel_count(definition) <= SNAPPY_PIXELS) {
@@ -135,14 +135,13 @@ static void price_picture(Worker *worker, Artwork *picture, Bytes rgba)
     buffer_free(&payload);
 }
 
-static void examine_picture(Worker *worker, void *subject, const RepackOptions *options)
+static void examine_picture(Worker *worker, void *subject, const RepackOptions *)
 {
-    (void)options;
     Artwork *picture = subject;
     const SpriteDefinition *definition = &picture->sprite->definition;
     if (picture->has_swaps)
         adopt_plane(picture);
-    Buffer decoded = {0};
+    Buffer decoded = {};
     picture->examined = sprite_decode(picture->sprite, &decoded);
     if (picture->examined) {
         Bytes rgba = buffer_bytes(&decoded);
@@ -160,7 +159,7 @@ static bool examine_pictures(Job *job)
     uint64_t allowed = REPACK_FREE_PIXELS;
     FOR_EACH (picture, job->pictures)
         allowed += (uint64_t)(*picture)->sprite->definition.payload.size * REPACK_PIXELS_PER_BYTE;
-    Tasks tasks = {0};
+    Tasks tasks = {};
     FOR_EACH (picture, job->pictures) {
         uint64_t pixels = sprite_pixel_count(&(*picture)->sprite->definition);
         if (pixels > allowed)
@@ -203,9 +202,8 @@ static void share_equals(Job *job)
     table_clear(&planes);
 }
 
-static void price_plane(Worker *worker, void *subject, const RepackOptions *options)
+static void price_plane(Worker *worker, void *subject, const RepackOptions *)
 {
-    (void)options;
     Plane *plane = subject;
     Packing packing = {.entries = plane->colors};
     for (unsigned i = 0; i < plane->colors; i++)
@@ -222,7 +220,7 @@ bool survey_sprites(Job *job, const Sprite *const *sprites, size_t count)
     share_equals(job);
     if (!finished)
         return false;
-    Tasks tasks = {0};
+    Tasks tasks = {};
     FOR_EACH (plane, job->planes)
         PUSH(tasks, (Task){price_plane, *plane, (*plane)->indices.size});
     return workers_run(&tasks, job->options, SURVEY_SHARE, SURVEY_SHARE);

@@ -24,7 +24,7 @@ bool inventory_matches(const Inventory *old, const Inventory *new, Error *error)
     if (old->sprites.count != new->sprites.count ||
         !bytes_equal(buffer_bytes(&old->others), buffer_bytes(&new->others)))
         return fail(error, "the repacked init does not have the same messages");
-    PixelMatcher matcher = pixel_matcher_new(NULL);
+    PixelMatcher matcher = pixel_matcher_new(nullptr);
     bool match = true;
     for (size_t i = 0; match && i < old->sprites.count; i++) {
         const Sprite *before = old->sprites.items[i], *after = new->sprites.items[i];

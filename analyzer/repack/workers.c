@@ -38,7 +38,7 @@ void worker_deflate(Worker *worker, Buffer *out, Bytes bytes, int level)
 static void *work(void *context)
 {
     TaskPool *queue = context;
-    Worker worker = {0};
+    Worker worker = {};
     for (size_t i; !queue->cancelled && (i = queue->next++) < queue->tasks->count;) {
         const Task *task = &queue->tasks->items[i];
         task->run(&worker, task->subject, queue->options);
@@ -46,7 +46,7 @@ static void *work(void *context)
     }
     for (size_t level = 0; level < LEVEL_COUNT; level++)
         libdeflate_free_compressor(worker.compressors[level]);
-    return NULL;
+    return nullptr;
 }
 
 static int heaviest_first(const void *a, const void *b)
@@ -66,8 +66,8 @@ static size_t start_threads(pthread_t threads[MOST_THREADS], TaskPool *queue)
 static bool joined_soon(pthread_t thread)
 {
     Nanos until = clock_wall() + PROGRESS_MILLISECONDS * MILLISECOND;
-    return pthread_timedjoin_np(thread, NULL, &(struct timespec){until / SECOND, until % SECOND}) ==
-           0;
+    return pthread_timedjoin_np(thread, nullptr,
+                                &(struct timespec){until / SECOND, until % SECOND}) == 0;
 }
 
 static void report_progress(TaskPool *queue, double fraction)

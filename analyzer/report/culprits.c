@@ -9,8 +9,8 @@ enum {
 /* The largest sprite whose label folds to that of `cost`, if it is among the largest of all. */
 static const LargeSprite *largest_of(const Totals *totals, const LabelCost *cost)
 {
-    const LargeSprite *found = NULL;
-    Buffer folded = {0};
+    const LargeSprite *found = nullptr;
+    Buffer folded = {};
     for (size_t i = 0; i < totals->largest_count && !found; i++, folded.size = 0) {
         Bytes label = totals->largest[i].definition.label;
         text_fold_digits(&folded, label.size ? label : LITERAL(LABEL_OF_UNLABELLED));

@@ -5,7 +5,7 @@ enum {
 };
 
 /* Cores stamp their frames this far out of order. */
-#define JITTER (2 * MILLISECOND)
+static constexpr Nanos JITTER = 2 * MILLISECOND;
 
 static bool has_stepped(const Rate *rate, const Connection *connection, Stamp stamp)
 {
@@ -61,5 +61,5 @@ uint64_t rate_first_packet(const Rate *rate)
 void rate_free(Rate *rate)
 {
     free(rate->samples.items);
-    *rate = (Rate){0};
+    *rate = (Rate){};
 }

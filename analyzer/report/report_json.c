@@ -26,7 +26,7 @@ static void put_traffic(JsonWriter *json, const Traffic traffic[2], bool has_wir
         if (has_wire_bytes)
             json_put_count(json, "wire_bytes", traffic[from].wire_bytes);
         else
-            json_put_text(json, "wire_bytes", NULL);
+            json_put_text(json, "wire_bytes", nullptr);
         json_put_count(json, "largest", traffic[from].largest);
         json_close(json, '}');
     }
@@ -67,7 +67,7 @@ static void put_waste(JsonWriter *json, const Waste *waste)
 static void put_init(JsonWriter *json, const Connection *connection)
 {
     if (connection->init.state == INIT_NONE) {
-        json_put_text(json, "init", NULL);
+        json_put_text(json, "init", nullptr);
         return;
     }
     json_open(json, "init", '{');
@@ -84,7 +84,7 @@ static void put_init(JsonWriter *json, const Connection *connection)
 static void put_gaps(JsonWriter *json, const Spread *gaps)
 {
     if (gaps->count == 0) {
-        json_put_text(json, "gaps", NULL);
+        json_put_text(json, "gaps", nullptr);
         return;
     }
     json_open(json, "gaps", '{');
@@ -99,11 +99,11 @@ static void put_end(JsonWriter *json, const Ending *end)
     static const char *const kinds[] = {
         [END_OPEN] = "open", [END_CLOSE] = "close", [END_FIN] = "fin", [END_RESET] = "reset"};
     if (end->how == END_UNRECORDED) {
-        json_put_text(json, "end", NULL);
+        json_put_text(json, "end", nullptr);
         return;
     }
     json_open(json, "end", '{');
-    json_put_text(json, "by", end->how == END_OPEN ? NULL : direction_name(end->by));
+    json_put_text(json, "by", end->how == END_OPEN ? nullptr : direction_name(end->by));
     json_put_text(json, "how", kinds[end->how]);
     if (end->has_code)
         json_put_count(json, "code", end->code);
@@ -120,7 +120,7 @@ static void put_pings(JsonWriter *json, Pings pings)
 
 void json_put_connection(JsonWriter *json, const Connection *connection)
 {
-    json_open(json, NULL, '{');
+    json_open(json, nullptr, '{');
     json_put_count(json, "id", connection->id);
     json_put_text(json, "client", connection->client);
     json_put_text(json, "server", connection->server);
@@ -149,7 +149,7 @@ void json_put_paths(JsonWriter *json, const Summary *summary)
 {
     json_open(json, "paths", '[');
     FOR_EACH (path, summary->paths) {
-        json_open(json, NULL, '{');
+        json_open(json, nullptr, '{');
         json_put_text(json, "path", path->path);
         json_put_text(json, "protocol", path->protocol);
         json_put_flag(json, "sprites_off", path->sprites_off);

@@ -5,7 +5,7 @@
 
 enum {
     REPORT_SCHEMA = 1,
-    SLOW_LINK_BITS_A_SECOND = 5000000,
+    SLOW_LINK_BITS_A_SECOND = 5'000'000,
 };
 
 /* Two figures for an init. The first is from the upgrade to its last packet. */

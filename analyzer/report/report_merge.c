@@ -21,11 +21,11 @@ static uint64_t count_of(MergeFaults *reading, const JsonNode *object, const cha
     return (uint64_t)GREATER(value, 0);
 }
 
-/* `name_at` gives every name that this version has, and then NULL. */
+/* `name_at` gives every name that this version has, and then null. */
 static void note_stranger(MergeFaults *reading, const JsonNode *object,
                           const char *(*name_at)(size_t))
 {
-    for (const JsonNode *member = NULL;
+    for (const JsonNode *member = nullptr;
          !reading->stranger && (member = json_next(object, member));) {
         size_t i = 0;
         while (member->key && name_at(i) &&
@@ -38,7 +38,7 @@ static void note_stranger(MergeFaults *reading, const JsonNode *object,
 
 static const char *cause_at(size_t index)
 {
-    return index < CAUSE_COUNT ? cause_name((Cause)index) : NULL;
+    return index < CAUSE_COUNT ? cause_name((Cause)index) : nullptr;
 }
 
 static void read_inits(MergeFaults *reading, const JsonNode *entry, PathSummary *part)
@@ -82,7 +82,7 @@ static void read_messages(MergeFaults *reading, const JsonNode *messages, TypeTa
 static void read_names(Summary *summary, MergeFaults *reading, const JsonNode *names,
                        NameCosts *costs)
 {
-    for (const JsonNode *member = NULL; (member = json_next(names, member)) && member->key;)
+    for (const JsonNode *member = nullptr; (member = json_next(names, member)) && member->key;)
         cost_add(name_costs_obtain(
                      costs, names_intern(&summary->names, bytes_of(member->key, member->key_size))),
                  cost_of(reading, member));
@@ -101,11 +101,11 @@ static void add_entry(Summary *summary, MergeFaults *reading, const JsonNode *en
     Bytes path = json_string(json_member(entry, "path")),
           protocol = json_string(json_member(entry, "protocol"));
     const JsonNode *waste = json_member(entry, "waste"), *messages = json_member(entry, "messages");
-    Buffer bare_path = {0};
+    Buffer bare_path = {};
     url_add_bare_path(&bare_path, path);
     note_stranger(reading, messages, message_type_choice);
     PathSummary part = {
-        .path = path.size ? (char *)buffer_text(&bare_path) : NULL,
+        .path = path.size ? (char *)buffer_text(&bare_path) : nullptr,
         .protocol = memory_copy(protocol),
         .sprites_off = json_is(json_member(entry, "sprites_off"), JSON_TRUE),
         .connections =
@@ -169,8 +169,8 @@ static bool add_document(Summary *summary, const JsonNode *root, Error *error)
     if (schema != REPORT_SCHEMA)
         return fail(error, "has schema %lld, and this version reads %d; use a later spritecap",
                     (long long)schema, REPORT_SCHEMA);
-    MergeFaults reading = {0};
-    for (const JsonNode *entry = NULL; (entry = json_next(entries, entry));)
+    MergeFaults reading = {};
+    for (const JsonNode *entry = nullptr; (entry = json_next(entries, entry));)
         add_entry(summary, &reading, entry);
     add_totals(summary, &reading, root);
     if (reading.stranger)
@@ -182,9 +182,9 @@ static bool add_document(Summary *summary, const JsonNode *root, Error *error)
 
 bool summary_add_report(Summary *summary, Bytes text, Error *error)
 {
-    Buffer plain = {0};
-    decode_whole(codec_by_magic(text), &text, &plain, LIMIT_PAYLOAD_BYTES, NULL);
-    JsonTree tree = {0};
+    Buffer plain = {};
+    decode_whole(codec_by_magic(text), &text, &plain, LIMIT_PAYLOAD_BYTES, nullptr);
+    JsonTree tree = {};
     Phrase why;
     bool added = json_tree_parse(&tree, buffer_bytes(&plain), &why)
                      ? add_document(summary, json_tree_root(&tree), error)

@@ -47,14 +47,15 @@ static PathSummary *entry_for(Summary *summary, const PathSummary *part)
     const char *path = part->path;
     uint64_t key = key_of(path, part);
     if (summary->paths.count >= MOST_PATHS && !table_find(&summary->indices, &key))
-        key = key_of(path = NULL, part);
+        key = key_of(path = nullptr, part);
     bool added;
     PathIndex *entry = table_obtain(&summary->indices, &key, &added);
     if (added) {
         entry->index = summary->paths.count;
-        PUSH(summary->paths, (PathSummary){.path = path ? memory_copy(bytes_of_text(path)) : NULL,
-                                           .protocol = memory_copy(bytes_of_text(part->protocol)),
-                                           .sprites_off = part->sprites_off});
+        PUSH(summary->paths,
+             (PathSummary){.path = path ? memory_copy(bytes_of_text(path)) : nullptr,
+                           .protocol = memory_copy(bytes_of_text(part->protocol)),
+                           .sprites_off = part->sprites_off});
     }
     return &summary->paths.items[entry->index];
 }
@@ -94,7 +95,8 @@ void summary_add_path(Summary *summary, const PathSummary *part)
 {
     /* Each page and picture that a browser fetches would otherwise be a row. */
     PathSummary grouped = *part;
-    grouped.path = strcmp(part->protocol, transport_name(TRANSPORT_HTTP)) == 0 ? NULL : part->path;
+    grouped.path =
+        strcmp(part->protocol, transport_name(TRANSPORT_HTTP)) == 0 ? nullptr : part->path;
     add_up(entry_for(summary, &grouped), part, &summary->names);
 }
 
@@ -104,7 +106,7 @@ void path_summary_add_messages(PathSummary *path, const Connection *connection)
            &(PathSummary){.messages = connection->messages,
                           .names = connection->names,
                           .compression = connection->compression},
-           NULL);
+           nullptr);
 }
 
 /* Without a time, its bytes must not count toward a rate either. */
@@ -128,7 +130,7 @@ void summary_add_connection(Summary *summary, const Connection *connection)
 {
     bool complete = connection->init.state == INIT_COMPLETE;
     PathSummary part = {
-        .path = connection->path ? memory_copy(connection_bare_path(connection)) : NULL,
+        .path = connection->path ? memory_copy(connection_bare_path(connection)) : nullptr,
         .protocol = memory_copy(bytes_of_text(connection_protocol_name(connection))),
         .sprites_off = connection->sprites_off,
         .connections = 1,
@@ -148,9 +150,9 @@ void summary_add_connection(Summary *summary, const Connection *connection)
 
 PathSummary summary_total(const Summary *summary)
 {
-    PathSummary total = {0};
+    PathSummary total = {};
     FOR_EACH (path, summary->paths)
-        add_up(&total, path, NULL);
+        add_up(&total, path, nullptr);
     return total;
 }
 
@@ -177,8 +179,8 @@ static int by_kind_cost(const void *a, const void *b)
 
 KindCosts kind_costs_rank(const TypeTallies *types, const NameCosts *names)
 {
-    KindCosts kinds = {0};
-    Cost unnamed = {0};
+    KindCosts kinds = {};
+    Cost unnamed = {};
     FOR_EACH (each, *types) {
         if (names->count && each->type->set->has_names)
             cost_add(&unnamed, each->cost);

@@ -6,7 +6,7 @@
 #include "analyzer/words/error.h"
 
 typedef struct {
-    char *path; /* without its query; NULL where there is none */
+    char *path; /* without its query; null where there is none */
     char *protocol;
     bool sprites_off;
     uint64_t connections;

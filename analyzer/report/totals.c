@@ -25,7 +25,7 @@ typedef struct {
     IdTable early;   /* of Tally: objects that came before their sprite */
 } Charges;
 
-_Static_assert(MOST_LABELS <= UINT16_MAX, "an index must fit a record");
+static_assert(MOST_LABELS <= UINT16_MAX, "an index must fit a record");
 
 static uint32_t add_label(Totals *totals, Bytes label)
 {
@@ -69,7 +69,7 @@ uint32_t totals_label_index(Totals *totals, Bytes label)
     LabelIndex *known = table_find(&totals->label_indices, &key);
     if (known || totals->labels.count == MOST_LABELS)
         return known ? known->index : LABEL_OF_OVERFLOW;
-    known = table_obtain(&totals->label_indices, &key, NULL);
+    known = table_obtain(&totals->label_indices, &key, nullptr);
     return known->index = add_label(totals, folded);
 }
 
@@ -100,9 +100,9 @@ static void note_large(Totals *totals, const Connection *connection, const Packe
 
 static void journal(Totals *totals, LabelCharge amount)
 {
-    LabelCharge *last =
-        totals->journal.count > totals->journal_start ? &LAST(totals->journal) : NULL;
-    if (!last || last->packet != amount.packet || last->label != amount.label) {
+    bool is_first = totals->journal.count <= totals->journal_start;
+    LabelCharge *last = is_first ? nullptr : &LAST(totals->journal);
+    if (is_first || last->packet != amount.packet || last->label != amount.label) {
         PUSH(totals->journal, amount);
         return;
     }
@@ -139,7 +139,7 @@ static void add_definition(Totals *totals, Charges *charges, const Packet *packe
         return;
     tally_add(&totals->labels.items[label].objects, *early);
     tally_subtract(&totals->labels.items[LABEL_OF_UNDEFINED].objects, *early);
-    *early = (Tally){0};
+    *early = (Tally){};
 }
 
 static Charges *charges_of(const Totals *totals, Connection *connection)
@@ -249,13 +249,13 @@ LabelFamily totals_largest_family(const Totals *totals)
         LabelFamily family;
     } FamilyEntry;
     Table families = TABLE_OF(FamilyEntry);
-    LabelFamily largest = {0};
+    LabelFamily largest = {};
     FOR_EACH (cost, totals->labels) {
         Bytes rest = bytes_of(cost->label, cost->label_size), word = bytes_split(&rest, ' ');
         if (cost->sprites.count == 0)
             continue;
         LabelFamily *family =
-            &((FamilyEntry *)table_obtain(&families, &(uint64_t){hash_bytes(word, 0)}, NULL))
+            &((FamilyEntry *)table_obtain(&families, &(uint64_t){hash_bytes(word, 0)}, nullptr))
                  ->family;
         *family = (LabelFamily){word, family->labels + 1, family->sprites + cost->sprites.count,
                                 family->bytes + label_cost_bytes(cost)};
@@ -266,9 +266,8 @@ LabelFamily totals_largest_family(const Totals *totals)
     return largest;
 }
 
-static int by_cost(const void *left, const void *right, void *context)
+static int by_cost(const void *left, const void *right, void *)
 {
-    (void)context;
     const LabelCost *a = *(const LabelCost *const *)left, *b = *(const LabelCost *const *)right;
     int order = ORDER(label_cost_bytes(b), label_cost_bytes(a));
     return order ? order : ORDER(a, b);

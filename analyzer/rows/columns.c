@@ -13,14 +13,15 @@ const Column *column_find(const RowType *type, Bytes name, Error *error)
         for (size_t i = 0; i < type->count; i++)
             fail(error, "%s%s %s", error->text, i ? "," : "", type->columns[i].name);
     }
-    return NULL;
+    return nullptr;
 }
 
 bool sort_parse(const RowType *type, const char *text, const Column **column, bool *downward,
                 Error *error)
 {
     Bytes direction = bytes_of_text(text);
-    if (!(*column = column_find(type, bytes_split(&direction, ':'), error)))
+    *column = column_find(type, bytes_split(&direction, ':'), error);
+    if (!*column)
         return false;
     *downward = direction.size ? bytes_is(direction, "desc") : column_sorts_downward(*column);
     return direction.size == 0 || *downward || bytes_is(direction, "asc") ||
@@ -92,7 +93,7 @@ Value column_from(const Row *row)
 
 const char *direction_choice(size_t index)
 {
-    return index <= FROM_CLIENT ? direction_name((Direction)index) : NULL;
+    return index <= FROM_CLIENT ? direction_name((Direction)index) : nullptr;
 }
 
 Value column_init(const Row *row)

@@ -38,7 +38,7 @@ typedef struct {
     bool text_only;               /* a digest of other columns, which machine formats leave out */
     bool unsummed;                /* a count that means nothing when added up */
     bool is_duration;             /* and not a point in time */
-    const char *(*choice)(size_t index); /* the values that a text can have, then NULL */
+    const char *(*choice)(size_t index); /* the values that a text can have, then null */
     /* Without `get` it is the protocols' own, and these end with a zeroed one. */
     const ColumnPart *parts;
     size_t index; /* without either, a row's `item` is an array of Values, and this is its place */
@@ -66,10 +66,10 @@ typedef struct {
 extern const RowType field_rows, finding_rows, map_rows, object_rows, packet_rows;
 
 /* These take in the columns of every protocol. */
-const RowType *message_rows(void);
-const RowType *sprite_rows(void);
+const RowType *message_rows();
+const RowType *sprite_rows();
 
-/* NULL if there is none. The error then lists the columns. `error` may be NULL. */
+/* Null if there is none. The error then lists the columns. `error` may be null. */
 const Column *column_find(const RowType *type, Bytes name, Error *error);
 
 /* Reads KEY, KEY:asc or KEY:desc. */

@@ -19,15 +19,15 @@ static Digest key_in(const FieldSum *parent, Bytes key)
 static FieldSum *find_child(const FieldSums *sums, const FieldSum *parent, Bytes key)
 {
     Digest digest = key_in(parent, key);
-    const FieldEntry *entry = sums->count ? table_find(&sums->by_key, &digest) : NULL;
-    return entry ? entry->field : NULL;
+    const FieldEntry *entry = sums->count ? table_find(&sums->by_key, &digest) : nullptr;
+    return entry ? entry->field : nullptr;
 }
 
-/* NULL past the limit, and the bytes then stay the parent's own. */
+/* Null past the limit, and the bytes then stay the parent's own. */
 static FieldSum *add_child(FieldSums *sums, FieldSum *parent, Bytes key)
 {
     if (sums->count >= LIMIT_FIELDS)
-        return NULL;
+        return nullptr;
     if (!sums->by_key.entry_size)
         sums->by_key = TABLE_OF(FieldEntry);
     FieldSum *field = NEW(FieldSum);
@@ -40,7 +40,10 @@ static FieldSum *add_child(FieldSums *sums, FieldSum *parent, Bytes key)
 
 static FieldSum *elements_of(FieldSums *sums, FieldSum *array)
 {
-    if (!array->elements && (array->elements = add_child(sums, array, NO_BYTES)))
+    if (array->elements)
+        return array->elements;
+    array->elements = add_child(sums, array, NO_BYTES);
+    if (array->elements)
         array->elements->rule = array->rule;
     return array->elements;
 }
@@ -95,7 +98,7 @@ static void fold_keys(FieldSums *sums, FieldSum *parent)
     }
     parent->children.count = kept;
     parent->star = star;
-    parent->first_guess = NULL;
+    parent->first_guess = nullptr;
 }
 
 static FieldSum *child_for(FieldSums *sums, FieldSum *parent, Bytes key)
@@ -106,15 +109,16 @@ static FieldSum *child_for(FieldSums *sums, FieldSum *parent, Bytes key)
     FieldSum *field = find_child(sums, parent, key);
     if (field)
         return field;
-    if (parent->children.count - (parent->elements != NULL) >= LIMIT_KEYS) {
+    if (parent->children.count - (parent->elements != nullptr) >= LIMIT_KEYS) {
         fold_keys(sums, parent);
         return parent->star;
     }
-    if (!(field = add_child(sums, parent, key)))
-        return NULL;
+    field = add_child(sums, parent, key);
+    if (!field)
+        return nullptr;
     Digest digest = key_in(parent, key);
-    ((FieldEntry *)table_obtain(&sums->by_key, &digest, NULL))->field = field;
-    field->rule = key_rule_find(parent->rule ? parent->rule->members : NULL, key);
+    ((FieldEntry *)table_obtain(&sums->by_key, &digest, nullptr))->field = field;
+    field->rule = key_rule_find(parent->rule ? parent->rule->members : nullptr, key);
     return field;
 }
 
@@ -151,7 +155,7 @@ ALWAYS_INLINE void add_node(const Adding *adding, FieldSum *field, const Node *n
 
 static void add_members(const Adding *adding, FieldSum *object, const Node *node)
 {
-    FieldSum *before = NULL;
+    FieldSum *before = nullptr;
     FOR_EACH_CHILD(member, node)
     {
         Bytes key = tree_key(adding->tree, member);
@@ -200,13 +204,12 @@ void field_sums_free(FieldSums *sums)
         free(side->children.items);
     }
     table_clear(&sums->by_key);
-    *sums = (FieldSums){0};
+    *sums = (FieldSums){};
 }
 
-static void on_payload(void *sums, Connection *connection, const Packet *packet,
+static void on_payload(void *sums, Connection *, const Packet *packet,
                        const MessagePayload *payload)
 {
-    (void)connection;
     field_sums_add(sums, packet, payload);
 }
 
@@ -252,7 +255,7 @@ const FieldSum *field_sums_find(const FieldSums *sums, const FieldSum *like)
         return &sums->sides[like->from];
     const FieldSum *parent = field_sums_find(sums, like->parent);
     if (!parent)
-        return NULL;
+        return nullptr;
     if (field_is_elements(like))
         return parent->elements;
     return like->parent->star == like ? parent->star : find_child(sums, parent, like->key);
@@ -269,7 +272,7 @@ void field_add_path(Buffer *out, const FieldSum *field)
 
 const char *field_meaning(const FieldSum *field)
 {
-    return field->rule && !field_is_elements(field) ? field->rule->meaning : NULL;
+    return field->rule && !field_is_elements(field) ? field->rule->meaning : nullptr;
 }
 
 void field_add_description(Buffer *out, const FieldSum *field)

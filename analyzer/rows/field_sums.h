@@ -41,7 +41,7 @@ void field_sums_add_packet(FieldSums *sums, const Protocol *protocol, const Pack
 typedef void FieldSumVisitor(void *context, const FieldSum *field);
 void field_sums_visit(const FieldSums *sums, FieldSumVisitor *visit, void *context);
 
-/* The one in `sums` with the same direction and path as a field of other sums, or NULL. */
+/* The one in `sums` with the same direction and path as a field of other sums, or null. */
 const FieldSum *field_sums_find(const FieldSums *sums, const FieldSum *like);
 
 /* Adds "entities[].p", which is not escaped. */
@@ -50,7 +50,7 @@ void field_add_path(Buffer *out, const FieldSum *field);
 /* The same, and then any meaning in brackets. */
 void field_add_description(Buffer *out, const FieldSum *field);
 
-/* NULL where it is not known. */
+/* Null where it is not known. */
 const char *field_meaning(const FieldSum *field);
 
 /* With its keys, and with or without the fields in it. The second add up without overlap. */

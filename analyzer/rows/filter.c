@@ -53,7 +53,7 @@ void filter_free(Filter *filter)
 static Filter *point_at(const FilterParser *parser, const char *place, Filter *abandoned)
 {
     const char *start = place - parser->text > 60 ? place - 40 : parser->text;
-    Buffer line = {0};
+    Buffer line = {};
     text_escape(&line, bytes_of(start, (size_t)(place - start)));
     int indent = 0;
     for (size_t i = 0; i < line.size; i++)
@@ -63,7 +63,7 @@ static Filter *point_at(const FilterParser *parser, const char *place, Filter *a
          "");
     buffer_free(&line);
     filter_free(abandoned);
-    return NULL;
+    return nullptr;
 }
 
 static void skip_spaces(FilterParser *parser)
@@ -207,7 +207,7 @@ static Filter *parse_one(FilterParser *parser);
 
 static Filter *parse_negation(FilterParser *parser)
 {
-    Filter *inner = parse_one(parser), *negation = inner ? NEW(Filter) : NULL;
+    Filter *inner = parse_one(parser), *negation = inner ? NEW(Filter) : nullptr;
     if (negation)
         *negation = (Filter){.kind = NOT, .first = inner};
     return negation;
@@ -229,7 +229,7 @@ static Filter *parse_one(FilterParser *parser)
         return parse_test(parser);
     if (parser->depth == LIMIT_NESTING) {
         fail(parser->error, "nested more than %d deep", LIMIT_NESTING);
-        return point_at(parser, parser->at, NULL);
+        return point_at(parser, parser->at, nullptr);
     }
     parser->depth++;
     Filter *filter = negated ? parse_negation(parser) : parse_group(parser);
@@ -245,7 +245,7 @@ static Filter *parse_list(FilterParser *parser, bool any)
         *end = any ? parse_list(parser, false) : parse_one(parser);
         if (!*end) {
             filter_free(list);
-            return NULL;
+            return nullptr;
         }
         end = &(*end)->next;
     } while (take(parser, any ? "||" : "&&") || take(parser, any ? "or" : "and"));

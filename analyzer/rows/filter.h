@@ -5,11 +5,11 @@
 
 typedef struct Filter Filter;
 
-/* NULL on a mistake. The error's first line says what it is, and the next two point at it. */
+/* Null on a mistake. The error's first line says what it is, and the next two point at it. */
 Filter *filter_parse(const char *text, const RowType *type, Error *error);
 void filter_free(Filter *filter);
 
-/* A NULL filter matches every row. */
+/* A null filter matches every row. */
 bool filter_matches(const Filter *filter, const Row *row);
 
 /* Whether the filter reads this column. */

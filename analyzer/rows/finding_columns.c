@@ -53,12 +53,12 @@ static Value text(const Row *row)
 
 static const char *severity_choice(size_t index)
 {
-    return index <= SEVERITY_ERROR ? severity_name((Severity)index) : NULL;
+    return index <= SEVERITY_ERROR ? severity_name((Severity)index) : nullptr;
 }
 
 static const char *code_choice(size_t index)
 {
-    return index < FINDING_COUNT ? finding_kinds[index].code : NULL;
+    return index < FINDING_COUNT ? finding_kinds[index].code : nullptr;
 }
 
 static const Column columns[] = {

@@ -8,7 +8,7 @@ static JsonWriter open_value(const Row *row, char bracket)
 {
     row->scratch->size = 0;
     JsonWriter json = {row->scratch};
-    json_open(&json, NULL, bracket);
+    json_open(&json, nullptr, bracket);
     return json;
 }
 
@@ -77,9 +77,9 @@ static Value valid(const Row *row)
 static void put_position(JsonWriter *json, const char *key, Position at)
 {
     json_open(json, key, '[');
-    json_put_integer(json, NULL, at.x);
-    json_put_integer(json, NULL, at.y);
-    json_put_integer(json, NULL, at.z);
+    json_put_integer(json, nullptr, at.x);
+    json_put_integer(json, nullptr, at.y);
+    json_put_integer(json, nullptr, at.z);
     json_close(json, ']');
 }
 
@@ -132,7 +132,7 @@ static Value layers(const Row *row)
     JsonWriter json = open_value(row, '[');
     for (size_t i = 0; i < row->map->layers.count; i++) {
         const MapLayer *layer = &row->map->layers.items[i];
-        json_open(&json, NULL, '{');
+        json_open(&json, nullptr, '{');
         json_put_text(&json, "name", layer->name);
         json_put_count(&json, "bytes", layer->bytes);
         if (layer->bytes)
@@ -201,7 +201,7 @@ static Value fallbacks(const Row *row)
     for (size_t i = 0; (type = tiles_type(tiles, i)); i++)
         if (!type->known && !has_earlier_fallback(tiles, type))
             json_put_text(&json, type->key.code.text,
-                          type->drawn.text[0] ? type->drawn.text : NULL);
+                          type->drawn.text[0] ? type->drawn.text : nullptr);
     return close_value(&json, '}');
 }
 

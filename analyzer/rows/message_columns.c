@@ -113,7 +113,7 @@ static Value summary(const Row *row)
         message_summarize(out, row->message, row->label);
         return bytes_value(buffer_bytes(out));
     }
-    Buffer own = {0};
+    Buffer own = {};
     message_summarize(&own, row->message, row->label);
     buffer_add(out, buffer_bytes(&own));
     buffer_free(&own);
@@ -172,7 +172,7 @@ typedef ARRAY(Column) Columns;
 
 static const ColumnPart *gather_parts(const MessageColumn *like)
 {
-    ARRAY(ColumnPart) parts = {0};
+    ARRAY(ColumnPart) parts = {};
     const MessageSet *set;
     for (size_t i = 0; (set = message_set_at(i)); i++) {
         for (const MessageColumn *own = set->columns; own < set->columns + set->column_count;
@@ -183,7 +183,7 @@ static const ColumnPart *gather_parts(const MessageColumn *like)
             PUSH(parts, (ColumnPart){set, own->get});
         }
     }
-    PUSH(parts, (ColumnPart){0});
+    PUSH(parts, (ColumnPart){});
     return parts.items;
 }
 
@@ -196,9 +196,9 @@ static void add_unless_there(Columns *columns, const MessageColumn *own)
                             .parts = gather_parts(own)});
 }
 
-static void build_messages(void)
+static void build_messages()
 {
-    Columns columns = {0};
+    Columns columns = {};
     for (size_t i = 0; i < COUNT_OF(leading_columns); i++)
         PUSH(columns, leading_columns[i]);
     const MessageSet *set;
@@ -211,26 +211,26 @@ static void build_messages(void)
     messages.count = columns.count;
 }
 
-static void build(void)
+static void build()
 {
     build_messages();
     for (Column *column = sprite_columns; column < sprite_columns + sprites.count; column++) {
         if (column->get)
             continue;
-        const Column *own = column_find(&messages, bytes_of_text(column->name), NULL);
+        const Column *own = column_find(&messages, bytes_of_text(column->name), nullptr);
         column->kind = own->kind;
         column->choice = own->choice;
         column->parts = own->parts;
     }
 }
 
-const RowType *message_rows(void)
+const RowType *message_rows()
 {
     pthread_once(&built, build);
     return &messages;
 }
 
-const RowType *sprite_rows(void)
+const RowType *sprite_rows()
 {
     pthread_once(&built, build);
     return &sprites;

@@ -19,7 +19,7 @@ typedef struct {
 struct RowGroups {
     RowType type;
     ARRAY(Column) columns;
-    ARRAY(const Column *) sources; /* by column; NULL for the count and the ratio */
+    ARRAY(const Column *) sources; /* by column; null for the count and the ratio */
     bool folds_digits;
     size_t wire_bytes, raw_bytes, sent_bytes, ratio; /* indices of columns, or 0 */
     Table groups;
@@ -47,12 +47,12 @@ static void add_column(RowGroups *groups, const char *name, ValueKind kind, unsi
 RowGroups *row_groups_new(const RowType *type, const Column *key)
 {
     RowGroups *groups = NEW(RowGroups);
-    *groups = (RowGroups){.folds_digits = strstr(key->name, "label") != NULL,
+    *groups = (RowGroups){.folds_digits = strstr(key->name, "label") != nullptr,
                           .groups = TABLE_OF(Group),
                           .seed = hash_random_seed()};
     add_column(groups, key->name, key->kind, kind_is_text(key->kind) ? KEY_CELLS : SUM_CELLS, key);
-    add_column(groups, "count", KIND_COUNT, SUM_CELLS - 2, NULL);
-    const Column *sent = column_find(type, LITERAL("sent_bytes"), NULL);
+    add_column(groups, "count", KIND_COUNT, SUM_CELLS - 2, nullptr);
+    const Column *sent = column_find(type, LITERAL("sent_bytes"), nullptr);
     for (const Column *column = type->columns; column < type->columns + type->count; column++)
         if ((column->kind == KIND_SIZE || column->kind == KIND_COUNT) && !column->unsummed &&
             column != key && column != sent)
@@ -60,7 +60,7 @@ RowGroups *row_groups_new(const RowType *type, const Column *key)
                        column->width || column->kind == KIND_SIZE ? SUM_CELLS : 0, column);
     if (groups->wire_bytes && groups->raw_bytes && key->kind != KIND_RATIO) {
         groups->ratio = groups->columns.count;
-        add_column(groups, "ratio", KIND_RATIO, 8, NULL);
+        add_column(groups, "ratio", KIND_RATIO, 8, nullptr);
     }
     /* It comes last, where scripts that count the columns of CSV do not meet it. */
     if (sent && sent != key)
@@ -96,10 +96,10 @@ static Value *group_of(RowGroups *groups, Value key)
     }
     Digest digest =
         !is_present(key)
-            ? (Digest){0}
+            ? (Digest){}
             : digest_bytes(is_text ? key.text : bytes_of(&key.integer, sizeof key.integer),
                            groups->seed);
-    Group *group = table_obtain(&groups->groups, &digest, NULL);
+    Group *group = table_obtain(&groups->groups, &digest, nullptr);
     if (!group->values) {
         group->values = memory_zeroed(groups->columns.count, sizeof(Value));
         if (is_text)

@@ -37,7 +37,7 @@ static void cut_out(Buffer *out, Bytes pixels, size_t pixel_size, uint32_t width
 
 static size_t cropped_size(const SpriteDefinition *sprite, Bytes rgba, Area area)
 {
-    Buffer plane = {0}, cut = {0}, packed = {0};
+    Buffer plane = {}, cut = {}, packed = {};
     PalettePayload parts;
     size_t size = sprite->payload.size;
     if (sprite->encoding == ENCODING_SNAPPY) {

@@ -32,7 +32,7 @@ static void clear_init(void *state)
     FOR_EACH (sprite, init->sprites)
         sprite_release(*sprite);
     free(init->sprites.items);
-    *init = (OpenInit){0};
+    *init = (OpenInit){};
 }
 
 static OpenInit *init_of(EncodeTrial *trial, Connection *connection)
@@ -61,7 +61,7 @@ void encode_trial_add(EncodeTrial *trial, Connection *connection, Sprite *sprite
     init->raw_bytes += GREATER(sprite_raw_bytes(&sprite->definition), LEAST_CHARGE);
 }
 
-/* NULL past the limit, or once cancelled. */
+/* Null past the limit, or once cancelled. */
 static const int64_t *repack_whole(EncodeTrial *trial, const OpenInit *init)
 {
     KnownInit *known = table_find(&trial->inits, &init->hash);
@@ -71,10 +71,10 @@ static const int64_t *repack_whole(EncodeTrial *trial, const OpenInit *init)
     if (trial->raw_bytes > MOST_INITS_RAW_BYTES || init->raw_bytes > MOST_INIT_RAW_BYTES ||
         !repack_sprites((const Sprite *const *)init->sprites.items, init->sprites.count,
                         &trial->options, &repack))
-        return NULL;
+        return nullptr;
     trial->raw_bytes += init->raw_bytes;
     trial->unexamined += repack.unexamined;
-    known = table_obtain(&trial->inits, &init->hash, NULL);
+    known = table_obtain(&trial->inits, &init->hash, nullptr);
     known->savings = memory_zeroed(repack.count, sizeof *known->savings);
     for (size_t i = 0; i < repack.count; i++)
         known->savings[i] =

@@ -30,7 +30,7 @@ static inline void savings_ledger_add(SavingsLedger *ledger, SavingKind kind, ui
                                       int64_t bytes)
 {
     while (ledger->by_label.count <= label)
-        PUSH(ledger->by_label, (Saved){0});
+        PUSH(ledger->by_label, (Saved){});
     ledger->by_label.items[label].bytes[kind] += bytes;
     ledger->all.bytes[kind] += bytes;
 }

@@ -16,7 +16,7 @@ typedef struct {
     Digest key;
 } SentPixels;
 
-PixelTrials pixel_trials_new(void)
+PixelTrials pixel_trials_new()
 {
     return (PixelTrials){TABLE_OF(Trial), .pixels_allowed = REPACK_FREE_PIXELS};
 }
@@ -30,7 +30,7 @@ Digest payload_digest(const Sprite *sprite)
     return digest;
 }
 
-/* NULL for one that is faulty or past the limit. */
+/* Null for one that is faulty or past the limit. */
 static const Trial *try_sprite(PixelTrials *trials, const Sprite *sprite)
 {
     Digest key = payload_digest(sprite);
@@ -41,14 +41,14 @@ static const Trial *try_sprite(PixelTrials *trials, const Sprite *sprite)
     trials->pixels_allowed += (uint64_t)definition->payload.size * REPACK_PIXELS_PER_BYTE;
     if (sprite_pixel_count(definition) > trials->pixels_allowed) {
         trials->unexamined++;
-        return NULL;
+        return nullptr;
     }
     trials->pixels_allowed -= sprite_pixel_count(definition);
     if (!sprite_decode(sprite, &trials->rgba))
-        return NULL;
+        return nullptr;
     if (trials->by_payload.count == MOST_PAYLOADS)
         table_clear(&trials->by_payload);
-    trial = table_obtain(&trials->by_payload, &key, NULL);
+    trial = table_obtain(&trials->by_payload, &key, nullptr);
     trial->pixels = shaped_digest(buffer_bytes(&trials->rgba), definition, ENCODING_DEFLATE);
     trial->crop_saving = crop_saving(sprite, buffer_bytes(&trials->rgba));
     return trial;
@@ -63,7 +63,7 @@ void pixel_trials_add(PixelTrials *trials, SavingsLedger *ledger, Connection *co
                       const Sprite *sprite)
 {
     static const SlotType type = {sizeof(Table), clear_sent};
-    const Trial *trial = sprite->has_pixels ? try_sprite(trials, sprite) : NULL;
+    const Trial *trial = sprite->has_pixels ? try_sprite(trials, sprite) : nullptr;
     if (!trial)
         return;
     Table *sent = slots_obtain(&connection->sink_states, trials, &type);

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t unexamined; /* sprites past that */
 } PixelTrials;
 
-PixelTrials pixel_trials_new(void);
+PixelTrials pixel_trials_new();
 void pixel_trials_add(PixelTrials *trials, SavingsLedger *ledger, Connection *connection,
                       const Sprite *sprite);
 void pixel_trials_free(PixelTrials *trials);

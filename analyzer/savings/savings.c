@@ -88,7 +88,7 @@ static int largest_first(const void *left, const void *right)
 static Saving describe(const SavingsLedger *ledger, SavingKind kind)
 {
     Saving saving = {kind, ledger->is_sampled[kind], (uint64_t)ledger->all.bytes[kind]};
-    ARRAY(Share) shares = {0};
+    ARRAY(Share) shares = {};
     for (size_t i = 0; i < ledger->by_label.count; i++)
         if (ledger->by_label.items[i].bytes[kind] > 0)
             PUSH(shares, (Share){ledger->by_label.items[i].bytes[kind], i});

@@ -8,7 +8,7 @@
 #include "dissect/base/url.h"
 #include "dissect/transport/websocket_frame.h"
 
-#define REQUEST_TIME (5 * SECOND)
+static constexpr Nanos REQUEST_TIME = 5 * SECOND;
 
 enum {
     MOST_INPUT_BYTES = MIB,
@@ -54,7 +54,7 @@ static bool receive_some(Guest *guest, Nanos deadline, Nanos grace)
 bool guest_send(Guest *guest, uint8_t opcode, Bytes payload)
 {
     guest->frame.size = 0;
-    encode_websocket_frame(&guest->frame, opcode, payload, NULL);
+    encode_websocket_frame(&guest->frame, opcode, payload, nullptr);
     if (!send_all(guest, buffer_bytes(&guest->frame)))
         return false;
     if (opcode < OPCODE_CLOSE)

@@ -7,8 +7,8 @@
 #include "dissect/records/records.h"
 
 typedef struct {
-    SSL_CTX *tls;       /* or NULL */
-    const char *origin; /* whose pages may connect beside this machine's own, or "*"; may be NULL */
+    SSL_CTX *tls;       /* or null */
+    const char *origin; /* whose pages may connect beside this machine's own, or "*"; may be null */
     _Atomic Nanos end;  /* by clock_steady() */
     Nanos farewell;     /* how much longer a slow reader or a close may take */
 } GuestRules;
@@ -22,7 +22,7 @@ typedef struct {
     bool is_gone, said_close;
     Tally sent, received;
     uint64_t pongs;
-    /* Is given the payload of each binary frame. May be NULL. */
+    /* Is given the payload of each binary frame. May be null. */
     void (*on_binary)(void *context, Bytes payload);
     void *context;
 } Guest;

@@ -5,7 +5,7 @@
 #include "dissect/transport/websocket_frame.h"
 
 /* Whatever a file claims, so that times cannot overflow. */
-#define LONGEST_PAUSE (3600 * SECOND)
+static constexpr Nanos LONGEST_PAUSE = 3600 * SECOND;
 
 enum {
     MOST_REELS = 64,
@@ -22,19 +22,19 @@ static unsigned merit_of(const Connection *connection)
     return 2U * connection->game + !connection->sprites_off;
 }
 
-/* NULL for a connection that an earlier one stands for. */
+/* Null for a connection that an earlier one stands for. */
 static Reel *reel_for(Reels *reels, Connection *connection)
 {
     FOR_EACH (reel, reels->reels)
         if ((*reel)->connection == connection)
             return *reel;
     if (connection->traffic[FROM_SERVER].count > 1 || reels->reels.count == MOST_REELS)
-        return NULL;
+        return nullptr;
     FOR_EACH (reel, reels->reels)
         if (bytes_equal(connection_bare_path((*reel)->connection),
                         connection_bare_path(connection)) &&
             merit_of((*reel)->connection) >= merit_of(connection))
-            return NULL;
+            return nullptr;
     PUSH(reels->reels, NEW(Reel));
     LAST(reels->reels)->connection = connection_retain(connection);
     return LAST(reels->reels);
@@ -43,7 +43,8 @@ static Reel *reel_for(Reels *reels, Connection *connection)
 static void on_packet(void *context, Connection *connection, const Packet *packet)
 {
     Reels *reels = context;
-    Reel *reel = packet->from == FROM_SERVER && !reels->failed ? reel_for(reels, connection) : NULL;
+    Reel *reel =
+        packet->from == FROM_SERVER && !reels->failed ? reel_for(reels, connection) : nullptr;
     if (!reel)
         return;
     Nanos time = reel->packets.count
@@ -72,9 +73,9 @@ void reels_free(Reels *reels)
 
 const Reel *reels_choose(const Reels *reels, Bytes target)
 {
-    Buffer path = {0};
+    Buffer path = {};
     url_add_bare_path(&path, target);
-    const Reel *best = NULL;
+    const Reel *best = nullptr;
     unsigned best_merit = 0;
     FOR_EACH (reel, reels->reels) {
         const Connection *connection = (*reel)->connection;
@@ -94,7 +95,7 @@ void reels_play(void *context, Guest *guest)
     const Reels *reels = context;
     const Reel *reel = reels_choose(reels, buffer_bytes(&guest->target));
     Nanos start = clock_steady();
-    Buffer bytes = {0};
+    Buffer bytes = {};
     FOR_EACH (packet, reel->packets) {
         guest_listen(guest,
                      start + (reels->speed > 0 ? (Nanos)((double)packet->time / reels->speed) : 0));

@@ -29,7 +29,7 @@ bool reels_open(Reels *reels, double speed, Error *error);
 Sink reels_sink(Reels *reels);
 void reels_free(Reels *reels);
 
-/* The one for a request's path, or else the best of all: a game's, with pixels, and early. NULL if
+/* The one for a request's path, or else the best of all: a game's, with pixels, and early. Null if
  * there is none. */
 const Reel *reels_choose(const Reels *reels, Bytes target);
 

@@ -18,7 +18,7 @@ static bool bind_to(Server *server, const struct addrinfo *address)
 {
     int fd = server->listener =
         socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    struct sockaddr_in6 bound = {0}; /* IPv4 has its port in the same place */
+    struct sockaddr_in6 bound = {}; /* IPv4 has its port in the same place */
     bool listens =
         fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
         setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0 &&
@@ -53,14 +53,14 @@ static void *host(void *context)
     free(arrival);
     OPENSSL_thread_stop();
     server->guests--;
-    return NULL;
+    return nullptr;
 }
 
 static void admit(Server *server)
 {
     Arrival *arrival = NEW(Arrival);
-    *arrival =
-        (Arrival){server, accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)};
+    *arrival = (Arrival){server,
+                         accept4(server->listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
     pthread_t thread;
     if (++server->guests <= MOST_GUESTS && arrival->socket >= 0 &&
         thread_start(&thread, host, arrival)) {
@@ -81,5 +81,5 @@ void server_run(Server *server, Brake brake)
     server->rules.end = LESSER(server->rules.end, clock_steady());
     close(server->listener);
     while (server->guests)
-        poll(NULL, 0, 5);
+        poll(nullptr, 0, 5);
 }

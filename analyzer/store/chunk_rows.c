@@ -17,7 +17,7 @@ CHUNK_COLUMN(distinct_ids, count_value(chunk_distinct_ids(chunk)))
 CHUNK_COLUMN(size, chunk->bytes ? count_value(chunk->bytes) : NO_VALUE)
 CHUNK_COLUMN(ratio, ratio_value(CHUNK_CELLS, chunk->bytes))
 
-static const RowType *type(void)
+static const RowType *type()
 {
     static const Column columns[] = {
         {"x", KIND_NUMBER, origin_x},
@@ -44,4 +44,4 @@ static bool load(RowReader *reader, uint64_t key, Row *row)
     return true;
 }
 
-const RowSource chunk_source = {type, range, NULL, load};
+const RowSource chunk_source = {type, range, nullptr, load};

@@ -1,13 +1,12 @@
 /* The columns of the view's list of connections. */
 #include "analyzer/store/row_sources.h"
 
-#define CONNECTION_COLUMN(name, value)                  \
-    static Value name(const Row *row)                   \
-    {                                                   \
-        const Connection *connection = row->connection; \
-        const Traffic *traffic = connection->traffic;   \
-        (void)traffic;                                  \
-        return value;                                   \
+#define CONNECTION_COLUMN(name, value)                                 \
+    static Value name(const Row *row)                                  \
+    {                                                                  \
+        const Connection *connection = row->connection;                \
+        [[maybe_unused]] const Traffic *traffic = connection->traffic; \
+        return value;                                                  \
     }
 
 CONNECTION_COLUMN(client, text_value(connection->client))
@@ -33,7 +32,7 @@ CONNECTION_COLUMN(is_open, integer_value(connection->open))
 static Value rate(const Row *row)
 {
     const StoredConnection *stored = row->item;
-    double mean = timeline_rates(&stored->rate, &(double){0}, 1);
+    double mean = timeline_rates(&stored->rate, &(double){}, 1);
     return stored->rate.bytes.count > 1 ? count_value((uint64_t)mean) : NO_VALUE;
 }
 

@@ -13,8 +13,9 @@ typedef struct {
 uint64_t definition_before(const Store *store, uint32_t connection, uint16_t id, uint64_t message)
 {
     const StoredConnection *stored = store_connection(store, connection);
-    const Queue *uses =
-        stored && stored->definitions ? id_table_find(stored->definitions, id, sizeof *uses) : NULL;
+    const Queue *uses = stored && stored->definitions
+                            ? id_table_find(stored->definitions, id, sizeof *uses)
+                            : nullptr;
     if (!uses || message == 0)
         return NO_KEY;
     uint64_t use = queue_search(uses, sizeof(Use), offsetof(Use, message), message - 1);
@@ -38,7 +39,7 @@ void definitions_add(Store *store, StoredConnection *stored, const Packet *packe
     PalettePayload parts;
     if (sprite->encoding == ENCODING_SWAP && sprite_read_palette(sprite, &parts)) {
         uint64_t key = definition_before(store, stored->connection->id, parts.source, message_key);
-        const Definition *source = key == NO_KEY ? NULL : store_definition(store, key);
+        const Definition *source = key == NO_KEY ? nullptr : store_definition(store, key);
         definition.is_swap = true;
         definition.source = parts.source;
         definition.root = source && source->is_swap ? source->root : key;
@@ -69,13 +70,13 @@ void definitions_forget(StoredConnection *stored)
         queue_free(uses);
     id_table_clear(stored->definitions);
     free(stored->definitions);
-    stored->definitions = NULL;
+    stored->definitions = nullptr;
 }
 
 static Sprite *dropped_sprite(const Store *store, uint32_t connection, uint16_t id)
 {
     const StoredConnection *stored = store_connection(store, connection);
-    return stored && stored->dropped ? scene_sprite(stored->dropped, id) : NULL;
+    return stored && stored->dropped ? scene_sprite(stored->dropped, id) : nullptr;
 }
 
 /* A sprite that has the index plane of this swap. */
@@ -94,9 +95,10 @@ static Sprite *plane_of(PacketReader *reader, const Definition *swap)
 Sprite *definition_sprite(PacketReader *reader, uint64_t key)
 {
     if (!queue_has(&reader->store->definitions, key))
-        return NULL;
+        return nullptr;
     const Definition *definition = store_definition(reader->store, key);
-    Sprite *source = definition->is_swap ? plane_of(reader, definition) : NULL, *sprite = NULL;
+    Sprite *source = definition->is_swap ? plane_of(reader, definition) : nullptr,
+           *sprite = nullptr;
     const Message *found = packet_reader_message(reader, definition->message);
     if (found) {
         Message message = *found;
@@ -120,7 +122,7 @@ Bytes label_before(LabelCache *cache, const Store *store, uint32_t connection, u
     uint64_t key = definition_before(store, connection, id, message);
     if (key == NO_KEY) {
         const Sprite *sprite = dropped_sprite(store, connection, id);
-        return sprite ? bytes_head(sprite->definition.label, CACHED_LABEL_BYTES) : (Bytes){0};
+        return sprite ? bytes_head(sprite->definition.label, CACHED_LABEL_BYTES) : (Bytes){};
     }
     size_t slot = key % COUNT_OF(cache->slots);
     Buffer *text = &cache->slots[slot].text;

@@ -27,7 +27,7 @@ void definitions_forget(StoredConnection *stored);
 /* The last definition of `id` before a message, or NO_KEY if none is kept. */
 uint64_t definition_before(const Store *store, uint32_t connection, uint16_t id, uint64_t message);
 
-/* The caller releases these. They may be NULL. */
+/* The caller releases these. They may be null. */
 Sprite *definition_sprite(PacketReader *reader, uint64_t key);
 /* What `id` stood for just before a message, even if that packet has been dropped. */
 Sprite *sprite_before(PacketReader *reader, uint32_t connection, uint16_t id, uint64_t message);

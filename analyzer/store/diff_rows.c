@@ -5,10 +5,10 @@
 
 DiffRows diff_rows_of(const Diff *diff)
 {
-    DiffRows rows = {0};
+    DiffRows rows = {};
     for (size_t e = 0; e < diff->endpoints.count; e++) {
         const EndpointDiff *endpoint = &diff->endpoints.items[e];
-        PUSH(rows, (DiffRow){endpoint, NULL});
+        PUSH(rows, (DiffRow){endpoint, nullptr});
         for (size_t i = 0; i < endpoint->items.count; i++)
             if (!endpoint->items.items[i].ignored)
                 PUSH(rows, (DiffRow){endpoint, &endpoint->items.items[i]});
@@ -72,7 +72,7 @@ static Value change(const Row *row)
     return bytes_value(buffer_bytes(row->scratch));
 }
 
-static const RowType *type(void)
+static const RowType *type()
 {
     static const Column columns[] = {
         {"what", KIND_TEXT, what},           {"endpoint", KIND_TEXT, endpoint},
@@ -94,4 +94,4 @@ static bool load(RowReader *reader, uint64_t key, Row *row)
     return true;
 }
 
-const RowSource diff_source = {type, range, NULL, load, .cheap = true};
+const RowSource diff_source = {type, range, nullptr, load, .cheap = true};

@@ -5,7 +5,7 @@
 
 typedef struct {
     const EndpointDiff *endpoint;
-    const DiffItem *item; /* NULL for the endpoint's own row */
+    const DiffItem *item; /* null for the endpoint's own row */
 } DiffRow;
 
 /* The subject of `diff_source`. */

@@ -32,9 +32,8 @@ Estimator *estimator_new(Store *store)
     return estimator;
 }
 
-static bool should_go_on(void *context, double fraction)
+static bool should_go_on(void *context, double)
 {
-    (void)fraction;
     return !atomic_load(&((Estimator *)context)->cancelled);
 }
 
@@ -45,7 +44,7 @@ static void *repack_batch(void *context)
     estimator->repacked = repack_sprites((const Sprite *const *)estimator->sprites.items,
                                          estimator->sprites.count, &options, &estimator->result);
     atomic_store(&estimator->done, true);
-    return NULL;
+    return nullptr;
 }
 
 static void empty_batch(Estimator *estimator)
@@ -118,7 +117,7 @@ bool estimator_is_busy(const Estimator *estimator)
 static void finish(Estimator *estimator)
 {
     Store *store = estimator->store;
-    pthread_join(estimator->thread, NULL);
+    pthread_join(estimator->thread, nullptr);
     for (size_t i = 0; estimator->repacked && i < estimator->keys.count; i++) {
         if (!queue_has(&store->definitions, estimator->keys.items[i]))
             continue;

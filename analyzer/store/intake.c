@@ -15,7 +15,7 @@ Store *store_new(Error *error)
     Store *store = NEW(Store);
     if (!spool_open(&store->spool, NO_SPOOL_LIMIT, error)) {
         free(store);
-        return NULL;
+        return nullptr;
     }
     store->dropper = NEW(PacketReader);
     *store->dropper = packet_reader(store);
@@ -31,7 +31,7 @@ static void forget_sprites(StoredConnection *stored)
 {
     definitions_forget(stored);
     scene_free(stored->dropped);
-    stored->dropped = NULL;
+    stored->dropped = nullptr;
 }
 
 void store_free(Store *store)
@@ -70,7 +70,7 @@ static StoredConnection *keep_connection(Store *store, Connection *connection)
 {
     store->version++;
     while (store->connections.count <= connection->id)
-        PUSH(store->connections, NULL);
+        PUSH(store->connections, nullptr);
     StoredConnection **slot = &store->connections.items[connection->id];
     if (!*slot) {
         *slot = NEW(StoredConnection);
@@ -167,11 +167,9 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     store->message_count += count;
 }
 
-static void on_packet_done(void *context, Connection *connection, const Packet *packet)
+static void on_packet_done(void *context, Connection *, const Packet *)
 {
-    (void)connection;
-    (void)packet;
-    ((Store *)context)->current = NULL;
+    ((Store *)context)->current = nullptr;
 }
 
 static uint64_t packet_of_finding(const Store *store, const Finding *finding)

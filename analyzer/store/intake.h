@@ -4,7 +4,7 @@
 #include "analyzer/store/store.h"
 #include "dissect/records/sink.h"
 
-/* NULL on failure. */
+/* Null on failure. */
 Store *store_new(Error *error);
 void store_free(Store *store);
 

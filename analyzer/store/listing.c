@@ -42,13 +42,13 @@ static bool is_scoped(const RowReader *reader)
 Listing *listing_new(const RowSource *source, const Store *store, Scope scope, Query query,
                      Error *error)
 {
-    Filter *filter = query.filter ? filter_parse(query.filter, source->type(), error) : NULL;
+    Filter *filter = query.filter ? filter_parse(query.filter, source->type(), error) : nullptr;
     if (query.filter && !filter)
-        return NULL;
+        return nullptr;
     Listing *listing = NEW(Listing);
     listing->reader = row_reader(source, store, scope);
     listing->query = query;
-    listing->query.filter = filter ? memory_copy(bytes_of_text(query.filter)) : NULL;
+    listing->query.filter = filter ? memory_copy(bytes_of_text(query.filter)) : nullptr;
     listing->filter = filter;
     listing->whole = !filter && !query.sort && !is_scoped(&listing->reader);
     listing->reader.wants_labels = reads(listing, "sprite_label") || reads(listing, "summary");

@@ -9,14 +9,14 @@ enum {
 };
 
 typedef struct {
-    const char *filter; /* may be NULL */
+    const char *filter; /* may be null */
     const Column *sort; /* likewise */
     bool descending;
 } Query;
 
 typedef struct Listing Listing;
 
-/* NULL for a mistake in the filter. */
+/* Null for a mistake in the filter. */
 Listing *listing_new(const RowSource *source, const Store *store, Scope scope, Query query,
                      Error *error);
 void listing_free(Listing *listing);

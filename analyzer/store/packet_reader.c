@@ -27,7 +27,7 @@ static const uint8_t *fetch(PacketReader *reader, uint64_t position, size_t size
         size_t ahead = (size_t)LESSER(WINDOW_BYTES, spool_end(spool) - position);
         reader->window_position = position;
         if (!spool_read(spool, position, GREATER(size, ahead), &reader->window))
-            return NULL;
+            return nullptr;
     }
     return reader->window.data + (position - reader->window_position);
 }
@@ -35,7 +35,7 @@ static const uint8_t *fetch(PacketReader *reader, uint64_t position, size_t size
 const Packet *packet_reader_load(PacketReader *reader, uint64_t key)
 {
     if (!queue_has(&reader->store->packets, key))
-        return NULL;
+        return nullptr;
     if (key == reader->key)
         return &reader->packet;
     reader->key = NO_KEY;
@@ -44,11 +44,11 @@ const Packet *packet_reader_load(PacketReader *reader, uint64_t key)
     SpooledPacket *header = &reader->header;
     const uint8_t *bytes = fetch(reader, entry->position, sizeof *header);
     if (!bytes)
-        return NULL;
+        return nullptr;
     memcpy(header, bytes, sizeof *header);
     bytes = fetch(reader, entry->position, sizeof *header + header->packet.bytes.size);
     if (!bytes)
-        return NULL;
+        return nullptr;
     reader->key = key;
     reader->connection = store_connection(reader->store, entry->connection)->connection;
     reader->packet = header->packet;
@@ -96,7 +96,7 @@ static void hold_run(PacketReader *reader, size_t run)
 static const Message *held(const PacketReader *reader, uint64_t key)
 {
     uint64_t index = key - reader->first_message;
-    return index < reader->messages.count ? &reader->messages.items[index] : NULL;
+    return index < reader->messages.count ? &reader->messages.items[index] : nullptr;
 }
 
 const Message *packet_reader_message(PacketReader *reader, uint64_t key)
@@ -105,7 +105,7 @@ const Message *packet_reader_message(PacketReader *reader, uint64_t key)
     if (held(reader, key) && reader->key >= store->packets.first)
         return held(reader, key);
     if (!packet_reader_load(reader, store_packet_of(store, key, reader->key)))
-        return NULL;
+        return nullptr;
     hold_run(reader, (size_t)((key - store_first_message(store, reader->key)) / HELD_MESSAGES));
     return held(reader, key);
 }

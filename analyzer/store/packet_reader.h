@@ -25,7 +25,7 @@ static inline PacketReader packet_reader(const Store *store)
 
 void packet_reader_free(PacketReader *reader);
 
-/* These return NULL for what is no longer kept. */
+/* These return null for what is no longer kept. */
 const Packet *packet_reader_load(PacketReader *reader, uint64_t key);
 const Message *packet_reader_message(PacketReader *reader, uint64_t key);
 

@@ -65,7 +65,7 @@ static Value content(const Row *row)
 {
     if (row->packet->text)
         return bytes_value(bytes_head(row->packet->bytes, SHOWN_TEXT_BYTES));
-    TypeTallies tallies = {0};
+    TypeTallies tallies = {};
     packet_reader_walk(row->item, tally, &tallies);
     row->scratch->size = 0;
     buffer_add_text(row->scratch, row->packet->init ? "init: " : "");

@@ -21,7 +21,7 @@ void *queue_add(Queue *queue, size_t item_size)
 void queue_free(Queue *queue)
 {
     free(queue->items);
-    *queue = (Queue){0};
+    *queue = (Queue){};
 }
 
 uint64_t queue_search(const Queue *queue, size_t item_size, size_t offset, uint64_t value)

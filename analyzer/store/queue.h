@@ -4,7 +4,7 @@
 
 #include "dissect/base/memory.h"
 
-#define NO_KEY UINT64_MAX
+constexpr uint64_t NO_KEY = UINT64_MAX;
 
 typedef struct {
     uint8_t *items;
@@ -13,7 +13,7 @@ typedef struct {
 } Queue;
 
 /* Every call on one queue must give the same item size. The new item is zeroed. */
-void *queue_add(Queue *queue, size_t item_size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *queue_add(Queue *queue, size_t item_size);
 void queue_free(Queue *queue);
 
 /* The last key whose item has at most `value` in the uint64_t at `offset`, which must not fall from

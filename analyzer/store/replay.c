@@ -114,7 +114,7 @@ const Scene *replay_seek(Replay *replay, uint64_t packet, Nanos deadline)
         }
         play_next(replay);
         if (replay->now.next < replay->goal && clock_steady() >= deadline)
-            return NULL;
+            return nullptr;
     }
     return replay->now.scene;
 }

@@ -22,7 +22,7 @@ static const Store *store_of(const RowReader *reader)
 
 /* Connections */
 
-static const RowType *connection_type(void)
+static const RowType *connection_type()
 {
     return &connection_rows;
 }
@@ -35,20 +35,19 @@ static KeyRange connection_range(const RowReader *reader)
 static bool connection_covers(RowReader *reader, uint64_t key, uint64_t *end)
 {
     *end = key + 1;
-    return store_connection(store_of(reader), key) != NULL;
+    return store_connection(store_of(reader), key) != nullptr;
 }
 
 static bool connection_load(RowReader *reader, uint64_t key, Row *row)
 {
     const StoredConnection *stored = store_connection(store_of(reader), key);
     row->item = stored;
-    row->connection = stored ? stored->connection : NULL;
-    return stored != NULL;
+    row->connection = stored ? stored->connection : nullptr;
+    return stored != nullptr;
 }
 
-static bool always_changes(const char *column)
+static bool always_changes(const char *)
 {
-    (void)column;
     return true;
 }
 
@@ -58,7 +57,7 @@ const RowSource connection_source = {connection_type, connection_range, connecti
 
 /* Packets */
 
-static const RowType *packet_type(void)
+static const RowType *packet_type()
 {
     return &stored_packet_rows;
 }
@@ -97,9 +96,8 @@ static bool packet_load(RowReader *reader, uint64_t key, Row *row)
     return true;
 }
 
-static uint64_t packet_itself(const Store *store, uint64_t packet)
+static uint64_t packet_itself(const Store *, uint64_t packet)
 {
-    (void)store;
     return packet;
 }
 
@@ -164,7 +162,7 @@ static Value column_could_save(const Row *row)
 }
 
 /* The columns of `sprites`, and what repacking would make of each. */
-static const RowType *estimated_sprite_rows(void)
+static const RowType *estimated_sprite_rows()
 {
     static const Column estimates[] = {{"could_be", KIND_SIZE, column_could_be},
                                        {"could_use", KIND_TEXT, column_could_use},
@@ -192,7 +190,7 @@ static bool sprite_load(RowReader *reader, uint64_t key, Row *row)
     if (!reader->sprite)
         return false;
     if (!reader->facts)
-        reader->facts = fact_cache_new((Brake){0});
+        reader->facts = fact_cache_new((Brake){});
     const Definition *definition = store_definition(store_of(reader), key);
     row->item = definition;
     row->sprite = reader->sprite;
@@ -213,12 +211,12 @@ static uint64_t first_definition(const Store *store, uint64_t packet)
     return before == NO_KEY ? store->definitions.first : before + 1;
 }
 
-const RowSource sprite_source = {estimated_sprite_rows, sprite_range, NULL,
+const RowSource sprite_source = {estimated_sprite_rows, sprite_range, nullptr,
                                  sprite_load,           is_estimate,  first_definition};
 
 /* Findings */
 
-static const RowType *finding_type(void)
+static const RowType *finding_type()
 {
     return &finding_rows;
 }
@@ -237,11 +235,12 @@ static bool finding_load(RowReader *reader, uint64_t key, Row *row)
     return true;
 }
 
-const RowSource finding_source = {finding_type, finding_range, NULL, finding_load, .cheap = true};
+const RowSource finding_source = {finding_type, finding_range, nullptr, finding_load,
+                                  .cheap = true};
 
 /* Maps */
 
-static const RowType *map_type(void)
+static const RowType *map_type()
 {
     return &map_rows;
 }
@@ -261,4 +260,4 @@ static bool map_load(RowReader *reader, uint64_t key, Row *row)
     return true;
 }
 
-const RowSource map_source = {map_type, map_range, NULL, map_load};
+const RowSource map_source = {map_type, map_range, nullptr, map_load};

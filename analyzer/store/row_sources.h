@@ -33,14 +33,14 @@ typedef struct {
 } RowReader;
 
 struct RowSource {
-    const RowType *(*type)(void);
+    const RowType *(*type)();
     KeyRange (*range)(const RowReader *reader);
-    /* Whether a key is in scope. The same holds up to `*end`. NULL if all always are. */
+    /* Whether a key is in scope. The same holds up to `*end`. Null if all always are. */
     bool (*covers)(RowReader *reader, uint64_t key, uint64_t *end);
     bool (*load)(RowReader *reader, uint64_t key, Row *row);
-    /* Whether a row can change, or come, after later ones were read. May be NULL. */
+    /* Whether a row can change, or come, after later ones were read. May be null. */
     bool (*changes)(const char *column);
-    /* The first row from a packet on. NULL for rows that are not in time. */
+    /* The first row from a packet on. Null for rows that are not in time. */
     uint64_t (*first_from)(const Store *store, uint64_t packet);
     bool sparse; /* `covers` matters even without a connection in scope */
     bool cheap;  /* no row takes long */

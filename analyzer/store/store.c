@@ -36,9 +36,9 @@ uint64_t store_numbered_packet(const Store *store, uint32_t connection, uint64_t
 
 const Finding *store_finding_in(const Store *store, uint64_t packet, uint64_t offset, uint64_t size)
 {
-    const Finding *worst = NULL;
+    const Finding *worst = nullptr;
     if (!queue_has(&store->packets, packet) || store_packet(store, packet)->worst == SEVERITY_NOTE)
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < store->findings.count; i++) {
         const Finding *finding = &store->findings.items[i].finding;
         if (store->findings.items[i].packet == packet &&

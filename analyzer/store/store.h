@@ -12,7 +12,7 @@
 #include "dissect/base/limits.h"
 #include "dissect/records/protocol.h"
 
-#define NO_SPOOL_LIMIT UINT64_MAX
+constexpr uint64_t NO_SPOOL_LIMIT = UINT64_MAX;
 
 enum {
     LIVE_SPOOL_BYTES = GIB,
@@ -42,7 +42,7 @@ typedef struct {
     uint64_t first_packet, last_packet; /* NO_KEY before the first */
     Timeline rate;                      /* from the server, after the init */
     IdTable *definitions;               /* for each sprite id, a Queue of their keys */
-    Scene *dropped;                     /* what its dropped packets added up to, or NULL */
+    Scene *dropped;                     /* what its dropped packets added up to, or null */
 } StoredConnection;
 
 typedef struct {
@@ -61,7 +61,7 @@ typedef struct {
     Queue packets;     /* of PacketEntry */
     Queue definitions; /* of Definition */
     uint64_t message_count;
-    ARRAY(StoredConnection *) connections; /* by id; NULL for one that was not seen */
+    ARRAY(StoredConnection *) connections; /* by id; null for one that was not seen */
     ARRAY(StoredFinding) findings;
     ARRAY(StoredMap) maps;
     uint64_t map_bytes;
@@ -88,10 +88,10 @@ static inline PacketEntry *store_packet(const Store *store, uint64_t key)
     return queue_at(&store->packets, key, sizeof(PacketEntry));
 }
 
-/* NULL for one that was not seen. */
+/* Null for one that was not seen. */
 static inline StoredConnection *store_connection(const Store *store, uint64_t id)
 {
-    return id < store->connections.count ? store->connections.items[id] : NULL;
+    return id < store->connections.count ? store->connections.items[id] : nullptr;
 }
 
 /* `packet` may be the key after the last. */
@@ -110,6 +110,6 @@ uint64_t store_nearest_packet(const Store *store, uint32_t connection, uint64_t 
 /* The connection's packet with this number, or NO_KEY. */
 uint64_t store_numbered_packet(const Store *store, uint32_t connection, uint64_t number);
 
-/* The worst finding that starts in these bytes of a packet, or NULL. */
+/* The worst finding that starts in these bytes of a packet, or null. */
 const Finding *store_finding_in(const Store *store, uint64_t packet, uint64_t offset,
                                 uint64_t size);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define FIRST_STEP (100 * MILLISECOND)
+static constexpr Nanos FIRST_STEP = 100 * MILLISECOND;
 
 static void merge_steps(Timeline *timeline)
 {

@@ -7,7 +7,7 @@ bool world_replay_seek(WorldReplay *replay, uint64_t packet, Nanos deadline)
 {
     if (replay->next > packet + 1) {
         map_release(replay->world);
-        replay->world = NULL;
+        replay->world = nullptr;
         replay->next = 0;
         replay->is_edited = true;
     }

@@ -7,7 +7,7 @@ typedef struct {
     PacketReader reader;
     uint32_t connection;
     uint64_t next;  /* the first packet that the world lacks */
-    Map *world;     /* NULL until its first packet */
+    Map *world;     /* null until its first packet */
     bool is_edited; /* since the owner last cleared this */
 } WorldReplay;
 

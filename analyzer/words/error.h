@@ -8,4 +8,5 @@ typedef struct {
 } Error;
 
 /* Sets the text and returns false. */
-bool fail(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+[[gnu::format(printf, 2, 3)]]
+bool fail(Error *error, const char *format, ...);

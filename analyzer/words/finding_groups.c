@@ -36,7 +36,7 @@ const FindingGroup *finding_groups_add(FindingGroups *groups, const Finding *fin
     uint64_t key = hash_bytes(buffer_bytes(&groups->folded), kind << 32 | connection);
     if (groups->groups.count >= MOST_GROUPS && !table_find(&groups->groups, &key))
         key = kind;
-    FindingGroup *group = table_obtain(&groups->groups, &key, NULL);
+    FindingGroup *group = table_obtain(&groups->groups, &key, nullptr);
     if (group->count++ == 0) {
         group->order = groups->groups.count;
         group->first = *finding;

@@ -4,14 +4,14 @@
 
 static size_t character_size(Bytes text)
 {
-    size_t size = utf8_decode(text, &(uint32_t){0});
+    size_t size = utf8_decode(text, &(uint32_t){});
     return size ? size : 1;
 }
 
 /* On a mismatch only the latest star takes one more character, which is enough for globs. */
 bool glob_matches(Bytes pattern, Bytes text)
 {
-    Bytes star_pattern = {0}, star_text = {0};
+    Bytes star_pattern = {}, star_text = {};
     while (text.size) {
         size_t escaped = pattern.size > 1 && pattern.data[0] == '\\';
         if (pattern.size && pattern.data[0] == '*') {

@@ -79,10 +79,10 @@ bool words_split(const char *text, Words *words, Error *error)
 
 Words words_with_path(const Words *words, const char *path)
 {
-    Words filled = {0};
+    Words filled = {};
     bool placed = false;
     FOR_EACH (each, *words) {
-        Buffer word = {0};
+        Buffer word = {};
         const char *rest = *each;
         for (const char *mark; (mark = strstr(rest, "{}")); rest = mark + 2) {
             buffer_add(&word, bytes_of(rest, (size_t)(mark - rest)));
@@ -94,7 +94,7 @@ Words words_with_path(const Words *words, const char *path)
     }
     if (!placed)
         PUSH(filled, memory_copy(bytes_of_text(path)));
-    PUSH(filled, NULL);
+    PUSH(filled, nullptr);
     return filled;
 }
 
@@ -103,5 +103,5 @@ void words_free(Words *words)
     FOR_EACH (word, *words)
         free(*word);
     free(words->items);
-    *words = (Words){0};
+    *words = (Words){};
 }

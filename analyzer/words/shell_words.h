@@ -13,7 +13,7 @@ bool words_take_line(Bytes *text, Words *words, unsigned *lines, Error *error);
 /* Adds the words of all lines. */
 bool words_split(const char *text, Words *words, Error *error);
 
-/* A copy that ends with NULL, with `path` for each "{}", or else after the last word. */
+/* A copy that ends with null, with `path` for each "{}", or else after the last word. */
 Words words_with_path(const Words *words, const char *path);
 
 void words_free(Words *words);

@@ -105,12 +105,12 @@ static Nanos read_clock(clockid_t clock)
     return now.tv_sec * SECOND + now.tv_nsec;
 }
 
-Nanos clock_steady(void)
+Nanos clock_steady()
 {
     return read_clock(CLOCK_MONOTONIC);
 }
 
-Nanos clock_wall(void)
+Nanos clock_wall()
 {
     return read_clock(CLOCK_REALTIME);
 }

@@ -18,5 +18,5 @@ Phrase format_share(uint64_t part, uint64_t all); /* 42%, 0.3% */
 Phrase format_duration(Nanos duration);           /* 340 us, 12 ms, 1.50 s */
 
 /* CLOCK_MONOTONIC, and the time of day. */
-Nanos clock_steady(void);
-Nanos clock_wall(void);
+Nanos clock_steady();
+Nanos clock_wall();

@@ -2,7 +2,7 @@
  *
  * Compression nests: a gzipped capture may hold deflated packets that hold zlib sprites, and each
  * layer multiplies by a thousand. So every layer draws on one allowance, which only the bytes of
- * the input fill. A NULL allowance has no end.
+ * the input fill. A null allowance has no end.
  */
 #pragma once
 

@@ -20,7 +20,7 @@ void buffer_grow(Buffer *buffer, size_t extra)
 void buffer_free(Buffer *buffer)
 {
     free(buffer->data);
-    *buffer = (Buffer){0};
+    *buffer = (Buffer){};
 }
 
 void buffer_reset(Buffer *buffer)

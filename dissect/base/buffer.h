@@ -53,8 +53,10 @@ static inline void buffer_fill(Buffer *buffer, uint8_t byte, size_t count)
 /* Add the low `size` bytes of `value`, in little- or big-endian order. */
 void buffer_add_le(Buffer *buffer, uint64_t value, size_t size);
 void buffer_add_be(Buffer *buffer, uint64_t value, size_t size);
-void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
-void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+[[gnu::format(printf, 2, 3)]]
+void buffer_printf(Buffer *buffer, const char *format, ...);
+[[gnu::format(printf, 2, 0)]]
+void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments);
 void buffer_drop_front(Buffer *buffer, size_t count);
 
 /* Empties the buffer, and gives the memory back if there is much of it. */

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <assert.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -11,15 +10,14 @@
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-#define ROUND_UP(number, step) (((number) + (step)-1) / (step) * (step))
+#define ROUND_UP(number, step) (((number) + (step) - 1) / (step) * (step))
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define COLD __attribute__((cold, noinline))
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
+#define COLD [[gnu::cold, gnu::noinline]]
 /* Keeps a loop's registers to itself, or a short and frequent path free of a long one's set-up. */
-#define OUT_OF_LINE __attribute__((noinline))
+#define OUT_OF_LINE [[gnu::noinline]]
 
 typedef struct {
     const uint8_t *data;
@@ -78,7 +76,7 @@ static inline bool bytes_contain(Bytes bytes, const char *text)
 /* Returns what stands before the first `separator` and leaves `rest` after it. */
 static inline Bytes bytes_split(Bytes *rest, char separator)
 {
-    const uint8_t *found = rest->size ? memchr(rest->data, separator, rest->size) : NULL;
+    const uint8_t *found = rest->size ? memchr(rest->data, separator, rest->size) : nullptr;
     Bytes part = bytes_head(*rest, found ? (size_t)(found - rest->data) : rest->size);
     *rest = bytes_skip(*rest, part.size + 1);
     return part;

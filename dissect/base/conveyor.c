@@ -17,7 +17,7 @@ enum {
 
 /* The event follows it, and then the bytes, each at a multiple of PAST_CACHE_ALIGNMENT. */
 typedef struct {
-    _Alignas(PAST_CACHE_ALIGNMENT) const EventType *type;
+    alignas(PAST_CACHE_ALIGNMENT) const EventType *type;
     size_t byte_count;
 } Parcel;
 
@@ -33,7 +33,7 @@ struct Conveyor {
     Crew crew;
     const Foresight *_Atomic foresight;
     uint64_t bytes_alone;
-    uint8_t *belt; /* NULL while there is no helper */
+    uint8_t *belt; /* null while there is no helper */
     uint64_t shipped, belt_used;
 
     uint8_t *dock; /* the next load */
@@ -41,7 +41,7 @@ struct Conveyor {
     Parcel *open; /* the last, if its bytes are too many for the dock, or there is no belt */
     Bytes open_bytes;
 
-    _Alignas(CACHE_LINE_BYTES) Load loads[LOADS];
+    alignas(CACHE_LINE_BYTES) Load loads[LOADS];
 };
 
 Conveyor *conveyor_new(Crew crew)
@@ -209,7 +209,7 @@ void *conveyor_begin(Conveyor *conveyor, const EventType *type, Bytes bytes)
 void conveyor_commit(Conveyor *conveyor)
 {
     const Parcel *open = conveyor->open;
-    conveyor->open = NULL;
+    conveyor->open = nullptr;
     if (!conveyor->belt)
         consider_helper(conveyor, head_size(open) + open->byte_count);
     if (open && (!conveyor->belt || open->byte_count > LARGEST_PARCEL))

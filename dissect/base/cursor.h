@@ -60,25 +60,25 @@ ALWAYS_INLINE uint8_t cursor_u8(Cursor *cursor)
 ALWAYS_INLINE uint16_t cursor_u16le(Cursor *cursor)
 {
     Bytes bytes = cursor_bytes(cursor, 2);
-    return bytes.size ? load_u16le(bytes.data) : 0;
+    return bytes.size == 2 ? load_u16le(bytes.data) : 0;
 }
 
 ALWAYS_INLINE uint32_t cursor_u32le(Cursor *cursor)
 {
     Bytes bytes = cursor_bytes(cursor, 4);
-    return bytes.size ? load_u32le(bytes.data) : 0;
+    return bytes.size == 4 ? load_u32le(bytes.data) : 0;
 }
 
 ALWAYS_INLINE uint16_t cursor_u16be(Cursor *cursor)
 {
     Bytes bytes = cursor_bytes(cursor, 2);
-    return bytes.size ? load_u16be(bytes.data) : 0;
+    return bytes.size == 2 ? load_u16be(bytes.data) : 0;
 }
 
 ALWAYS_INLINE uint32_t cursor_u32be(Cursor *cursor)
 {
     Bytes bytes = cursor_bytes(cursor, 4);
-    return bytes.size ? load_u32be(bytes.data) : 0;
+    return bytes.size == 4 ? load_u32be(bytes.data) : 0;
 }
 
 ALWAYS_INLINE uint64_t cursor_u64be(Cursor *cursor)

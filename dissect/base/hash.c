@@ -18,7 +18,7 @@ Digest digest_bytes(Bytes bytes, uint64_t seed)
     return (Digest){hash.low64, hash.high64};
 }
 
-uint64_t hash_random_seed(void)
+uint64_t hash_random_seed()
 {
     uint64_t seed = 0;
     return getentropy(&seed, sizeof seed) == 0 ? seed : (uintptr_t)hash_random_seed;

@@ -11,7 +11,7 @@ uint64_t hash_bytes(Bytes bytes, uint64_t seed);
 Digest digest_bytes(Bytes bytes, uint64_t seed);
 
 /* A seed that the author of an input cannot know. */
-uint64_t hash_random_seed(void);
+uint64_t hash_random_seed();
 
 static inline bool digest_equal(Digest a, Digest b)
 {

@@ -22,21 +22,21 @@ typedef struct {
 
 ALWAYS_INLINE IdFinger id_finger(const IdGroups *groups)
 {
-    return (IdFinger){groups, SIZE_MAX, NULL};
+    return (IdFinger){groups, SIZE_MAX, nullptr};
 }
 
-/* NULL, or a zeroed record, for an id that has none. */
+/* Null, or a zeroed record, for an id that has none. */
 ALWAYS_INLINE void *id_finger_find(IdFinger *finger, uint16_t id, size_t record_size)
 {
     size_t members = ID_GROUP_BYTES / record_size, group = id / members;
     if (group != finger->group) {
         uint8_t *records = id_table_find(&finger->groups->table, (uint16_t)group, ID_GROUP_BYTES);
         if (!records)
-            return NULL;
+            return nullptr;
         finger->group = group;
         finger->records = records;
     }
-    return known_not_null(finger->records + id % members * record_size);
+    return (uint8_t *)known_not_null(finger->records) + id % members * record_size;
 }
 
 ALWAYS_INLINE void *id_groups_find(const IdGroups *groups, uint16_t id, size_t record_size)

@@ -50,17 +50,17 @@ void *id_table_next(const IdTable *table, uint32_t *slot, size_t record_size)
     while (*slot < table->slot_count)
         if (table->keys[(*slot)++])
             return table->records + (*slot - 1) * record_size;
-    return NULL;
+    return nullptr;
 }
 
 IdTable id_table_copy(const IdTable *table, size_t record_size)
 {
-    return table->count ? copy_with_slots(table, table->slot_count, record_size) : (IdTable){0};
+    return table->count ? copy_with_slots(table, table->slot_count, record_size) : (IdTable){};
 }
 
 void id_table_clear(IdTable *table)
 {
     free(table->keys);
     free(table->records);
-    *table = (IdTable){0};
+    *table = (IdTable){};
 }

@@ -36,31 +36,30 @@ ALWAYS_INLINE uint32_t id_table_probe(const IdTable *table, uint16_t id)
     return slot;
 }
 
-/* NULL for an id that has no record. */
+/* Null for an id that has no record. */
 ALWAYS_INLINE void *id_table_find(const IdTable *table, uint16_t id, size_t record_size)
 {
     if (!table->keys)
-        return NULL;
+        return nullptr;
     uint32_t slot = id_table_home(table, id);
     if (__builtin_expect(table->keys[slot] != id + 1U, 0)) {
         slot = id_table_probe(table, id);
         if (!table->keys[slot])
-            return NULL;
+            return nullptr;
     }
     return known_not_null(table->records + slot * record_size);
 }
 
 /* Adds a zeroed record for an id that has none. */
-void *id_table_add(IdTable *table, uint16_t id, size_t record_size)
-    __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *id_table_add(IdTable *table, uint16_t id, size_t record_size);
 
 ALWAYS_INLINE void *id_table_obtain(IdTable *table, uint16_t id, size_t record_size)
 {
     void *record = id_table_find(table, id, record_size);
-    return __builtin_expect(record != NULL, 1) ? record : id_table_add(table, id, record_size);
+    return __builtin_expect(record != nullptr, 1) ? record : id_table_add(table, id, record_size);
 }
 
-/* Visits the records in no particular order, and then returns NULL. `*slot` starts at 0. */
+/* Visits the records in no particular order, and then returns null. `*slot` starts at 0. */
 void *id_table_next(const IdTable *table, uint32_t *slot, size_t record_size);
 
 IdTable id_table_copy(const IdTable *table, size_t record_size);

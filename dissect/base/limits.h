@@ -24,7 +24,7 @@ enum {
     LIMIT_DATAGRAMS = 1024,        /* being joined from IP fragments */
     LIMIT_HEADER_BYTES = 64 * KIB, /* an HTTP target, or one header that matters */
     LIMIT_HUNT_BYTES = 16 * MIB,   /* searched for a WebSocket frame boundary */
-    LIMIT_JSON_NODES = 4000000,    /* outside the blocks of a map and the packets of a HAR */
+    LIMIT_JSON_NODES = 4'000'000,  /* outside the blocks of a map and the packets of a HAR */
     LIMIT_NAMES = 4096,            /* of messages, in one run */
     LIMIT_NAME_BYTES = 96,         /* of a message or a key, as it is kept */
     LIMIT_KEYS = 256,              /* different ones in one place */

@@ -6,7 +6,7 @@
 #include <emmintrin.h>
 #endif
 
-void memory_exhausted(void)
+void memory_exhausted()
 {
     fputs("spritecap: out of memory\n", stderr);
     exit(2);
@@ -31,7 +31,7 @@ void *memory_resize(void *old, size_t count, size_t size)
 
 void *memory_copy(Bytes bytes)
 {
-    uint8_t *copy = memory_resize(NULL, bytes.size + 1, 1);
+    uint8_t *copy = memory_resize(nullptr, bytes.size + 1, 1);
     if (bytes.size)
         memcpy(copy, bytes.data, bytes.size);
     copy[bytes.size] = 0;
@@ -51,7 +51,7 @@ void *memory_zeroed_apart(size_t size)
     return memset(memory_checked(aligned_alloc(CACHE_LINE_BYTES, rounded)), 0, rounded);
 }
 
-void *memory_huge_page(void)
+void *memory_huge_page()
 {
     void *page = memory_checked(aligned_alloc(HUGE_PAGE_BYTES, HUGE_PAGE_BYTES));
     madvise(page, HUGE_PAGE_BYTES, MADV_HUGEPAGE);

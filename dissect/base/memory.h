@@ -1,4 +1,4 @@
-/* Allocation that never returns NULL, and growing arrays. */
+/* Allocation that never returns null, and growing arrays. */
 #pragma once
 
 #include <stdlib.h>
@@ -6,14 +6,14 @@
 #include "dissect/base/bytes.h"
 
 /* Says so on standard error and exits with 2, so that atexit() handlers can tidy up. */
-_Noreturn void memory_exhausted(void);
+[[noreturn]] void memory_exhausted();
 
-/* Passes on what another library allocated, unless it is NULL. */
-void *memory_checked(void *allocated) __attribute__((returns_nonnull));
-void *memory_zeroed(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
-void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Passes on what another library allocated, unless it is null. */
+[[gnu::returns_nonnull]] void *memory_checked(void *allocated);
+[[gnu::malloc, gnu::returns_nonnull]] void *memory_zeroed(size_t count, size_t size);
+[[gnu::returns_nonnull]] void *memory_resize(void *old, size_t count, size_t size);
 /* The copy ends with a zero byte, so that it can serve as a string. */
-void *memory_copy(Bytes bytes) __attribute__((malloc, returns_nonnull));
+[[gnu::malloc, gnu::returns_nonnull]] void *memory_copy(Bytes bytes);
 
 #define NEW(Type) ((Type *)memory_zeroed(1, sizeof(Type)))
 
@@ -24,12 +24,12 @@ enum {
 };
 
 /* On cache lines of its own. Two threads that write to one line take it from each other. */
-void *memory_zeroed_apart(size_t size) __attribute__((malloc, returns_nonnull));
+[[gnu::malloc, gnu::returns_nonnull]] void *memory_zeroed_apart(size_t size);
 
 #define NEW_APART(Type) ((Type *)memory_zeroed_apart(sizeof(Type)))
 
 /* HUGE_PAGE_BYTES, not zeroed, that take one page fault in place of 512 if the system agrees. */
-void *memory_huge_page(void) __attribute__((malloc, returns_nonnull));
+[[gnu::malloc, gnu::returns_nonnull]] void *memory_huge_page();
 
 /* For bytes that another core will read. To write to lines that it has read before is ten times
  * slower, if the two share no cache. `to` is aligned to PAST_CACHE_ALIGNMENT. */
@@ -41,7 +41,7 @@ void memory_copy_past_cache(uint8_t *to, Bytes bytes);
         size_t count, capacity;                               \
     }
 
-void *array_grow(void *items, size_t *capacity, size_t item_size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *array_grow(void *items, size_t *capacity, size_t item_size);
 
 /* Appends an item, given as the remaining arguments so that a compound literal fits. */
 #define PUSH(array, ...)                                                                         \
@@ -55,9 +55,8 @@ void *array_grow(void *items, size_t *capacity, size_t item_size) __attribute__(
 #define LAST(array) ((array).items[(array).count - 1])
 
 /* Points `item` at each element in turn. The body must not add to the array. */
-#define FOR_EACH(item, array)                                 \
-    for (__typeof__((array).items + 0)(item) = (array).items; \
-         (item) && (item) < (array).items + (array).count; (item)++)
+#define FOR_EACH(item, array) \
+    for (auto(item) = (array).items; (item) && (item) < (array).items + (array).count; (item)++)
 
 #define SORT(array, compare)                                                                 \
     ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) \
@@ -67,6 +66,6 @@ void *array_grow(void *items, size_t *capacity, size_t item_size) __attribute__(
 ALWAYS_INLINE void *known_not_null(void *pointer)
 {
     if (!pointer)
-        __builtin_unreachable();
+        unreachable();
     return pointer;
 }

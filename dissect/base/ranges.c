@@ -28,7 +28,7 @@ static void join_with_next(Ranges *ranges, size_t at)
 
 static void insert(Ranges *ranges, size_t at, uint64_t number)
 {
-    PUSH(*ranges, (Range){0});
+    PUSH(*ranges, (Range){});
     Range *range = &ranges->items[at];
     memmove(range + 1, range, (ranges->count - at - 1) * sizeof *range);
     *range = (Range){number, number + 1};

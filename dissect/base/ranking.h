@@ -7,7 +7,7 @@ typedef struct {
     size_t item_size;
     /* Below 0 if `a` comes first. No two items may be equal. */
     int (*compare)(const void *a, const void *b, void *context);
-    /* Frees what an item owns. May be NULL. */
+    /* Frees what an item owns. May be null. */
     void (*release)(void *item, void *context);
 } RankingRules;
 

@@ -49,7 +49,7 @@ static void add_token(Secrets *secrets, Bytes token)
 
 static void add_as_sent_and_decoded(Secrets *secrets, Bytes value)
 {
-    Buffer decoded = {0};
+    Buffer decoded = {};
     url_add_decoded(&decoded, value);
     add_token(secrets, value);
     add_token(secrets, buffer_bytes(&decoded));
@@ -73,7 +73,7 @@ void secrets_add_url(Secrets *secrets, Bytes url)
 void secrets_add_credential(Secrets *secrets, Bytes value)
 {
     value = text_trim(value);
-    const uint8_t *space = value.size ? memrchr(value.data, ' ', value.size) : NULL;
+    const uint8_t *space = value.size ? memrchr(value.data, ' ', value.size) : nullptr;
     add_token(secrets, space ? bytes_skip(value, (size_t)(space - value.data) + 1) : value);
 }
 
@@ -98,13 +98,13 @@ void secrets_free(Secrets *secrets)
     FOR_EACH (token, secrets->tokens)
         free((void *)token->data);
     free(secrets->tokens.items);
-    *secrets = (Secrets){0};
+    *secrets = (Secrets){};
 }
 
 static uint8_t *find(Bytes token, Bytes bytes, bool is_text)
 {
     if (bytes.size < token.size || (!is_text && token.size < LONG_TOKEN))
-        return NULL;
+        return nullptr;
     return memmem(bytes.data, bytes.size, token.data, token.size);
 }
 

@@ -11,10 +11,10 @@ void slots_clear(Slots *slots)
 {
     for (size_t i = 0; i < slots->count; i++) {
         Slot slot = slots->items[i];
-        slots->items[i].owner = NULL;
+        slots->items[i].owner = nullptr;
         slot.type->clear(slot.state);
         free(slot.state);
     }
     free(slots->items);
-    *slots = (Slots){0};
+    *slots = (Slots){};
 }

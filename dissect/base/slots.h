@@ -18,16 +18,15 @@ typedef struct {
 /* Zeroed, it is empty. */
 typedef ARRAY(Slot) Slots;
 
-void *slots_add(Slots *slots, const void *owner, const SlotType *type)
-    __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *slots_add(Slots *slots, const void *owner, const SlotType *type);
 
-/* NULL if the owner has none yet. */
+/* Null if the owner has none yet. */
 static inline void *slots_find(const Slots *slots, const void *owner)
 {
     FOR_EACH (slot, *slots)
         if (slot->owner == owner)
             return known_not_null(slot->state);
-    return NULL;
+    return nullptr;
 }
 
 /* The owner's state, which is zeroed at first and never moves. An owner has one type of state. */

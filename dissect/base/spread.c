@@ -29,7 +29,8 @@ uint64_t spread_percentile(const Spread *spread, unsigned percent)
     uint64_t wanted = (spread->count * percent + 99) / 100, seen = 0;
     for (uint16_t bin = bin_of(spread->smallest); bin < bin_of(spread->largest); bin++) {
         const uint64_t *count = id_table_find(&spread->bins, bin, sizeof *count);
-        if (count && (seen += *count) >= wanted)
+        seen += count ? *count : 0;
+        if (count && seen >= wanted)
             return GREATER(spread->smallest, middle_of(bin));
     }
     return spread->largest;

@@ -39,7 +39,7 @@ static void grow(Table *table)
 void *table_find(const Table *table, const void *key)
 {
     uint32_t index = table->count ? table->slots[probe(table, key)] : 0;
-    return index ? table_at(table, index - 1) : NULL;
+    return index ? table_at(table, index - 1) : nullptr;
 }
 
 void *table_obtain(Table *table, const void *key, bool *added)
@@ -51,6 +51,7 @@ void *table_obtain(Table *table, const void *key, bool *added)
         return entry;
     if (table->count >= table->slot_count / 2)
         grow(table);
+    assert(table->entries);
     entry = table_at(table, table->count);
     memset(entry, 0, table->entry_size);
     memcpy(entry, key, table->key_size);

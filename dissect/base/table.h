@@ -21,8 +21,8 @@ typedef struct {
 
 void *table_find(const Table *table, const void *key);
 
-/* Finds the entry, or adds one that is zero after its key. `added` may be NULL. */
-void *table_obtain(Table *table, const void *key, bool *added) __attribute__((returns_nonnull));
+/* Finds the entry, or adds one that is zero after its key. `added` may be null. */
+[[gnu::returns_nonnull]] void *table_obtain(Table *table, const void *key, bool *added);
 
 void table_remove(Table *table, const void *key);
 

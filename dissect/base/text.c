@@ -55,7 +55,8 @@ bool utf8_is_valid(Bytes text)
     for (size_t length; (text = bytes_skip(text, ascii_run(text))).size;
          text = bytes_skip(text, length)) {
         uint32_t character;
-        if ((length = utf8_decode(text, &character)) == 0)
+        length = utf8_decode(text, &character);
+        if (length == 0)
             return false;
     }
     return true;
@@ -96,7 +97,7 @@ Phrase phrase(const char *format, ...)
 
 Phrase text_quote(Bytes text)
 {
-    Buffer shown = {0};
+    Buffer shown = {};
     while (text.size && shown.size < QUOTED_BYTES) {
         uint32_t character;
         size_t length = utf8_decode(text, &character);

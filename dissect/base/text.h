@@ -36,7 +36,8 @@ typedef struct {
     char text[128];
 } Phrase;
 
-Phrase phrase(const char *format, ...) PRINTF_LIKE(1, 2);
+[[gnu::format(printf, 1, 2)]]
+Phrase phrase(const char *format, ...);
 
 /* The start of `text`, escaped, in single quotes. */
 Phrase text_quote(Bytes text);

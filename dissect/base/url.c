@@ -15,7 +15,7 @@ static Bytes take_until(Bytes *rest, const char *stops)
 
 static void read_authority(Url *url, Bytes authority)
 {
-    const uint8_t *at = authority.size ? memrchr(authority.data, '@', authority.size) : NULL;
+    const uint8_t *at = authority.size ? memrchr(authority.data, '@', authority.size) : nullptr;
     if (at) {
         url->credentials = bytes_head(authority, (size_t)(at - authority.data));
         authority = bytes_skip(authority, url->credentials.size + 1);

@@ -7,11 +7,11 @@
 #include "dissect/capture/frames.h"
 #include "dissect/codec/keylog.h"
 
-#define PCAP_MICROSECONDS 0xa1b2c3d4U
-#define PCAP_NANOSECONDS 0xa1b23c4dU
-#define PCAPNG_SECTION 0x0a0d0d0aU
-#define PCAPNG_BYTE_ORDER 0x1a2b3c4dU
-#define PCAPNG_TLS_SECRETS 0x544c534bU
+static constexpr uint32_t PCAP_MICROSECONDS = 0xa1b2c3d4;
+static constexpr uint32_t PCAP_NANOSECONDS = 0xa1b23c4d;
+static constexpr uint32_t PCAPNG_SECTION = 0x0a0d0d0a;
+static constexpr uint32_t PCAPNG_BYTE_ORDER = 0x1a2b3c4d;
+static constexpr uint32_t PCAPNG_TLS_SECRETS = 0x544c534b;
 
 enum {
     PCAP_HEADER_BYTES = 24,
@@ -113,7 +113,7 @@ static size_t read_pcap_header(CaptureFile *file, Cursor cursor)
     if (cursor.left < PCAP_HEADER_BYTES)
         return 0;
     file->big_endian = is_pcap_magic(load_u32be(cursor.at));
-    uint64_t ticks = u32(file, &cursor) == PCAP_NANOSECONDS ? 1000000000 : 1000000;
+    uint64_t ticks = u32(file, &cursor) == PCAP_NANOSECONDS ? 1'000'000'000 : 1'000'000;
     cursor_skip(&cursor, 16);
     file->interfaces.count = 0;
     add_interface(file, (InterfaceDescription){u32(file, &cursor) & 0xffff, ticks, 0});
@@ -148,7 +148,7 @@ static uint64_t ticks_per_second(uint8_t resolution)
 
 static void read_interface(CaptureFile *file, Cursor body)
 {
-    InterfaceDescription interface = {u16(file, &body), 1000000, 0};
+    InterfaceDescription interface = {u16(file, &body), 1'000'000, 0};
     cursor_skip(&body, 2);
     interface.snap_length = u32(file, &body);
     while (body.left) {

@@ -15,7 +15,7 @@ enum {
 };
 
 /* How long a segment may be late before it counts as never captured. */
-#define PATIENCE SECOND
+static constexpr Nanos PATIENCE = SECOND;
 
 typedef struct Flow {
     SocketPair key;
@@ -24,7 +24,7 @@ typedef struct Flow {
     TAILQ_ENTRY(Flow) by_use;
     Tcp tcp;
     Nanos deadline;
-    Echoes *echoes; /* NULL unless it is seen on both sides of a NAT */
+    Echoes *echoes; /* null unless it is seen on both sides of a NAT */
     TAILQ_ENTRY(Flow) by_deadline;
 } Flow;
 
@@ -32,7 +32,7 @@ TAILQ_HEAD(FlowList, Flow);
 
 typedef struct {
     SocketPair key;
-    Flow *flow;                 /* NULL once closed */
+    Flow *flow;                 /* null once closed */
     uint32_t first[2], size[2]; /* then, the sequence numbers that it used */
 } FlowEntry;
 
@@ -85,10 +85,10 @@ static Flow **recent_slot(Flows *flows, const Socket *a, const Socket *b)
 
 static void close_flow(Flows *flows, Flow *flow)
 {
-    *recent_slot(flows, &flow->key.sockets[0], &flow->key.sockets[1]) = NULL;
+    *recent_slot(flows, &flow->key.sockets[0], &flow->key.sockets[1]) = nullptr;
     tcp_close(&flow->tcp, dissector_now(flows->dissector));
-    FlowEntry *entry = table_obtain(&flows->entries, &flow->key, NULL);
-    entry->flow = NULL;
+    FlowEntry *entry = table_obtain(&flows->entries, &flow->key, nullptr);
+    entry->flow = nullptr;
     for (Side side = 0; side < 2; side++) {
         const TcpHalf *half = &flow->tcp.halves[side];
         entry->first[side] = (uint32_t)half->first;
@@ -117,7 +117,7 @@ static Flow *open_flow(Flows *flows, const SocketPair *key, Stamp stamp)
     Flow *flow = dissector_connection_state(flows->dissector, sizeof(Flow));
     flow->key = *key;
     duplex_open(&flow->tcp.duplex, flows->dissector, key->sockets, stamp);
-    ((FlowEntry *)table_obtain(&flows->entries, key, NULL))->flow = flow;
+    ((FlowEntry *)table_obtain(&flows->entries, key, nullptr))->flow = flow;
     TAILQ_INSERT_TAIL(&flows->by_use, flow, by_use);
     flows->open++;
     return flow;
@@ -141,7 +141,7 @@ static void update(Flows *flows, Flow *flow, Nanos now)
 ALWAYS_INLINE Flow *first_overdue(const Flows *flows, Nanos now)
 {
     Flow *flow = TAILQ_FIRST(&flows->by_deadline);
-    return flow && flow->deadline <= now ? flow : NULL;
+    return flow && flow->deadline <= now ? flow : nullptr;
 }
 
 static void expire(Flows *flows, Nanos now)
@@ -178,7 +178,7 @@ ALWAYS_INLINE bool is_between(const Flow *flow, Side side, const Segment *segmen
            socket_equal(&flow->key.sockets[!side], &segment->destination);
 }
 
-/* The open connection that a segment belongs to, or NULL. */
+/* The open connection that a segment belongs to, or null. */
 static Flow *find_flow(Flows *flows, const Segment *segment)
 {
     Side side = segment_side(segment);
@@ -188,13 +188,13 @@ static Flow *find_flow(Flows *flows, const Segment *segment)
         socket_pair_of(segment, &key);
         const FlowEntry *entry = table_find(&flows->entries, &key);
         if (!entry || !entry->flow)
-            return NULL;
+            return nullptr;
         flow = *recent = entry->flow;
     }
-    return starts_another(flow, side, segment) ? NULL : flow;
+    return starts_another(flow, side, segment) ? nullptr : flow;
 }
 
-/* NULL for a leftover of a closed connection. */
+/* Null for a leftover of a closed connection. */
 static Flow *find_or_open(Flows *flows, const Segment *segment)
 {
     Flow *flow = find_flow(flows, segment);
@@ -204,7 +204,7 @@ static Flow *find_or_open(Flows *flows, const Segment *segment)
     Side side = socket_pair_of(segment, &key);
     const FlowEntry *entry = table_find(&flows->entries, &key);
     if (entry && !entry->flow && is_leftover(entry, side, segment))
-        return NULL;
+        return nullptr;
     if (entry && entry->flow)
         close_flow(flows, entry->flow);
     nat_remember(flows->nat, segment);
@@ -240,7 +240,7 @@ static void add_to_flow(Flows *flows, Flow *flow, const Segment *segment)
 }
 
 /* For a segment that opens a connection, brings its first data, or is one's second sight.
- * `empty` is the connection that its own addresses have so far, or NULL. */
+ * `empty` is the connection that its own addresses have so far, or null. */
 static void add_unsettled(Flows *flows, Flow *empty, Segment segment)
 {
     HeldSyns held;
@@ -299,7 +299,7 @@ static int by_connection_id(const void *a, const void *b)
 
 void flows_close_all(Flows *flows)
 {
-    ARRAY(Flow *) open = {0};
+    ARRAY(Flow *) open = {};
     Flow *flow;
     TAILQ_FOREACH (flow, &flows->by_use, by_use)
         PUSH(open, flow);

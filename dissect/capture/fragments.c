@@ -9,7 +9,7 @@ enum {
 };
 
 /* Ids are soon used again, so an old leftover must not complete a new datagram. */
-#define LIFETIME (30 * SECOND)
+static constexpr Nanos LIFETIME = 30 * SECOND;
 
 typedef struct {
     struct {
@@ -31,7 +31,7 @@ struct Fragments {
     uint64_t unjoined;
 };
 
-Fragments *fragments_new(void)
+Fragments *fragments_new()
 {
     Fragments *fragments = NEW(Fragments);
     fragments->partials = TABLE_OF(Partial);
@@ -68,7 +68,7 @@ static Partial *partial_of(Fragments *fragments, const Datagram *fragment, Nanos
     else if (fragments->partials.count == LIMIT_DATAGRAMS)
         discard(fragments,
                 table_at(&fragments->partials, fragments->next_victim++ % (LIMIT_DATAGRAMS - 1)));
-    partial = table_obtain(&fragments->partials, &wanted.key, NULL);
+    partial = table_obtain(&fragments->partials, &wanted.key, nullptr);
     partial->first_time = now;
     return partial;
 }

@@ -5,7 +5,7 @@
 
 typedef struct Fragments Fragments;
 
-Fragments *fragments_new(void);
+Fragments *fragments_new();
 void fragments_free(Fragments *fragments);
 
 /* Returns true when this fragment completes its datagram. The payload is then the whole one, and

@@ -11,8 +11,8 @@ enum {
     FIRST_SWEEP = 4096,
 };
 
-#define LONGEST_CROSSING SECOND
-#define LONGEST_IDLE (600 * SECOND)
+static constexpr Nanos LONGEST_CROSSING = SECOND;
+static constexpr Nanos LONGEST_IDLE = 600 * SECOND;
 
 typedef struct {
     uint64_t fingerprint;
@@ -34,7 +34,7 @@ struct Nat {
     size_t next_sweep;
 };
 
-Nat *nat_new(void)
+Nat *nat_new()
 {
     Nat *nat = NEW(Nat);
     nat->aliases = TABLE_OF(Alias);
@@ -74,7 +74,8 @@ static const Opening *first_sight_of(const Nat *nat, const Segment *segment)
                       !same_address(&opening->destination, &segment->destination);
     bool keeps_port = opening->source.port == segment->source.port;
     bool soon = llabs(segment->stamp.time - opening->time) <= LONGEST_CROSSING;
-    return opening->fingerprint == fingerprint && translated && keeps_port && soon ? opening : NULL;
+    return opening->fingerprint == fingerprint && translated && keeps_port && soon ? opening
+                                                                                   : nullptr;
 }
 
 static void forget_idle(Nat *nat, Nanos now)
@@ -112,14 +113,14 @@ Sight nat_translate(Nat *nat, Segment *segment, HeldSyns *held)
     held->count = 0;
     if (alias && starts_anew(alias, segment)) {
         table_remove(&nat->aliases, &key);
-        alias = NULL;
+        alias = nullptr;
     }
-    const Opening *opening = alias && alias->proven ? NULL : first_sight_of(nat, segment);
+    const Opening *opening = alias && alias->proven ? nullptr : first_sight_of(nat, segment);
     if (!alias && !opening)
         return SIGHT_OWN;
     if (!alias) {
         forget_idle(nat, segment->stamp.time);
-        alias = table_obtain(&nat->aliases, &key, NULL);
+        alias = table_obtain(&nat->aliases, &key, nullptr);
     }
     alias->last_time = segment->stamp.time;
     if (!alias->proven && segment_data_size(segment) == 0) {

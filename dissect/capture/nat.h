@@ -10,7 +10,7 @@
 
 typedef struct Nat Nat;
 
-Nat *nat_new(void);
+Nat *nat_new();
 void nat_free(Nat *nat);
 
 /* Takes the first segment of a connection, and its first with data. */

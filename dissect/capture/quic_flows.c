@@ -10,9 +10,9 @@
 #include "dissect/transport/quic/opener.h"
 
 /* Late packets of a closed connection still come for a while. A silent one may never close. */
-#define LINGERING (10 * SECOND)
-#define LONGEST_SILENCE (900 * SECOND)
-#define STRAY_PATIENCE SECOND
+static constexpr Nanos LINGERING = 10 * SECOND;
+static constexpr Nanos LONGEST_SILENCE = 900 * SECOND;
+static constexpr Nanos STRAY_PATIENCE = SECOND;
 
 enum {
     MOST_STRAYS = 64,
@@ -113,7 +113,7 @@ static Route route_of(QuicFlows *flows, const UdpDatagram *udp)
     if (route.is_by_id || !quic_has_long_header(udp->payload))
         return route;
     if (!quic_packet_read(udp->payload, 0, &packet))
-        return (Route){0};
+        return (Route){};
     if ((route.owner && route.from == FROM_SERVER) || !quic_starts_connection(&packet))
         return route;
     QuicFlow *flow = is_same_attempt(&route, &packet, udp->stamp.time)
@@ -235,7 +235,7 @@ static int by_connection_id(const void *a, const void *b)
 
 void quic_flows_close_all(QuicFlows *flows)
 {
-    ARRAY(QuicFlow *) all = {0};
+    ARRAY(QuicFlow *) all = {};
     QuicFlow *flow;
     TAILQ_FOREACH (flow, &flows->open, by_use)
         PUSH(all, flow);

@@ -12,7 +12,7 @@ typedef struct {
     Direction from;
 } RouteEntry;
 
-QuicRoutes quic_routes_new(void)
+QuicRoutes quic_routes_new()
 {
     return (QuicRoutes){TABLE_OF(RouteEntry)};
 }
@@ -50,7 +50,7 @@ static void remove_key(QuicRoutes *routes, const RouteOwner *owner, const RouteK
 
 static bool add_key(QuicRoutes *routes, RouteOwner *owner, Direction from, RouteKey key)
 {
-    RouteEntry *entry = table_obtain(&routes->routes, &key, NULL);
+    RouteEntry *entry = table_obtain(&routes->routes, &key, nullptr);
     if (entry->owner == owner)
         return false;
     entry->owner = owner;
@@ -93,18 +93,18 @@ void quic_routes_forget(QuicRoutes *routes, RouteOwner *owner)
     free(owner->keys.items);
 }
 
-/* `known` is where the sockets lead, or NULL. */
+/* `known` is where the sockets lead, or null. */
 static Route find_id(const QuicRoutes *routes, const UdpDatagram *udp, Bytes id,
                      const RouteEntry *known)
 {
     RouteKey key = key_of_id(id);
-    const RouteEntry *entry = id.size ? table_find(&routes->routes, &key) : NULL;
+    const RouteEntry *entry = id.size ? table_find(&routes->routes, &key) : nullptr;
     if (!entry)
-        return (Route){0};
+        return (Route){};
     bool has_sockets = known && known->owner == entry->owner;
     if (id.size < SHORTEST_UNIQUE_ID && !has_sockets &&
         (known || !socket_equal(&udp->destination, &entry->owner->server)))
-        return (Route){0};
+        return (Route){};
     /* Some ends choose the same id as their peer. */
     return (Route){entry->owner, has_sockets ? known->from : entry->from, id.size, true,
                    has_sockets};
@@ -114,7 +114,7 @@ static Route find_short_id(const QuicRoutes *routes, const UdpDatagram *udp,
                            const RouteEntry *known)
 {
     Bytes rest = bytes_skip(udp->payload, 1);
-    Route route = {0};
+    Route route = {};
     assert(!known || known->owner);
     if (known && known->owner->id_sizes[known->from] == 0)
         return route;
@@ -129,7 +129,7 @@ static Route look_up(const QuicRoutes *routes, const UdpDatagram *udp)
     const RouteEntry *known =
         table_find(&routes->routes, &(RouteKey){{udp->source, udp->destination}});
     QuicPacket packet;
-    Route route = {0};
+    Route route = {};
     if (!quic_has_long_header(udp->payload))
         route = find_short_id(routes, udp, known);
     else if (quic_packet_read(udp->payload, 0, &packet))

@@ -24,7 +24,7 @@ typedef struct {
 } RouteOwner;
 
 typedef struct {
-    RouteOwner *owner; /* NULL if there is no route */
+    RouteOwner *owner; /* null if there is no route */
     Direction from;
     size_t id_size;
     bool is_by_id;
@@ -50,7 +50,7 @@ typedef struct {
     RecentRoute recent[RECENT_ROUTES];
 } QuicRoutes;
 
-QuicRoutes quic_routes_new(void);
+QuicRoutes quic_routes_new();
 void quic_routes_free(QuicRoutes *routes);
 
 RouteOwner route_owner_new(QuicFlow *flow, const Socket *server, Bytes client_id);

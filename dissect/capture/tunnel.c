@@ -65,7 +65,7 @@ static int32_t open_geneve(Cursor *cursor)
 static int32_t open_udp(const Datagram *datagram, Cursor *cursor)
 {
     UdpDatagram udp;
-    if (!udp_decode(datagram, (Stamp){0}, &udp))
+    if (!udp_decode(datagram, (Stamp){}, &udp))
         return NO_TUNNEL;
     *cursor = cursor_of(udp.payload);
     switch (udp.destination.port) {

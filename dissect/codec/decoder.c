@@ -75,11 +75,14 @@ Decoder *decoder_new(Codec codec, Allowance *allowance)
         inflateValidate(&decoder->zlib, false);
     decoder->adler = 1;
     if (codec == CODEC_BROTLI)
-        decoder->brotli = memory_checked(BrotliDecoderCreateInstance(NULL, NULL, NULL));
+        decoder->brotli = memory_checked(BrotliDecoderCreateInstance(nullptr, nullptr, nullptr));
     if (codec == CODEC_ZSTD)
         decoder->zstd = memory_checked(ZSTD_createDStream());
-    if (codec == CODEC_UTF16 && (intptr_t)(decoder->utf16 = iconv_open("UTF-8", "UTF-16")) == -1)
-        memory_exhausted();
+    if (codec == CODEC_UTF16) {
+        decoder->utf16 = iconv_open("UTF-8", "UTF-16");
+        if ((intptr_t)decoder->utf16 == -1)
+            memory_exhausted();
+    }
     return decoder;
 }
 
@@ -171,7 +174,7 @@ static DecodeStatus run_zlib(Decoder *decoder, Bytes *input, Room *room)
 static DecodeStatus run_brotli(Decoder *decoder, Bytes *input, Room *room)
 {
     BrotliDecoderResult result = BrotliDecoderDecompressStream(
-        decoder->brotli, &input->size, &input->data, &room->left, &room->at, NULL);
+        decoder->brotli, &input->size, &input->data, &room->left, &room->at, nullptr);
     if (result != BROTLI_DECODER_RESULT_ERROR)
         return result == BROTLI_DECODER_RESULT_SUCCESS ? DECODE_END : DECODE_MORE;
     BrotliDecoderErrorCode code = BrotliDecoderGetErrorCode(decoder->brotli);

@@ -31,7 +31,7 @@ const char *codec_name(Codec codec);
 /* The codec whose magic number begins `head`, or CODEC_NONE. */
 Codec codec_by_magic(Bytes head);
 
-/* What it gives out is taken from `allowance`, which may be NULL. */
+/* What it gives out is taken from `allowance`, which may be null. */
 Decoder *decoder_new(Codec codec, Allowance *allowance);
 void decoder_free(Decoder *decoder);
 

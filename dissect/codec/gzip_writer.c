@@ -46,14 +46,15 @@ static bool is_affordable(uint64_t cost, const Allowance *allowance)
 
 void gzip_add_at_size(Buffer *out, Bytes content, size_t size, Allowance *allowance)
 {
-    Buffer gzip = {0};
-    const Effort *effort = efforts;
-    do {
+    Buffer gzip = {};
+    for (size_t i = 0; i < COUNT_OF(efforts); i++) {
+        uint64_t cost = content.size * efforts[i].cost;
+        if (i > 0 && (gzip.size <= size || !is_affordable(cost, allowance)))
+            break;
         gzip.size = 0;
-        gzip_add(&gzip, content, effort->level);
-        allowance_spend(allowance, content.size * effort->cost);
-    } while (gzip.size > size && ++effort < efforts + COUNT_OF(efforts) &&
-             is_affordable(content.size * effort->cost, allowance));
+        gzip_add(&gzip, content, efforts[i].level);
+        allowance_spend(allowance, cost);
+    }
     add_with_comment(out, buffer_bytes(&gzip), size - LESSER(size, gzip.size));
     buffer_free(&gzip);
 }

@@ -94,27 +94,25 @@ static const yajl_callbacks callbacks = {
 };
 
 /* yajl does not check its own allocations. */
-static void *reallocate(void *context, void *old, size_t size)
+static void *reallocate(void *, void *old, size_t size)
 {
-    (void)context;
     return memory_resize(old, size, 1);
 }
 
 static void *allocate(void *context, size_t size)
 {
-    return reallocate(context, NULL, size);
+    return reallocate(context, nullptr, size);
 }
 
-static void release(void *context, void *memory)
+static void release(void *, void *memory)
 {
-    (void)context;
     free(memory);
 }
 
 JsonParser *json_parser_new(JsonHandler *handler, void *context)
 {
     JsonParser *parser = NEW(JsonParser);
-    *parser = (JsonParser){.allocator = {allocate, reallocate, release, NULL},
+    *parser = (JsonParser){.allocator = {allocate, reallocate, release, nullptr},
                            .handler = handler,
                            .context = context,
                            .line = 1};
@@ -151,7 +149,7 @@ static void note_failure(JsonParser *parser, yajl_status status)
     if (parser->status != JSON_OK)
         return;
     parser->status = status == yajl_status_client_canceled ? JSON_STOPPED : JSON_BAD_SYNTAX;
-    unsigned char *message = yajl_get_error(parser->yajl, 0, NULL, 0);
+    unsigned char *message = yajl_get_error(parser->yajl, 0, nullptr, 0);
     Bytes reason = bytes_of_text((const char *)message);
     (void)bytes_split(&reason, ':');
     parser->reason = phrase("%.*s", PRINT_BYTES(text_trim(reason)));
@@ -219,7 +217,7 @@ Phrase json_error(const JsonParser *parser)
 
 double json_text_to_real(Bytes text)
 {
-    return strtod(phrase("%.*s", PRINT_BYTES(bytes_head(text, 100))).text, NULL);
+    return strtod(phrase("%.*s", PRINT_BYTES(bytes_head(text, 100))).text, nullptr);
 }
 
 bool json_text_to_integer(Bytes text, int64_t *value)

@@ -49,14 +49,14 @@ void json_tree_clear(JsonTree *tree)
     free(tree->nodes.items);
     free(tree->open.items);
     buffer_free(&tree->key);
-    *tree = (JsonTree){0};
+    *tree = (JsonTree){};
 }
 
 const JsonNode *json_tree_root(JsonTree *tree)
 {
     FOR_EACH (index, tree->open)
         end_span(tree, *index);
-    return tree->nodes.count ? tree->nodes.items : NULL;
+    return tree->nodes.count ? tree->nodes.items : nullptr;
 }
 
 static bool add_event(void *tree, const JsonEvent *event)
@@ -78,16 +78,16 @@ bool json_tree_parse(JsonTree *tree, Bytes text, Phrase *error)
 const JsonNode *json_next(const JsonNode *parent, const JsonNode *previous)
 {
     if (!parent)
-        return NULL;
+        return nullptr;
     const JsonNode *next = previous ? previous + previous->span : parent + 1;
-    return next < parent + parent->span ? next : NULL;
+    return next < parent + parent->span ? next : nullptr;
 }
 
 const JsonNode *json_member(const JsonNode *object, const char *key)
 {
-    const JsonNode *found = NULL;
+    const JsonNode *found = nullptr;
     if (json_is(object, JSON_OBJECT))
-        for (const JsonNode *member = NULL; (member = json_next(object, member));)
+        for (const JsonNode *member = nullptr; (member = json_next(object, member));)
             if (bytes_is(bytes_of(member->key, member->key_size), key))
                 found = member;
     return found;
@@ -95,7 +95,7 @@ const JsonNode *json_member(const JsonNode *object, const char *key)
 
 const JsonNode *json_element(const JsonNode *array, uint32_t index)
 {
-    const JsonNode *element = json_is(array, JSON_ARRAY) ? json_next(array, NULL) : NULL;
+    const JsonNode *element = json_is(array, JSON_ARRAY) ? json_next(array, nullptr) : nullptr;
     while (element && index-- > 0)
         element = json_next(array, element);
     return element;

@@ -1,7 +1,7 @@
 /* The small parts of a JSON document, kept for reading in any order.
  *
  * The caller chooses which events to add, so a huge member can be streamed past the tree. Every
- * accessor takes NULL for a missing node, and a tree that an error cut short can still be read.
+ * accessor takes null for a missing node, and a tree that an error cut short can still be read.
  */
 #pragma once
 
@@ -26,13 +26,13 @@ typedef struct {
 bool json_tree_add(JsonTree *tree, const JsonEvent *event);
 void json_tree_clear(JsonTree *tree);
 
-/* Valid until the tree changes. NULL if it is empty. */
+/* Valid until the tree changes. Null if it is empty. */
 const JsonNode *json_tree_root(JsonTree *tree);
 
 /* Parses a whole document. On failure, says why in `error`. */
 bool json_tree_parse(JsonTree *tree, Bytes text, Phrase *error);
 
-/* The child after `previous`, the first for NULL, or NULL at the end. */
+/* The child after `previous`, the first for null, or null at the end. */
 const JsonNode *json_next(const JsonNode *parent, const JsonNode *previous);
 
 /* The last member with this name, as in JavaScript. */

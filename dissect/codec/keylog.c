@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct {
-    uint8_t kind;
+    SecretKind kind;
     uint8_t client_random[TLS_RANDOM_BYTES];
 } SecretKey;
 
@@ -25,7 +25,7 @@ struct Keylog {
     uint64_t trials;
 };
 
-Keylog *keylog_new(void)
+Keylog *keylog_new()
 {
     Keylog *keylog = NEW(Keylog);
     keylog->secrets = TABLE_OF(Secret);
@@ -40,7 +40,7 @@ void keylog_free(Keylog *keylog)
 
 static SecretKey key_of(SecretKind kind, const uint8_t *client_random)
 {
-    SecretKey key = {.kind = (uint8_t)kind};
+    SecretKey key = {.kind = kind};
     memcpy(key.client_random, client_random, TLS_RANDOM_BYTES);
     return key;
 }
@@ -71,13 +71,13 @@ bool keylog_add_line(Keylog *keylog, Bytes line)
     SecretKind kind = 0;
     while (kind < SECRET_KIND_COUNT && !text_equal_fold(label, labels[kind]))
         kind++;
-    Buffer random = {0}, secret = {0};
+    Buffer random = {}, secret = {};
     bool sound = kind < SECRET_KIND_COUNT && text_decode_hex(&random, next_word(&line)) &&
                  random.size == TLS_RANDOM_BYTES && text_decode_hex(&secret, next_word(&line)) &&
                  secret.size > 0 && secret.size <= TLS_LONGEST_SECRET;
     if (sound) {
         SecretKey key = key_of(kind, random.data);
-        Secret *entry = table_obtain(&keylog->secrets, &key, NULL);
+        Secret *entry = table_obtain(&keylog->secrets, &key, nullptr);
         entry->size = (uint8_t)secret.size;
         memcpy(entry->secret, secret.data, secret.size);
     }

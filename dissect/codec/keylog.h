@@ -8,7 +8,7 @@ enum {
     TLS_LONGEST_SECRET = 48,
 };
 
-typedef enum {
+typedef enum : uint8_t {
     SECRET_MASTER, /* TLS 1.2 */
     SECRET_CLIENT_EARLY,
     SECRET_CLIENT_HANDSHAKE,
@@ -20,7 +20,7 @@ typedef enum {
 
 typedef struct Keylog Keylog;
 
-Keylog *keylog_new(void);
+Keylog *keylog_new();
 void keylog_free(Keylog *keylog);
 
 /* Returns whether the line held a secret. Comments and other labels are passed over. */

@@ -12,10 +12,10 @@ void unpack_open(Unpacker *unpacker, Bytes bytes)
 {
     unpacker->all = bytes;
     unpacker->cursor = cursor_of(bytes);
-    unpacker->error = NULL;
+    unpacker->error = nullptr;
     unpacker->error_offset = 0;
     unpacker->fault = FINDING_HYTOPIA_BAD_PACKET;
-    unpacker->allowance = NULL;
+    unpacker->allowance = nullptr;
     unpacker->next_payment = bytes_skip(bytes, PAID_BYTES).size;
     unpacker->defined = 0;
 }

@@ -48,7 +48,7 @@ typedef struct {
     const char *error; /* once set, every read gives nil */
     size_t error_offset;
     FindingCode fault;    /* what kind of thing `error` says */
-    Allowance *allowance; /* NULL, unless it is set after opening */
+    Allowance *allowance; /* null, unless it is set after opening */
     size_t next_payment;  /* by `cursor.left` */
     uint64_t defined;     /* a bit for each record id */
     RecordShape shapes[RECORD_IDS];
@@ -185,7 +185,7 @@ ALWAYS_INLINE void unpack_shape_of_value(Unpacker *unpacker, PackValue *value)
         *value = (PackValue){first < 0x90 ? PACK_OBJECT : PACK_ARRAY, first & 0x0fU};
         size = 1;
     } else if (unpack_starts_record(unpacker, first)) {
-        const RecordShape *shape = &unpacker->shapes[first - FIRST_RECORD_ID];
+        const RecordShape *shape = unpacker->shapes + (first - FIRST_RECORD_ID);
         *value = (PackValue){PACK_OBJECT, shape->count, .bytes = shape->keys, .is_record = true};
         size = 1;
     } else if (first == 0xd4 && bytes_start_with(cursor_rest(cursor), PACKED_UNDEFINED)) {

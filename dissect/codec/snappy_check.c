@@ -110,9 +110,9 @@ ALWAYS_INLINE void take_repeats(Walk *walk, Bytes block)
 
 bool snappy_block_decodes_to(Bytes block, uint64_t size)
 {
-    Walk walk = {0};
-    while (walk.at < block.size && block.data[walk.at++] & 0x80)
-        continue;
+    Walk walk = {};
+    for (bool is_in_length = true; is_in_length && walk.at < block.size; walk.at++)
+        is_in_length = block.data[walk.at] & 0x80;
     while (walk.at < block.size && walk.slack >= 0) {
         uint8_t tag = block.data[walk.at];
         take_element(&walk, block);

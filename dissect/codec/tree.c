@@ -37,11 +37,11 @@ void tree_free(Tree *tree)
 const Node *tree_member(const Tree *tree, const Node *object, Bytes key)
 {
     if (object->kind != NODE_OBJECT)
-        return NULL;
+        return nullptr;
     FOR_EACH_CHILD(member, object)
     if (member->key_size == key.size && bytes_equal(tree_key(tree, member), key))
         return member;
-    return NULL;
+    return nullptr;
 }
 
 static Scalar json_scalar(const Tree *tree, const Node *node)

@@ -4,7 +4,7 @@
 
 #include "dissect/base/buffer.h"
 
-typedef enum {
+typedef enum : uint8_t {
     NODE_NULL,
     NODE_UNDEFINED,
     NODE_BOOLEAN,
@@ -23,7 +23,7 @@ typedef struct {
     uint32_t text_at, key_at; /* for tree_text_at() */
     uint32_t key_bytes;       /* what the key takes here, which in a record is mostly nothing */
     uint16_t key_size;
-    uint8_t kind;          /* a NodeKind */
+    NodeKind kind;
     bool has_only_numbers; /* of an array */
 } Node;
 
@@ -95,7 +95,7 @@ static inline bool node_is_record(const Tree *tree, const Node *node)
     for (const Node *(child) = (parent) + 1; (child) < (parent) + (parent)->span; \
          (child) += (child)->span)
 
-/* NULL if the object has none. */
+/* Null if the object has none. */
 const Node *tree_member(const Tree *tree, const Node *object, Bytes key);
 
 /* What a scalar stands for. */

@@ -34,12 +34,12 @@ static bool has_node(const JsonTreeReader *reader, const Node *parent, const Jso
 
 static bool add_value(JsonTreeReader *reader, const JsonEvent *event, uint32_t end)
 {
-    static const uint8_t kinds[] = {
-        [JSON_NULL] = NODE_NULL,     [JSON_FALSE] = NODE_BOOLEAN, [JSON_TRUE] = NODE_BOOLEAN,
-        [JSON_NUMBER] = NODE_NUMBER, [JSON_STRING] = NODE_TEXT,   [JSON_OBJECT] = NODE_OBJECT,
-        [JSON_ARRAY] = NODE_ARRAY};
+    static const uint8_t kinds[] = {[JSON_NULL] = NODE_NULL,    [JSON_FALSE] = NODE_BOOLEAN,
+                                    [JSON_TRUE] = NODE_BOOLEAN, [JSON_NUMBER] = NODE_NUMBER,
+                                    [JSON_STRING] = NODE_TEXT,  [JSON_OBJECT] = NODE_OBJECT,
+                                    [JSON_ARRAY] = NODE_ARRAY};
     Tree *tree = reader->tree;
-    Node *parent = event->depth ? &tree->nodes.items[reader->open[event->depth - 1]] : NULL;
+    Node *parent = event->depth ? &tree->nodes.items[reader->open[event->depth - 1]] : nullptr;
     if (parent) {
         parent->count++;
         parent->has_only_numbers &= event->type == JSON_NUMBER;
@@ -112,8 +112,9 @@ bool tree_read_json(Tree *tree, Bytes bytes, Allowance *allowance)
 
 bool bytes_are_document(Bytes bytes)
 {
-    Tree tree = {0};
-    bool is_document = tree_read_json(&tree, bytes, NULL) || tree_read_msgpack(&tree, bytes, NULL);
+    Tree tree = {};
+    bool is_document =
+        tree_read_json(&tree, bytes, nullptr) || tree_read_msgpack(&tree, bytes, nullptr);
     tree_free(&tree);
     return is_document;
 }

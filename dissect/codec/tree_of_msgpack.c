@@ -28,7 +28,9 @@ static bool read_elements(Tree *tree, Unpacker *unpacker, uint32_t count, unsign
 {
     bool only_numbers = true;
     for (uint32_t i = 0; i < count && !unpacker->error; i++) {
-        if (i >= listed_scalars && (i += unpack_numbers(unpacker, count - i)) == count)
+        if (i >= listed_scalars)
+            i += unpack_numbers(unpacker, count - i);
+        if (i == count)
             break;
         size_t index = tree->nodes.count;
         add_node(tree, unpacker, 0, 0, 0);

@@ -9,7 +9,7 @@
  * the unpacker has failed. */
 void tree_read_next(Tree *tree, Unpacker *unpacker, unsigned depth);
 
-/* These two return whether the bytes are one whole array or object. `allowance` may be NULL. */
+/* These two return whether the bytes are one whole array or object. `allowance` may be null. */
 bool tree_read_msgpack(Tree *tree, Bytes bytes, Allowance *allowance);
 bool tree_read_json(Tree *tree, Bytes bytes, Allowance *allowance);
 

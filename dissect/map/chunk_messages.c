@@ -13,9 +13,8 @@ enum {
 
 static const MessageType chunk_type = {&chunk_messages, "chunk"};
 
-static Value raw_bytes(const Message *message)
+static Value raw_bytes(const Message *)
 {
-    (void)message;
     return integer_value(CHUNK_CELLS);
 }
 
@@ -59,9 +58,8 @@ static const MessageColumn columns[] = {
     {"distinct_ids", KIND_COUNT, .get = distinct_ids, .unsummed = true},
 };
 
-static void summarize(Buffer *out, const Message *message, Bytes label)
+static void summarize(Buffer *out, const Message *message, Bytes)
 {
-    (void)label;
     const int64_t *numbers = message->numbers;
     buffer_printf(out, "%" PRId64 ",%" PRId64 ",%" PRId64 ": %" PRId64 " blocks, %" PRId64 " ids",
                   numbers[X], numbers[Y], numbers[Z], numbers[BLOCKS], numbers[DISTINCT_IDS]);

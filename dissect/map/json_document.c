@@ -12,7 +12,7 @@ static bool is_one_of(Bytes key, const char *const *names)
 {
     while (*names && !bytes_is(key, *names))
         names++;
-    return *names != NULL;
+    return *names != nullptr;
 }
 
 static void take_data(Base64Data *data, Bytes text)
@@ -29,14 +29,14 @@ static MemberRoute begin_stream(JsonDocument *document, Bytes key, const JsonEve
     if (value->type == JSON_OBJECT && bytes_is(key, "blocks")) {
         map_release(document->blocks.map);
         document->blocks =
-            (BlockStream){.map = map_new(NULL), .offset = json_offset(document->parser)};
+            (BlockStream){.map = map_new(nullptr), .offset = json_offset(document->parser)};
         return MEMBER_BLOCKS;
     }
     if (value->type == JSON_ARRAY && bytes_is(key, "chunks")) {
         if (!document->chunks)
             document->chunks = NEW(ChunkStream);
         map_release(document->chunks->map);
-        *document->chunks = (ChunkStream){.map = map_new(NULL)};
+        *document->chunks = (ChunkStream){.map = map_new(nullptr)};
         return MEMBER_CHUNKS;
     }
     if (value->type == JSON_STRING && bytes_is(key, "data")) {
@@ -48,8 +48,8 @@ static MemberRoute begin_stream(JsonDocument *document, Bytes key, const JsonEve
 
 static MemberRoute route_member(JsonDocument *document, const JsonEvent *value)
 {
-    static const char *const lists[] = {"blockTypes", "typeMap",    "map", "units",
-                                        "prps",       "properties", NULL};
+    static const char *const lists[] = {"blockTypes", "typeMap",    "map",  "units",
+                                        "prps",       "properties", nullptr};
     Bytes key = buffer_bytes(&document->key);
     MemberRoute route = document->streams ? begin_stream(document, key, value) : MEMBER_KEPT;
     document->has_other_blocks |=
@@ -121,7 +121,7 @@ static size_t next_step(const JsonDocument *document, Bytes piece)
 {
     piece = bytes_head(piece, FEED_STEP);
     const uint8_t *comma =
-        document->route == MEMBER_CHUNKS ? memchr(piece.data, ',', piece.size) : NULL;
+        document->route == MEMBER_CHUNKS ? memchr(piece.data, ',', piece.size) : nullptr;
     return comma ? (size_t)(comma - piece.data) + 1 : piece.size;
 }
 
@@ -239,7 +239,7 @@ static bool has_marker(Bytes head)
 
 static const MapFormat *format_by_telltale(Bytes head)
 {
-    const MapFormat *found = NULL;
+    const MapFormat *found = nullptr;
     for (const MapFormat *const *format = map_formats; *format; format++)
         for (size_t i = 0; (*format)->json && i < COUNT_OF((*format)->json->telltales); i++)
             if ((*format)->json->telltales[i] && bytes_contain(head, (*format)->json->telltales[i]))
@@ -275,7 +275,7 @@ static bool feed(void *state, Bytes piece)
 static const MapFormat *best_claimant(const JsonDocument *document, const JsonNode *root,
                                       Claim *best)
 {
-    const MapFormat *claimant = NULL;
+    const MapFormat *claimant = nullptr;
     *best = CLAIM_NONE;
     for (const MapFormat *const *format = map_formats; *format; format++) {
         Claim claim = (*format)->json ? (*format)->json->claim(document, root) : CLAIM_NONE;

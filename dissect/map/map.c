@@ -9,7 +9,7 @@ enum {
 
 const MapFormat *const map_formats[] = {
     &format_hytopia_map, &format_chunks_json, &format_mcb1,      &format_varint, &format_hytchunk,
-    &format_wire,        &format_cwt_map,     &format_cwt_index, NULL,
+    &format_wire,        &format_cwt_map,     &format_cwt_index, nullptr,
 };
 
 const MapFormat *map_format_by_name(Bytes name)
@@ -88,7 +88,7 @@ void map_fault(Map *map, FindingCode code, const char *format, ...)
     MapFault *fault = fault_of(map, code);
     if (fault->count++)
         return;
-    Buffer text = {0};
+    Buffer text = {};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
@@ -108,7 +108,7 @@ void map_take_blocks(Map *map, Map *from)
     }
 }
 
-BlockNames *block_names_new(void)
+BlockNames *block_names_new()
 {
     BlockNames *names = NEW(BlockNames);
     names->references = 1;
@@ -138,7 +138,7 @@ BlockNames *block_names_unshare(BlockNames *names)
 
 void block_names_set(BlockNames *names, uint8_t id, Bytes name)
 {
-    Buffer escaped = {0};
+    Buffer escaped = {};
     text_escape(&escaped, bytes_head(name, LONGEST_BLOCK_NAME));
     free(names->names[id]);
     names->names[id] = memory_copy(buffer_bytes(&escaped));

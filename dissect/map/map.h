@@ -22,10 +22,10 @@ typedef struct {
 
 typedef struct {
     const MapFormat *format;     /* skips detection */
-    const TileCodes *tile_codes; /* NULL for the game's own */
+    const TileCodes *tile_codes; /* null for the game's own */
     bool is_file;                /* worth a closer look than a passing body or packet */
     bool is_download;     /* a faulty one that only seems to be a map is still returned, in doubt */
-    MapTrials *trials;    /* may be NULL */
+    MapTrials *trials;    /* may be null */
     Allowance *allowance; /* likewise */
 } MapOptions;
 
@@ -40,7 +40,7 @@ struct MapFormat {
     /* Whether the first bytes make its stage worth a try. */
     bool (*starts)(Bytes head, const MapOptions *options);
     Stage (*stage)(Reading *reading);
-    const JsonFormat *json; /* NULL unless it is JSON, or may be wrapped in some */
+    const JsonFormat *json; /* null unless it is JSON, or may be wrapped in some */
     unsigned codecs;        /* a bit for each Codec that it can apply by itself */
     bool comes_in_packets;  /* as part of a game's init */
 };
@@ -48,10 +48,10 @@ struct MapFormat {
 extern const MapFormat format_hytopia_map, format_chunks_json, format_mcb1, format_varint,
     format_hytchunk, format_wire, format_cwt_map, format_cwt_index;
 
-/* NULL if there is none of that name. */
+/* Null if there is none of that name. */
 const MapFormat *map_format_by_name(Bytes name);
 
-/* Every format, ending with NULL. */
+/* Every format, ending with null. */
 extern const MapFormat *const map_formats[];
 
 /* All faults of one code: the first in words that are safe to print, and how many there were. */
@@ -70,13 +70,13 @@ typedef struct {
 /* The names of block ids. The maps of one connection share them. */
 typedef struct {
     uint32_t references;
-    char *names[BLOCK_IDS]; /* safe to print; "" for a type without a name, NULL for no type */
+    char *names[BLOCK_IDS]; /* safe to print; "" for a type without a name, null for no type */
 } BlockNames;
 
 struct Map {
     uint32_t references;
     const MapFormat *format;
-    char *path;      /* of the request, or NULL; freed with the map */
+    char *path;      /* of the request, or null; freed with the map */
     uint32_t offset; /* of its message, in a packet */
     uint64_t wire_bytes;
     bool over_limit;
@@ -86,7 +86,7 @@ struct Map {
 
     /* The format's kind says which model holds the content. The other is empty. */
     Voxels voxels;
-    BlockNames *names; /* NULL if the map came without block types */
+    BlockNames *names; /* null if the map came without block types */
     Tiles tiles;
 };
 
@@ -120,13 +120,14 @@ static inline uint64_t map_layer_content(const Map *map, size_t layer)
 const char *map_block_name(const Map *map, uint8_t id);
 
 /* Only the first fault of a code is put into words. A limit.* code sets `over_limit`. */
-void map_fault(Map *map, FindingCode code, const char *format, ...) PRINTF_LIKE(3, 4);
+[[gnu::format(printf, 3, 4)]]
+void map_fault(Map *map, FindingCode code, const char *format, ...);
 
 /* Moves the voxels of `from` to `map`, and adds its faults. */
 void map_take_blocks(Map *map, Map *from);
 
-BlockNames *block_names_new(void);
-/* Trades a reference, which may be NULL, for names that may be changed. */
+BlockNames *block_names_new();
+/* Trades a reference, which may be null, for names that may be changed. */
 BlockNames *block_names_unshare(BlockNames *names);
 void block_names_release(BlockNames *names);
 void block_names_set(BlockNames *names, uint8_t id, Bytes name);

@@ -21,7 +21,7 @@ struct MapReader {
     bool over_limit;
 };
 
-/* The format whose stage the first bytes call for, or NULL. */
+/* The format whose stage the first bytes call for, or null. */
 static const MapFormat *recognise(Bytes head, const MapOptions *options)
 {
     /* The first format is JSON, and its probe answers for all that share it. */
@@ -30,7 +30,7 @@ static const MapFormat *recognise(Bytes head, const MapOptions *options)
         if (!shared && (*format)->starts(head, options))
             return *format;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The decoder fills its whole window before it gives out a byte, so a few bytes could cost 16 MiB
@@ -43,7 +43,7 @@ static uint8_t with_small_window(uint8_t first)
 
 static void decode_brotli_head(Bytes bytes, Buffer *head)
 {
-    Decoder *decoder = decoder_new(CODEC_BROTLI, NULL);
+    Decoder *decoder = decoder_new(CODEC_BROTLI, nullptr);
     uint8_t first = with_small_window(bytes.data[0]);
     DecodeStatus status = decoder_drain(decoder, &(Bytes){&first, 1}, head, MAP_HEAD_BYTES);
     bytes = bytes_skip(bytes, 1);
@@ -63,7 +63,7 @@ static bool passes_brotli_trial(Reading *reading, Bytes bytes)
     if (bytes.size < SHORTEST_TRIAL ||
         (trials && trials->misses >= FREE_MISSES + trials->fed / KIB))
         return false;
-    Buffer head = {0};
+    Buffer head = {};
     decode_brotli_head(bytes, &head);
     bool passes = head.size && recognise(buffer_bytes(&head), &reading->options);
     buffer_free(&head);
@@ -87,16 +87,16 @@ static Stage choose_stage(Reading *reading, Codec outer, Bytes head)
 {
     Codec codec = outer == CODEC_NONE ? codec_by_magic(head) : resolve_deflate(outer, head);
     if (codec != CODEC_NONE)
-        return unwrap_stage(reading, codec, sniff_stage, NULL);
+        return unwrap_stage(reading, codec, sniff_stage, nullptr);
     const MapFormat *forced = reading->options.format, *seen = recognise(head, &reading->options);
     if (!seen && passes_brotli_trial(reading, head))
-        return unwrap_stage(reading, CODEC_BROTLI, sniff_stage, NULL);
+        return unwrap_stage(reading, CODEC_BROTLI, sniff_stage, nullptr);
     if (forced && forced->json && seen && seen->stage == json_map_stage)
         return json_map_stage(reading);
     if (forced || seen)
         return (forced ? forced : seen)->stage(reading);
     reading->refused = true;
-    return (Stage){0};
+    return (Stage){};
 }
 
 /* Holds the first bytes back until they can be told apart. */
@@ -143,7 +143,7 @@ static Stage sniff_stage(Reading *reading, const void *outer)
     static const StageType type = {sniff_feed, sniff_finish};
     Sniffer *sniffer = NEW(Sniffer);
     *sniffer = (Sniffer){reading, outer ? *(const Codec *)outer : CODEC_NONE};
-    return stage_new(reading->map, NULL, &type, sniffer);
+    return stage_new(reading->map, nullptr, &type, sniffer);
 }
 
 MapReader *map_reader_new(MapOptions options, Codec outer)
@@ -181,7 +181,7 @@ Map *map_reader_finish(MapReader *reader)
     free(reader);
     if (!map->format || !map->wire_bytes) {
         map_release(map);
-        return NULL;
+        return nullptr;
     }
     if (map->layers.count)
         map->layers.items[0].bytes = map->wire_bytes; /* also what came after a fault */

@@ -12,7 +12,7 @@ MapReader *map_reader_new(MapOptions options, Codec outer);
 /* Returns false once the bytes are known to be no map. Feeding on then costs nothing. */
 bool map_reader_feed(MapReader *reader, Bytes piece);
 
-/* Frees the reader. Returns NULL if the bytes were no map. */
+/* Frees the reader. Returns null if the bytes were no map. */
 Map *map_reader_finish(MapReader *reader);
 
 /* The same for bytes that are all at hand. */

@@ -32,7 +32,7 @@ void stage_finish(Stage *stage, bool whole)
 {
     if (stage->type)
         stage->type->finish(stage->state, whole);
-    *stage = (Stage){0};
+    *stage = (Stage){};
 }
 
 uint64_t parse_allowance(const Map *map)
@@ -155,7 +155,7 @@ Stage unwrap_stage(Reading *reading, Codec codec, StageMaker *make, const void *
     if (++reading->unwraps > LIMIT_MAP_LAYERS) {
         map_fault(reading->map, FINDING_LIMIT_DEPTH, "more than %d layers of compression",
                   LIMIT_MAP_LAYERS);
-        return (Stage){0};
+        return (Stage){};
     }
     Unwrap *unwrap = NEW(Unwrap);
     Stage stage = stage_new(reading->map, codec_name(codec), &type, unwrap);

@@ -8,7 +8,7 @@
 /* What the stages of one payload share. */
 struct Reading {
     MapOptions options;
-    Map *map;          /* its format is NULL until one claims the bytes */
+    Map *map;          /* its format is null until one claims the bytes */
     unsigned unwraps;  /* layers of compression so far */
     bool refused;      /* the bytes are no map */
     bool passed_trial; /* they were taken for Brotli */

@@ -27,14 +27,14 @@ static const char *const game_codes[TILE_KIND_COUNT] = {
 bool tile_codes_know(const TileCodes *codes, TileKind kind, const TileCode *code)
 {
     if (codes)
-        return table_find(&codes->codes, code) != NULL;
-    return strstr(game_codes[kind], phrase(" %s ", code->text).text) != NULL;
+        return table_find(&codes->codes, code) != nullptr;
+    return strstr(game_codes[kind], phrase(" %s ", code->text).text) != nullptr;
 }
 
 bool tile_code_parse(Bytes text, TileCode *code)
 {
     text = text_trim(text);
-    *code = (TileCode){0};
+    *code = (TileCode){};
     if (!text.size || text.size >= TILE_CODE_SIZE)
         return false;
     for (size_t i = 0; i < text.size; i++) {
@@ -81,7 +81,7 @@ static bool add_line(TileCodes *codes, Bytes line, size_t number, Phrase *error)
     TileEntry entry;
     line = bytes_split(&line, '#');
     if (tile_entry_parse(line, &entry)) {
-        table_obtain(&codes->codes, &entry.code, NULL);
+        table_obtain(&codes->codes, &entry.code, nullptr);
         return true;
     }
     while (line.size) {
@@ -92,7 +92,7 @@ static bool add_line(TileCodes *codes, Bytes line, size_t number, Phrase *error)
             *error = phrase("line %zu: %.80s is not a type code", number, text_quote(word).text);
             return false;
         }
-        table_obtain(&codes->codes, &entry.code, NULL);
+        table_obtain(&codes->codes, &entry.code, nullptr);
     }
     return true;
 }
@@ -109,7 +109,7 @@ TileCodes *tile_codes_parse(Bytes text, Phrase *error)
     if (sound && codes->codes.count)
         return codes;
     tile_codes_free(codes);
-    return NULL;
+    return nullptr;
 }
 
 void tile_codes_free(TileCodes *codes)

@@ -5,11 +5,11 @@
 #include "dissect/map/tiles.h"
 
 /* Reads codes that spaces, commas or lines separate, or INDEX:TYPE:BASE lines. `#` starts a
- * comment. Returns NULL and says why if the text is no such list. */
+ * comment. Returns null and says why if the text is no such list. */
 TileCodes *tile_codes_parse(Bytes text, Phrase *error);
 void tile_codes_free(TileCodes *codes);
 
-/* NULL stands for the game's own codes. */
+/* Null stands for the game's own codes. */
 bool tile_codes_know(const TileCodes *codes, TileKind kind, const TileCode *code);
 
 /* Takes a code in either case and with spaces around it. */

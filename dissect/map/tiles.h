@@ -58,10 +58,10 @@ typedef struct {
     uint32_t variants;        /* that the file holds; this is the first */
 } Tiles;
 
-/* NULL for NO_TILE_TYPE. */
+/* Null for NO_TILE_TYPE. */
 static inline const TileType *tiles_type(const Tiles *tiles, size_t type)
 {
-    return type < tiles->types.count ? table_at(&tiles->types, type) : NULL;
+    return type < tiles->types.count ? table_at(&tiles->types, type) : nullptr;
 }
 
 static inline const TileType *tiles_terrain(const Tiles *tiles, uint32_t x, uint32_t y)

@@ -22,7 +22,7 @@ static unsigned count_row(const uint8_t *row, uint64_t *histogram)
 
 static Occupancy count_chunk(Chunk *chunk, uint64_t *histogram)
 {
-    Occupancy extent = {0};
+    Occupancy extent = {};
     unsigned blocks = 0;
     for (unsigned y = 0; y < CHUNK_EDGE; y++) {
         const uint8_t *row = chunk->slices[y];
@@ -84,12 +84,12 @@ void voxels_count(Voxels *voxels)
     }
     voxels->histogram[AIR] = 0;
     if (!voxels->blocks)
-        voxels->min = voxels->max = (Position){0};
+        voxels->min = voxels->max = (Position){};
 }
 
 unsigned chunk_distinct_ids(const Chunk *chunk)
 {
-    bool seen[BLOCK_IDS] = {0};
+    bool seen[BLOCK_IDS] = {};
     for (unsigned y = 0; y < CHUNK_EDGE; y++)
         for (unsigned i = 0; chunk->slices[y] && i < SLICE_CELLS; i++)
             seen[chunk->slices[y][i]] = true;
@@ -99,18 +99,18 @@ unsigned chunk_distinct_ids(const Chunk *chunk)
     return distinct;
 }
 
-/* Returns a copy of `cells` in place of `old`. Either may be NULL. */
+/* Returns a copy of `cells` in place of `old`. Either may be null. */
 static uint8_t *replace_cells(Voxels *voxels, uint8_t *old, const uint8_t *cells, size_t slices)
 {
     voxels->slices -= old ? slices : 0;
     voxels->slices += cells ? slices : 0;
     free(old);
-    return cells ? memory_copy(bytes_of(cells, slices * SLICE_CELLS)) : NULL;
+    return cells ? memory_copy(bytes_of(cells, slices * SLICE_CELLS)) : nullptr;
 }
 
 void voxels_put_chunk(Voxels *voxels, const Chunk *chunk)
 {
-    Chunk *own = table_obtain(&voxels->chunks, &chunk->key, NULL);
+    Chunk *own = table_obtain(&voxels->chunks, &chunk->key, nullptr);
     own->listed = chunk->listed;
     own->bytes = chunk->bytes;
     for (unsigned y = 0; y < CHUNK_EDGE; y++)

@@ -21,9 +21,9 @@ typedef struct {
     uint16_t blocks; /* that are not air */
     bool listed;     /* the map names this chunk, and not only blocks in it */
     uint64_t bytes;  /* that it takes in the innermost layer */
-    /* By y, each indexed by x + 16z. NULL where all is air. */
+    /* By y, each indexed by x + 16z. Null where all is air. */
     uint8_t *slices[CHUNK_EDGE];
-    uint8_t *rotations; /* by cell; NULL where none is rotated */
+    uint8_t *rotations; /* by cell; null where none is rotated */
 } Chunk;
 
 typedef struct {
@@ -56,10 +56,10 @@ static inline Position cell_position(Position origin, unsigned cell)
                       origin.z + (int32_t)(cell >> 8)};
 }
 
-/* `chunk` may be NULL, which is all air. */
+/* `chunk` may be null, which is all air. */
 static inline Block chunk_block(const Chunk *chunk, unsigned cell)
 {
-    const uint8_t *slice = chunk ? chunk->slices[cell >> 4 & 15] : NULL;
+    const uint8_t *slice = chunk ? chunk->slices[cell >> 4 & 15] : nullptr;
     if (!slice)
         return (Block){AIR, 0};
     return (Block){slice[(cell & 15) | cell >> 8 << 4],
@@ -71,7 +71,7 @@ static inline const Chunk *voxels_chunk_at(const Voxels *voxels, size_t index)
     return table_at(&voxels->chunks, index);
 }
 
-/* NULL if there is none with that origin. */
+/* Null if there is none with that origin. */
 static inline const Chunk *voxels_find(const Voxels *voxels, Position origin)
 {
     return table_find(&voxels->chunks, &origin);

@@ -15,4 +15,4 @@
 PROTOCOLS(DECLARE)
 
 #define ROW(name) &(name),
-const Protocol *const protocols[] = {PROTOCOLS(ROW) NULL};
+const Protocol *const protocols[] = {PROTOCOLS(ROW) nullptr};

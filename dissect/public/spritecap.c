@@ -5,9 +5,9 @@
 #include "dissect/session/detection.h"
 #include "dissect/session/session.h"
 
-_Static_assert((int)SPRITECAP_ERROR == (int)SEVERITY_ERROR &&
-                   (int)SPRITECAP_NOTE == (int)SEVERITY_NOTE,
-               "severities are passed on as they are");
+static_assert((Severity)SPRITECAP_ERROR == SEVERITY_ERROR &&
+                  (Severity)SPRITECAP_NOTE == SEVERITY_NOTE,
+              "severities are passed on as they are");
 
 struct spritecap_validator {
     Dissector *dissector;
@@ -36,8 +36,8 @@ static spritecap_validator *validator_new(Origin origin, spritecap_reporter *rep
     spritecap_validator *validator = NEW(spritecap_validator);
     *validator = (spritecap_validator){.report = report, .context = context};
     validator->dissector =
-        dissector_new(&(DissectOptions){0}, (Sink){.context = validator, .finding = on_finding});
-    validator->session = session_open(validator->dissector, origin, (Stamp){0});
+        dissector_new(&(DissectOptions){}, (Sink){.context = validator, .finding = on_finding});
+    validator->session = session_open(validator->dissector, origin, (Stamp){});
     validator->session->from_start = true;
     return validator;
 }
@@ -47,7 +47,7 @@ spritecap_validator *spritecap_validator_new(const char *protocol, spritecap_rep
 {
     const Protocol *known = protocol_by_name(bytes_of_text(protocol));
     if (!known)
-        return NULL;
+        return nullptr;
     spritecap_validator *validator = validator_new(ORIGIN_CAPTURE, report, context);
     session_upgrade(validator->session, known, 0);
     return validator;
@@ -83,7 +83,7 @@ spritecap_verdict spritecap_validate_map(const void *data, size_t size, spriteca
     spritecap_validator *validator = validator_new(ORIGIN_FILE, report, context);
     dissector_earn(validator->dissector, size);
     Map *map =
-        size ? map_read(bytes_of(data, size), session_map_options(validator->session)) : NULL;
+        size ? map_read(bytes_of(data, size), session_map_options(validator->session)) : nullptr;
     if (map)
         session_map(validator->session, &(Packet){.number = 1}, map);
     spritecap_verdict verdict = map ? validator->verdict : SPRITECAP_UNCHECKED;
@@ -91,7 +91,7 @@ spritecap_verdict spritecap_validate_map(const void *data, size_t size, spriteca
     return verdict;
 }
 
-const char *spritecap_version(void)
+const char *spritecap_version()
 {
     return SPRITECAP_VERSION;
 }

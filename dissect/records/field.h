@@ -22,7 +22,7 @@ typedef struct {
     Bytes content; /* of text: without its length prefix */
     int64_t number;
     double real;
-    const char *word; /* what the value means, or NULL */
+    const char *word; /* what the value means, or null */
 } Field;
 
 typedef struct {

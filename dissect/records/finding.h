@@ -88,9 +88,10 @@ typedef enum {
 #define X(name, code, severity, meaning) FINDING_##name,
     FINDINGS(X)
 #undef X
-    FINDING_COUNT,
-    FINDING_NONE = FINDING_COUNT,
+    FINDING_NONE,
 } FindingCode;
+
+constexpr size_t FINDING_COUNT = FINDING_NONE;
 
 typedef struct {
     const char *code;

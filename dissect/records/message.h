@@ -27,7 +27,7 @@ typedef struct {
     const char *name; /* a key of the JSON report, so no two types may share one */
     uint32_t code;    /* for its protocol to tell it by */
     Effect effect;
-    const KeyRule *payload; /* NULL unless its keys are known */
+    const KeyRule *payload; /* null unless its keys are known */
 } MessageType;
 
 typedef struct {
@@ -57,7 +57,7 @@ typedef struct {
     bool unsummed; /* a count that means nothing when added up */
     /* Is given only messages of its own set. Returns NO_VALUE for one that lacks it. */
     Value (*get)(const Message *message);
-    const char *(*choice)(size_t index); /* the values that a text can have, then NULL */
+    const char *(*choice)(size_t index); /* the values that a text can have, then null */
 } MessageColumn;
 
 struct MessageSet {

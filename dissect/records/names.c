@@ -20,7 +20,7 @@ const MessageName *names_intern(MessageNames *names, Bytes text)
         return entry->name;
     if (names->by_text.count >= LIMIT_NAMES && !bytes_is(text, "*"))
         return names_intern(names, LITERAL("*"));
-    entry = table_obtain(&names->by_text, &key, NULL);
+    entry = table_obtain(&names->by_text, &key, nullptr);
     entry->name = NEW(MessageName);
     *entry->name =
         (MessageName){{memory_copy(text), text.size}, (uint16_t)(names->by_text.count - 1)};
@@ -46,7 +46,7 @@ static int by_cost(const void *left, const void *right)
 
 NameCostList name_costs_rank(const NameCosts *costs)
 {
-    NameCostList list = {0};
+    NameCostList list = {};
     uint32_t slot = 0;
     for (const NameCost *entry; (entry = id_table_next(costs, &slot, sizeof *entry));)
         PUSH(list, *entry);

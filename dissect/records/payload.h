@@ -21,17 +21,17 @@ typedef struct KeyRule {
     const char *meaning;
     Requirement value;
     bool is_required;
-    const struct KeyRule *members; /* of the object, or of each in the array; may be NULL */
+    const struct KeyRule *members; /* of the object, or of each in the array; may be null */
 } KeyRule;
 
-/* NULL for a key that the list lacks. The list may be NULL. */
+/* Null for a key that the list lacks. The list may be null. */
 const KeyRule *key_rule_find(const KeyRule *rules, Bytes key);
 
 typedef struct Tree Tree;
 
 typedef struct {
     Bytes name;          /* of its message, or else of that one's type */
-    const KeyRule *rule; /* may be NULL */
+    const KeyRule *rule; /* may be null */
     const Tree *tree;
     uint32_t node;
     uint32_t message_offset;

@@ -1,13 +1,13 @@
 #include "dissect/records/protocol.h"
 
-const Protocol protocol_none = {0};
+const Protocol protocol_none = {};
 
 const Protocol *protocol_by_name(Bytes name)
 {
     for (const Protocol *const *row = protocols; *row; row++)
         if ((*row)->dissect && bytes_is(name, (*row)->name))
             return *row;
-    return NULL;
+    return nullptr;
 }
 
 const Protocol *protocol_detect(const Evidence *evidence)
@@ -21,7 +21,7 @@ const Protocol *protocol_detect(const Evidence *evidence)
                 return *row;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 const Protocol *protocol_of_path(Bytes path)
@@ -29,7 +29,7 @@ const Protocol *protocol_of_path(Bytes path)
     for (const Protocol *const *row = protocols; *row; row++)
         if ((*row)->knows_path && (*row)->knows_path(path))
             return *row;
-    return NULL;
+    return nullptr;
 }
 
 bool protocol_may_start(Bytes head, Direction *from)
@@ -57,7 +57,7 @@ const MessageSet *message_set_at(size_t index)
     for (const Protocol *const *row = protocols; *row; row++)
         if (is_first_with_its_set(row) && index-- == 0)
             return (*row)->messages;
-    return NULL;
+    return nullptr;
 }
 
 const MessageType *message_type_at(size_t index)
@@ -68,7 +68,7 @@ const MessageType *message_type_at(size_t index)
             return &set->types[index];
         index -= set->type_count;
     }
-    return NULL;
+    return nullptr;
 }
 
 size_t message_type_order(const MessageType *type)
@@ -83,5 +83,5 @@ size_t message_type_order(const MessageType *type)
 const char *message_type_choice(size_t index)
 {
     const MessageType *found = message_type_at(index);
-    return found ? found->name : NULL;
+    return found ? found->name : nullptr;
 }

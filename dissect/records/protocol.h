@@ -31,7 +31,7 @@ typedef enum {
     ROLE_PLAY,  /* ends it and does not belong */
 } InitRole;
 
-#define SIZE_UNKNOWN UINT64_MAX
+constexpr uint64_t SIZE_UNKNOWN = UINT64_MAX;
 
 /* Packets that were sent and cannot be read. */
 typedef struct {
@@ -55,7 +55,7 @@ struct Protocol {
     bool walks_from_anywhere; /* a run of its messages can be read without those before it */
     /* Unless 0, its init runs through the largest of this many first packets of the server. */
     unsigned init_lookahead;
-    const Protocol *repacks_as; /* NULL unless its sprites can be repacked */
+    const Protocol *repacks_as; /* null unless its sprites can be repacked */
 
     /* Whether the connection speaks this protocol. A protocol that claims on weak evidence sets
      * `probe_turn`, so that those with a lower one are asked first. */
@@ -64,13 +64,13 @@ struct Protocol {
     /* Whether a connection that lost all its packets is taken for this protocol by its path. */
     bool (*knows_path)(Bytes path);
     /* Whether a file may be one packet, by its first byte or more. If that shows it to be the
-     * client's, sets `*from`. NULL means that any file may be. */
+     * client's, sets `*from`. Null means that any file may be. */
     bool (*starts_packet)(Bytes head, Direction *from);
     /* Whether a packet is a whole run of messages. Payloads are not checked. */
     bool (*frames)(const Packet *packet);
-    /* What a server packet is to an init that is still open. NULL without an init. */
+    /* What a server packet is to an init that is still open. Null without an init. */
     InitRole (*init_role)(Session *session, const Packet *packet);
-    /* Whether a lost packet was play, after an init that may end. NULL if that cannot be told. */
+    /* Whether a lost packet was play, after an init that may end. Null if that cannot be told. */
     bool (*was_play)(const Loss *loss);
     /* If the packet holds a secret, adds a copy in which that is masked, and returns true. */
     bool (*hide_secrets)(const Packet *packet, Buffer *masked);
@@ -88,7 +88,7 @@ struct Protocol {
     /* Likewise their payloads. */
     void (*walk_payloads)(const Packet *packet, PayloadVisitor *visit, void *context);
     /* Changes a map of voxels as a server's packet changes the client's world, and returns whether
-     * it did. `*world` is made if it is NULL. Its totals are left to be counted. */
+     * it did. `*world` is made if it is null. Its totals are left to be counted. */
     bool (*edit_world)(const Packet *packet, Map **world);
     /* Lists the fields of the message at `offset`. Returns the bytes that they and `offset` refer
      * to: the packet's own, or what it inflates to in `scratch`. */
@@ -99,22 +99,22 @@ struct Protocol {
  * known game, and for a map file. The table has the second as a game, for --as websocket. */
 extern const Protocol protocol_none, protocol_websocket, protocol_map;
 
-/* The table, in the order in which types and columns are listed. It ends with NULL. */
+/* The table, in the order in which types and columns are listed. It ends with null. */
 extern const Protocol *const protocols[];
 
-/* One that has packets, or NULL. */
+/* One that has packets, or null. */
 const Protocol *protocol_by_name(Bytes name);
 
-/* The first game protocol that claims the connection, or NULL. */
+/* The first game protocol that claims the connection, or null. */
 const Protocol *protocol_detect(const Evidence *evidence);
 
-/* The game that is known by this path, or NULL. */
+/* The game that is known by this path, or null. */
 const Protocol *protocol_of_path(Bytes path);
 
 /* Whether a file that starts so may be a packet of any game, and if so whose. */
 bool protocol_may_start(Bytes head, Direction *from);
 
-/* Each set of the table once, and each type of those sets. Past the last they return NULL. */
+/* Each set of the table once, and each type of those sets. Past the last they return null. */
 const MessageSet *message_set_at(size_t index);
 const MessageType *message_type_at(size_t index);
 const char *message_type_choice(size_t index); /* its name */

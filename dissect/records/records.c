@@ -52,7 +52,7 @@ const char *transport_name(Transport transport)
 const char *connection_transport_name(const Connection *connection)
 {
     return transports[connection->transport].has_packets ? transport_name(connection->transport)
-                                                         : NULL;
+                                                         : nullptr;
 }
 
 const char *connection_protocol_name(const Connection *connection)
@@ -63,7 +63,7 @@ const char *connection_protocol_name(const Connection *connection)
 
 const char *compression_name(unsigned compression)
 {
-    static const char *const names[] = {NULL, "permessage-deflate", "gzip",
+    static const char *const names[] = {nullptr, "permessage-deflate", "gzip",
                                         "gzip and permessage-deflate"};
     assert(compression < COUNT_OF(names));
     return names[compression];
@@ -71,7 +71,7 @@ const char *compression_name(unsigned compression)
 
 const char *notation_name(Notation notation)
 {
-    static const char *const names[NOTATION_COUNT] = {NULL, "json", "msgpack", "socket.io"};
+    static const char *const names[NOTATION_COUNT] = {nullptr, "json", "msgpack", "socket.io"};
     return names[notation];
 }
 

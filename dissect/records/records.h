@@ -15,9 +15,9 @@
 /* Nanoseconds since 1970, or a length of time. */
 typedef int64_t Nanos;
 
-#define MILLISECOND ((Nanos)1000000)
-#define SECOND (1000 * MILLISECOND)
-#define NO_GAP ((Nanos)-1)
+constexpr Nanos MILLISECOND = 1'000'000;
+constexpr Nanos SECOND = 1000 * MILLISECOND;
+constexpr Nanos NO_GAP = -1;
 
 /* When something was captured. Inputs without frames have frame 0. */
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
     bool untimed;       /* its time is only that of an earlier frame */
 } Frame;
 
-typedef enum {
+typedef enum : uint8_t {
     FROM_SERVER,
     FROM_CLIENT,
 } Direction;
@@ -50,7 +50,7 @@ static inline const char *direction_name(Direction from)
 
 /* How sure it is that a packet starts where it seems to. Only the first packet after a search for
  * a frame boundary can be in doubt. */
-typedef enum {
+typedef enum : uint8_t {
     BOUNDARY_KNOWN,
     BOUNDARY_AT_SEGMENT,
     BOUNDARY_INSIDE_SEGMENT,
@@ -58,18 +58,18 @@ typedef enum {
 
 /* A connection has one stream, numbered 0, or several that are each in order, and datagrams. */
 typedef uint64_t StreamId;
-#define DATAGRAMS UINT64_MAX
+constexpr StreamId DATAGRAMS = UINT64_MAX;
 
 typedef enum {
     COMPRESSED_BY_DEFLATE = 1,
     COMPRESSED_BY_GZIP = 2,
 } Compression;
 
-/* Takes bits of Compression. NULL for none. */
+/* Takes bits of Compression. Null for none. */
 const char *compression_name(unsigned compression);
 
 /* What the packets of a game without a protocol of its own are written in. */
-typedef enum {
+typedef enum : uint8_t {
     NOTATION_OPAQUE,
     NOTATION_JSON,
     NOTATION_MSGPACK,
@@ -77,7 +77,7 @@ typedef enum {
     NOTATION_COUNT,
 } Notation;
 
-/* NULL for an opaque one. */
+/* Null for an opaque one. */
 const char *notation_name(Notation notation);
 
 typedef struct {
@@ -93,7 +93,7 @@ typedef struct {
     Direction from;
     Boundary boundary;
     uint8_t compression; /* of Compression */
-    uint8_t notation;    /* a Notation */
+    Notation notation;
     bool text;
     bool raw; /* it is a file, and never crossed a connection */
     bool init;
@@ -203,14 +203,14 @@ typedef struct {
     uint32_t id;
     uint32_t references;
     Origin origin;
-    char *client, *server; /* NULL where unknown */
-    char *path;            /* with its query, secrets hidden; NULL where unknown */
+    char *client, *server; /* null where unknown */
+    char *path;            /* with its query, secrets hidden; null where unknown */
     char *bare_path;       /* without any parameters; likewise */
     char *server_name;     /* from TLS */
     Owner server_owner;
     Owner other_owner; /* the client's, as long as it is a guess which end is which */
     Transport transport;
-    const Protocol *protocol; /* never NULL: protocol_none until it carries packets */
+    const Protocol *protocol; /* never null: protocol_none until it carries packets */
     Nanos first_time, upgrade_time, last_time;
     uint64_t http_responses, maps;
     uint64_t stream_bytes; /* TCP or UDP payload, both ways, less that of connections inside it */
@@ -274,7 +274,7 @@ static inline bool connection_left_init(const Connection *connection)
 /* That of its protocol, or without one that of its transport. */
 const char *connection_protocol_name(const Connection *connection);
 
-/* That of a transport that carries packets. NULL for any other. */
+/* That of a transport that carries packets. Null for any other. */
 const char *connection_transport_name(const Connection *connection);
 
 /* The path without any parameters. No bytes where it is unknown. */
@@ -288,7 +288,7 @@ enum {
 typedef struct {
     FindingCode code;
     Severity severity;
-    Connection *connection; /* NULL for the capture as a whole */
+    Connection *connection; /* null for the capture as a whole */
     Stamp stamp;
     uint64_t packet; /* 0 for none */
     int64_t offset;

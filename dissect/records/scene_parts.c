@@ -10,5 +10,5 @@ const char *encoding_name(Encoding encoding)
 
 const char *encoding_choice(size_t index)
 {
-    return index < ENCODING_COUNT ? encoding_name((Encoding)index) : NULL;
+    return index < ENCODING_COUNT ? encoding_name((Encoding)index) : nullptr;
 }

@@ -49,7 +49,7 @@ typedef struct {
 
 const char *encoding_name(Encoding encoding);
 
-/* The name of each, and then NULL. */
+/* The name of each, and then null. */
 const char *encoding_choice(size_t index);
 
 static inline uint64_t sprite_pixel_count(const SpriteDefinition *sprite)

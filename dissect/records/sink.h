@@ -39,7 +39,7 @@ static inline Sink sink_chain(Sink *sinks, size_t count)
     return sinks[0];
 }
 
-/* These send a record down a chain, which may be NULL. */
+/* These send a record down a chain, which may be null. */
 
 static inline void sink_packet(const Sink *sink, Connection *connection, const Packet *packet)
 {
@@ -60,14 +60,14 @@ static inline bool sink_takes_runs(const Sink *sink)
 {
     while (sink && (sink->takes_runs || !sink->messages))
         sink = sink->next;
-    return sink == NULL;
+    return sink == nullptr;
 }
 
 static inline bool sink_wants_payloads(const Sink *sink)
 {
     while (sink && !sink->payload)
         sink = sink->next;
-    return sink != NULL;
+    return sink != nullptr;
 }
 
 static inline void sink_payload(const Sink *sink, Connection *connection, const Packet *packet,

@@ -5,7 +5,7 @@
 Cost *tallies_insert(TypeTallies *tallies, const MessageType *type)
 {
     size_t at = tallies->count, order = message_type_order(type);
-    PUSH(*tallies, (TypeTally){0});
+    PUSH(*tallies, (TypeTally){});
     for (; at > 0 && message_type_order(tallies->items[at - 1].type) > order; at--)
         tallies->items[at] = tallies->items[at - 1];
     tallies->items[at] = (TypeTally){.type = type};
@@ -23,12 +23,12 @@ Cost tallies_find(const TypeTallies *tallies, const MessageType *type)
     FOR_EACH (each, *tallies)
         if (each->type == type)
             return each->cost;
-    return (Cost){0};
+    return (Cost){};
 }
 
 Cost tallies_total(const TypeTallies *tallies)
 {
-    Cost total = {0};
+    Cost total = {};
     FOR_EACH (each, *tallies)
         cost_add(&total, each->cost);
     return total;
@@ -49,5 +49,5 @@ void tallies_rank(TypeTallies *tallies)
 void tallies_free(TypeTallies *tallies)
 {
     free(tallies->items);
-    *tallies = (TypeTallies){0};
+    *tallies = (TypeTallies){};
 }

@@ -31,12 +31,12 @@ struct Account {
     bool overflowed; /* some debts of strangers were not kept */
 };
 
-Account *account_new(void)
+Account *account_new()
 {
     Account *account = NEW(Account);
     account->known = TABLE_OF(Known);
     account->debts = TABLE_OF(Debt);
-    table_obtain(&account->known, &(Owner){OWNER_UNKNOWN}, NULL);
+    table_obtain(&account->known, &(Owner){OWNER_UNKNOWN}, nullptr);
     return account;
 }
 
@@ -60,7 +60,7 @@ static Owner endpoint_owner(const Connection *connection)
 
 static bool is_known(const Account *account, Owner owner)
 {
-    return table_find(&account->known, &owner) != NULL;
+    return table_find(&account->known, &owner) != nullptr;
 }
 
 static uint32_t earlier(uint32_t a, uint32_t b)
@@ -78,7 +78,7 @@ static void add_debt(Account *account, Owner owner, Cause cause, Debt debt)
         account->overflowed = true;
         return;
     }
-    Debt *sum = table_obtain(&account->debts, &key, NULL);
+    Debt *sum = table_obtain(&account->debts, &key, nullptr);
     sum->unless_known = debt.unless_known;
     unread_add(&sum->unread, debt.unread);
     sum->first_after_unseen_init =
@@ -90,7 +90,7 @@ static Known *learn(Account *account, Owner owner)
 {
     if (account->overflowed && !is_known(account, owner))
         add_debt(account, OWNER_UNKNOWN, CAUSE_LIMIT, (Debt){.unread = {.count = 1}});
-    return table_obtain(&account->known, &owner, NULL);
+    return table_obtain(&account->known, &owner, nullptr);
 }
 
 void account_add_game(Account *account, const Connection *connection)
@@ -116,8 +116,8 @@ bool account_is_game_server(const Account *account, const Connection *connection
 const Protocol *account_game_at(const Account *account, const Connection *connection)
 {
     const Known *path =
-        connection->path ? table_find(&account->known, &(Owner){path_owner(connection)}) : NULL;
-    return path ? path->protocol : NULL;
+        connection->path ? table_find(&account->known, &(Owner){path_owner(connection)}) : nullptr;
+    return path ? path->protocol : nullptr;
 }
 
 void account_skip(Account *account, Skipped skipped)
@@ -179,7 +179,7 @@ static void enter_init(Account *account, const Connection *connection)
 {
     const Init *init = &connection->init;
     if (init->state == INIT_COMPLETE)
-        table_obtain(&account->known, &(Owner){endpoint_owner(connection)}, NULL);
+        table_obtain(&account->known, &(Owner){endpoint_owner(connection)}, nullptr);
     if (!init->stops_short || connection->missing)
         return;
     Debt debt = {.unread = {1, 0, connection->id},
@@ -202,7 +202,7 @@ void account_close(Account *account, const Connection *connection)
 
 Balance account_balance(const Account *account)
 {
-    Balance balance = {0};
+    Balance balance = {};
     memcpy(balance.unread, account->unread, sizeof balance.unread);
     for (size_t i = 0; i < account->debts.count; i++) {
         const Debt *debt = table_at(&account->debts, i);

@@ -7,8 +7,8 @@
 
 #include "dissect/records/records.h"
 
-#define OWNER_NO_GAME ((Owner)0) /* it cannot be the game's */
-#define OWNER_UNKNOWN ((Owner)1) /* it may be anyone's, and so the game's */
+constexpr Owner OWNER_NO_GAME = 0; /* it cannot be the game's */
+constexpr Owner OWNER_UNKNOWN = 1; /* it may be anyone's, and so the game's */
 
 typedef struct {
     Unread unread[CAUSE_COUNT];  /* whoever's it was */
@@ -23,7 +23,7 @@ bool balance_has_missing(const Balance *balance);
 
 typedef struct Account Account;
 
-Account *account_new(void);
+Account *account_new();
 void account_free(Account *account);
 
 /* The connection's server is the game's. */
@@ -33,7 +33,7 @@ void account_add_game(Account *account, const Connection *connection);
 void account_add_path(Account *account, const Connection *connection);
 bool account_is_game_server(const Account *account, const Connection *connection);
 
-/* What is known to be spoken on the connection's server and path, or NULL. */
+/* What is known to be spoken on the connection's server and path, or null. */
 const Protocol *account_game_at(const Account *account, const Connection *connection);
 
 /* Something that belongs to no connection, and may be either end's. */

@@ -22,12 +22,10 @@ static Audition *audition_of(const Session *session)
     return session->held;
 }
 
-static void on_messages(void *context, Connection *connection, const Packet *packet,
-                        const Message *messages, size_t count)
+static void on_messages(void *context, Connection *, const Packet *, const Message *messages,
+                        size_t count)
 {
     Audition *audition = context;
-    (void)connection;
-    (void)packet;
     for (const Message *message = messages; message < messages + count; message++)
         audition->saw_pixel_free |=
             message_defines_sprite(message) && message->sprite.encoding == ENCODING_PIXEL_FREE;
@@ -46,7 +44,7 @@ static void decide(Session *session)
 {
     Audition *audition = audition_of(session);
     Audience audience = audience_of(audition);
-    session->hold = NULL;
+    session->hold = nullptr;
     if (audience == session->dissector->options.audience) {
         session->sink = &session->dissector->sink;
         if (session->connection->init.state == INIT_INCOMPLETE)
@@ -98,7 +96,7 @@ static void add_finding(Session *session, const Finding *finding)
 
 void audition_begin(Session *session)
 {
-    static const Hold hold = {add_packet, add_loss, add_finding, NULL, decide};
+    static const Hold hold = {add_packet, add_loss, add_finding, nullptr, decide};
     const Protocol *protocol = session->connection->protocol;
     if (!protocol->game || !session->selected ||
         session->dissector->options.audience == AUDIENCE_ALL)
@@ -107,8 +105,8 @@ void audition_begin(Session *session)
     Audition *audition = NEW(Audition);
     audition->stand_in = *session;
     audition->connection = *session->connection;
-    audition->connection.messages = (TypeTallies){0};
-    audition->connection.names = (NameCosts){0};
+    audition->connection.messages = (TypeTallies){};
+    audition->connection.names = (NameCosts){};
     audition->sink = (Sink){.context = audition, .messages = on_messages, .takes_runs = true};
     audition->stand_in.connection = &audition->connection;
     audition->stand_in.sink = &audition->sink;

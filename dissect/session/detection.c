@@ -13,7 +13,7 @@ enum {
     MOST_BYTES = 8 * MIB,
 };
 
-#define LONGEST_WAIT SECOND
+static constexpr Nanos LONGEST_WAIT = SECOND;
 
 typedef struct {
     Backlog backlog;
@@ -32,7 +32,7 @@ static Detection *detection_of(const Session *session)
 static void decide(Session *session, const Protocol *protocol, bool for_good)
 {
     Detection *detection = detection_of(session);
-    session->hold = NULL;
+    session->hold = nullptr;
     session_adopt(session, protocol);
     audition_begin(session);
     /* A guess from the path or the client alone must not bind other connections. */
@@ -86,7 +86,7 @@ static void tick(Session *session, Nanos now)
 static void pass_at_once(Session *session, Packet packet)
 {
     const Hold *hold = session->hold;
-    session->hold = NULL;
+    session->hold = nullptr;
     session_pass_packet(session, &packet);
     session->hold = hold;
 }
@@ -101,7 +101,7 @@ static void add_packet(Session *session, const Packet *packet)
     }
     backlog_add_packet(&detection->backlog, packet);
     detection->telling[packet->from] += packet_is_telling(packet);
-    const Protocol *game = NULL;
+    const Protocol *game = nullptr;
     if (packet_is_telling(packet) && packet->from == FROM_SERVER)
         game = detect(session, false);
     if (game) {

@@ -5,5 +5,5 @@
 #include "dissect/session/session.h"
 
 /* From here on the connection carries packets, in which `secrets` are masked. `known` skips
- * detection and may be NULL. */
+ * detection and may be null. */
 void session_upgrade(Session *session, const Protocol *known, Nanos time);

@@ -37,7 +37,7 @@ Dissector *dissector_new(const DissectOptions *options, Sink sink)
 void dissector_mute(Dissector *dissector)
 {
     dissector_settle(dissector);
-    dissector->sink = (Sink){0};
+    dissector->sink = (Sink){};
 }
 
 void dissector_free(Dissector *dissector)
@@ -67,9 +67,8 @@ typedef struct {
     uint64_t input_bytes;
 } Earning;
 
-static void handle_earning(const void *event, Bytes unused)
+static void handle_earning(const void *event, Bytes)
 {
-    (void)unused;
     const Earning *earning = event;
     allowance_earn(earning->allowance, earning->input_bytes);
 }
@@ -87,9 +86,8 @@ typedef struct {
     Skipped skipped;
 } Skipping;
 
-static void handle_skipping(const void *event, Bytes unused)
+static void handle_skipping(const void *event, Bytes)
 {
-    (void)unused;
     const Skipping *skipping = event;
     account_skip(skipping->account, skipping->skipped);
 }
@@ -110,7 +108,7 @@ void dissector_miss(Dissector *dissector, Cause cause, uint64_t bytes)
 
 void dissector_note(Dissector *dissector, FindingCode code, const char *format, ...)
 {
-    Buffer text = {0};
+    Buffer text = {};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);

@@ -55,15 +55,15 @@ void dissector_settle(Dissector *dissector);
 void dissector_mute(Dissector *dissector);
 
 /* Zeroed state of one connection, which only the transports use, or only the sessions. */
-void *dissector_connection_state(const Dissector *dissector, size_t size)
-    __attribute__((malloc, returns_nonnull));
+[[gnu::malloc, gnu::returns_nonnull]] void *dissector_connection_state(const Dissector *dissector,
+                                                                       size_t size);
 
 /* Sets the time, for an input that has no frames to do so. */
 void dissector_advance(Dissector *dissector, Stamp stamp);
 
 /* A finding about the capture as a whole. */
-void dissector_note(Dissector *dissector, FindingCode code, const char *format, ...)
-    PRINTF_LIKE(3, 4);
+[[gnu::format(printf, 3, 4)]]
+void dissector_note(Dissector *dissector, FindingCode code, const char *format, ...);
 
 /* Says once that connections are let go at LIMIT_OPEN_CONNECTIONS. */
 void dissector_note_crowding(Dissector *dissector);

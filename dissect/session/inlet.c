@@ -16,7 +16,7 @@ Inlet *inlet_open(Dissector *dissector, Origin origin, Stamp stamp)
 
 static char *copy_unless_null(const char *text)
 {
-    return text ? memory_copy(bytes_of_text(text)) : NULL;
+    return text ? memory_copy(bytes_of_text(text)) : nullptr;
 }
 
 Inlet *inlet_open_within(Inlet *carrier, Stamp stamp)
@@ -89,7 +89,7 @@ void inlet_report_gap(Inlet *inlet, Direction from, uint64_t size, Stamp stamp)
 void inlet_report_refused_upgrade(Inlet *inlet, Bytes target, int status, Stamp stamp)
 {
     Session *session = inlet_session(inlet);
-    Buffer path = {0};
+    Buffer path = {};
     url_add_bare_path(&path, url_parse(target).target);
     session_report(session, FINDING_WEBSOCKET_REFUSED, place_at(stamp),
                    "the server refused the upgrade to %s with status %d",

@@ -46,7 +46,9 @@ typedef struct {
     uint64_t wire_bytes;
     StreamId stream;
     uint32_t sent_bytes;
-    uint8_t from, boundary, compression;
+    Direction from;
+    Boundary boundary;
+    uint8_t compression; /* of Compression */
     bool text;
 } Arrival;
 

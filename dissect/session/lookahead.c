@@ -18,7 +18,7 @@ typedef struct {
 static void release(Session *session)
 {
     Lookahead *lookahead = session->held;
-    session->hold = NULL;
+    session->hold = nullptr;
     session->init.plan_is_final =
         lookahead->packets == session->connection->protocol->init_lookahead;
     audition_begin(session);
@@ -61,7 +61,7 @@ static void add_finding(Session *session, const Finding *finding)
 
 void lookahead_begin(Session *session)
 {
-    static const Hold hold = {add_packet, add_loss, add_finding, NULL, release};
+    static const Hold hold = {add_packet, add_loss, add_finding, nullptr, release};
     assert(!session->hold);
     session->hold = &hold;
     session->held = NEW(Lookahead);

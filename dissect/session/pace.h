@@ -1,6 +1,8 @@
 /* The gaps between a connection's packets. */
 #pragma once
 
+#include <stdckdint.h>
+
 #include "dissect/records/records.h"
 
 /* Of one direction. Zeroed, the next packet has no gap, which is also right after a loss. */
@@ -18,7 +20,7 @@ static inline void pace_add(Pace *pace, Connection *connection, Packet *packet)
     bool has_stepped = pace->clock_steps != connection->clock_steps;
     connection->gap_at_step |= has_stepped && pace->last_was_play;
     if (!pace->has_last || connection->untimed || has_stepped ||
-        __builtin_sub_overflow(packet->stamp.time, pace->last_time, &packet->gap))
+        ckd_sub(&packet->gap, packet->stamp.time, pace->last_time))
         packet->gap = NO_GAP;
     else
         packet->gap = GREATER(packet->gap, 0);

@@ -25,7 +25,7 @@ Session *session_open(Dissector *dissector, Origin origin, Stamp stamp)
     session->dissector = dissector;
     dissector->open_sessions++;
     session->main_streams[FROM_SERVER] = session->main_streams[FROM_CLIENT] = DATAGRAMS;
-    session->sink = dissector->options.audience == AUDIENCE_ALL ? &dissector->sink : NULL;
+    session->sink = dissector->options.audience == AUDIENCE_ALL ? &dissector->sink : nullptr;
     session->connection = dissector_connection_state(dissector, sizeof(Connection));
     *session->connection = (Connection){.id = ++dissector->connections,
                                         .references = 1,
@@ -85,7 +85,7 @@ static bool path_is_selected(const Session *session, Bytes bare_path)
     const char *wanted = session->dissector->options.path;
     if (!wanted)
         return true;
-    Buffer bare_wanted = {0};
+    Buffer bare_wanted = {};
     url_add_bare_path(&bare_wanted, bytes_of_text(wanted));
     bool same = bytes_equal(bare_path, buffer_bytes(&bare_wanted));
     buffer_free(&bare_wanted);
@@ -96,7 +96,7 @@ bool session_set_path(Session *session, Bytes url)
 {
     Connection *connection = session->connection;
     Bytes target = url_parse(url).target;
-    Buffer path = {0}, bare_path = {0};
+    Buffer path = {}, bare_path = {};
     url_add_target(&path, target, session->dissector->options.show_secrets);
     url_add_bare_path(&bare_path, target);
     bool matches = path_is_selected(session, buffer_bytes(&bare_path));
@@ -119,7 +119,7 @@ void session_keep_secrets(Session *session, Secrets *of_headers, Bytes url)
         return;
     secrets_free(&session->secrets);
     session->secrets = *of_headers;
-    *of_headers = (Secrets){0};
+    *of_headers = (Secrets){};
     secrets_add_url(&session->secrets, url);
 }
 
@@ -129,7 +129,7 @@ static void forget_protocol(Session *session)
     Connection *connection = session->connection;
     if (session->state)
         connection->protocol->close(session);
-    session->state = NULL;
+    session->state = nullptr;
     tallies_free(&connection->messages);
     id_table_clear(&connection->names);
     connection->notation = NOTATION_OPAQUE;
@@ -221,7 +221,7 @@ void session_pass_packet(Session *session, Packet *packet)
     if (!session->selected || !passes_doubt(session, packet))
         return;
     session->connection->ledger.credited += packet->wire_bytes;
-    Buffer masked = {0};
+    Buffer masked = {};
     if (!protocol->hide_secrets || session->dissector->options.show_secrets ||
         !protocol->hide_secrets(packet, &masked)) {
         dissect(session, packet);
@@ -258,7 +258,7 @@ void session_lose(Session *session, Loss loss)
         return;
     }
     connection->missing |= !loss.at_end;
-    session->paces[loss.from] = (Pace){0};
+    session->paces[loss.from] = (Pace){};
     /* No game can rely on a datagram, so nothing that follows depends on one. */
     if (!session->selected || loss.stream == DATAGRAMS)
         return;
@@ -299,7 +299,7 @@ void session_report(Session *session, FindingCode code, Place place, const char 
     if (!session->selected)
         return;
     allowance_spend(session_allowance(session), FINDING_COST);
-    Buffer text = {0};
+    Buffer text = {};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);

@@ -45,8 +45,8 @@ void session_packet(Session *session, Packet *packet);
 void session_lose(Session *session, Loss loss);
 void session_tick(Session *session, Nanos now);
 
-void session_report(Session *session, FindingCode code, Place place, const char *format, ...)
-    PRINTF_LIKE(4, 5);
+[[gnu::format(printf, 4, 5)]]
+void session_report(Session *session, FindingCode code, Place place, const char *format, ...);
 Allowance *session_allowance(const Session *session);
 
 /* Reports that the allowance did not cover `what`, such as "a packet". */

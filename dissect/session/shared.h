@@ -16,7 +16,7 @@ struct Dissector {
     uint32_t clock_steps;
 
     /* The transports' own. */
-    _Alignas(CACHE_LINE_BYTES) Stamp now;
+    alignas(CACHE_LINE_BYTES) Stamp now;
     Allowance loan;
     Slots transport_states;
     Keylog *keylog;
@@ -25,7 +25,7 @@ struct Dissector {
     bool told_of_crowding;
 
     /* The sessions' own. */
-    _Alignas(CACHE_LINE_BYTES) Allowance allowance;
+    alignas(CACHE_LINE_BYTES) Allowance allowance;
     Slots protocol_states;
     MessageNames names;
 };

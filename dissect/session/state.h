@@ -22,16 +22,16 @@ typedef struct {
     void (*packet)(Session *session, const Packet *packet);
     void (*loss)(Session *session, Loss loss);
     void (*finding)(Session *session, const Finding *finding);
-    void (*tick)(Session *session, Nanos now); /* may be NULL */
+    void (*tick)(Session *session, Nanos now); /* may be null */
     void (*close)(Session *session);           /* decides on what there is */
 } Hold;
 
 struct Session {
     Dissector *dissector;
-    const Sink *sink; /* NULL unless it is of the chosen audience */
+    const Sink *sink; /* null unless it is of the chosen audience */
     Connection *connection;
     void *state;      /* the protocol's */
-    const Hold *hold; /* NULL while events go straight to the protocol */
+    const Hold *hold; /* null while events go straight to the protocol */
     void *held;       /* its state */
     Secrets secrets;
     InitTracker init;

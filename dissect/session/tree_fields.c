@@ -50,6 +50,7 @@ void tree_list_fields(const Tree *tree, const Node *node, Bytes name, const KeyR
         field = field_of_scalar(tree, node);
     else if (node->has_only_numbers && node->count > MOST_NUMBERS_LISTED)
         field.kind = FIELD_BYTES;
+    assert(name.data || name.size == 0);
     field.name = name;
     field.bytes = tree_bytes(tree, node);
     if (!field.content.data)
@@ -68,7 +69,7 @@ void tree_list_fields(const Tree *tree, const Node *node, Bytes name, const KeyR
             tree_list_fields(tree, child, LITERAL("item"), rule, fields);
         else
             tree_list_fields(tree, child, key_as_written(tree, child),
-                             key_rule_find(rule ? rule->members : NULL, tree_key(tree, child)),
+                             key_rule_find(rule ? rule->members : nullptr, tree_key(tree, child)),
                              fields);
     }
     fields->depth--;

@@ -11,6 +11,6 @@ enum {
 };
 
 /* Text that is not in the tree's bytes as it stands is shown as it is written there. `rule` may be
- * NULL. */
+ * null. */
 void tree_list_fields(const Tree *tree, const Node *node, Bytes name, const KeyRule *rule,
                       Fields *fields);

@@ -72,7 +72,7 @@ static void start_websocket(Duplex *duplex, const Upgrade *upgrade, Stamp stamp)
     Hunt *hunts[2];
     for (Side side = 0; side < 2; side++) {
         hunts[direction_of(duplex, side)] = duplex->lanes[side].hunt;
-        duplex->lanes[side].hunt = NULL;
+        duplex->lanes[side].hunt = nullptr;
     }
     enter_both(duplex, LANE_WEBSOCKET);
     inlet_connection(duplex->inlet)->transport = TRANSPORT_WEBSOCKET;
@@ -109,7 +109,7 @@ static void hunt_in(Duplex *duplex, Side side, Bytes bytes, Stamp stamp)
     lane->searched += bytes.size;
     if (lane->from_start || lane->searched > LIMIT_HUNT_BYTES) {
         hunt_free(lane->hunt);
-        lane->hunt = NULL;
+        lane->hunt = nullptr;
         return;
     }
     if (!lane->hunt)
@@ -153,7 +153,7 @@ static void start_http2(Duplex *duplex, Side side, Direction from, Bytes bytes, 
     duplex->http2 = http2_new(duplex->inlet);
     Lane *other = &duplex->lanes[!side];
     Buffer head = other->head;
-    other->head = (Buffer){0};
+    other->head = (Buffer){};
     if (other->state != LANE_NEW && other->state != LANE_HTTP)
         http2_skip(duplex->http2, opposite(from), stamp);
     enter_both(duplex, LANE_HTTP2);
@@ -211,7 +211,7 @@ OUT_OF_LINE static void read_new(Duplex *duplex, Side side, Bytes bytes, Stamp s
         return;
     }
     Buffer head = lane->head;
-    lane->head = (Buffer){0};
+    lane->head = (Buffer){};
     if (proxy_size) {
         duplex_set_server(duplex, !side);
         inlet_credit(duplex->inlet, proxy_size);

@@ -112,7 +112,7 @@ static void open_websocket(Exchange *exchange, Stamp stamp)
     inlet_connection(exchange->inner)->transport = exchange->websocket_transport;
     inlet_session(exchange->inner)->from_start = !client->has_gap;
     inlet_hand_over(exchange->carrier, exchange->inner, upgrade.early_client_bytes.size);
-    exchange->websocket = websocket_channel_open(exchange->inner, &upgrade, (Hunt *[2]){0}, stamp);
+    exchange->websocket = websocket_channel_open(exchange->inner, &upgrade, (Hunt *[2]){}, stamp);
 }
 
 static void refuse(Exchange *exchange, Stamp stamp)
@@ -180,7 +180,7 @@ static void end_body(ExchangeSide *side, BodyEnd end, Stamp stamp)
 {
     if (side->body)
         body_end(side->body, stamp, end);
-    side->body = NULL;
+    side->body = nullptr;
 }
 
 static void hold_early_bytes(Exchange *exchange, Bytes bytes)

@@ -33,7 +33,7 @@ typedef enum {
 
 void exchange_end(Exchange *exchange, Direction from, StreamEnd end, Stamp stamp);
 
-/* The connection that it has opened, or NULL. */
+/* The connection that it has opened, or null. */
 Inlet *exchange_inlet(const Exchange *exchange);
 WebTransport *exchange_webtransport(const Exchange *exchange);
 

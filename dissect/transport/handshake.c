@@ -53,7 +53,7 @@ void handshake_free(Handshake *handshake)
     buffer_free(&handshake->accept);
     buffer_free(&handshake->extensions);
     buffer_free(&handshake->protocols);
-    *handshake = (Handshake){0};
+    *handshake = (Handshake){};
 }
 
 Phrase handshake_accept(Bytes key)

@@ -37,5 +37,5 @@ void hpack_forget(Hpack *hpack)
 {
     if (hpack->inflater)
         nghttp2_hd_inflate_del(hpack->inflater);
-    hpack->inflater = NULL;
+    hpack->inflater = nullptr;
 }

@@ -8,7 +8,7 @@ typedef struct {
     struct nghttp2_hd_inflater *inflater;
 } Hpack;
 
-/* Gives the headers of a block to the exchange, which may be NULL. Returns whether that was all. */
+/* Gives the headers of a block to the exchange, which may be null. Returns whether that was all. */
 bool hpack_read(Hpack *hpack, Bytes block, Exchange *exchange, Direction from);
 
 /* Empties the table and frees its memory. Entries count from the newest, so after a lost block a

@@ -110,7 +110,7 @@ static int read_request_head(HttpHalf *half)
     if (http->requests.count == MOST_PIPELINED)
         drop_oldest_request(http);
     PUSH(http->requests, (Request){half->parser.method, half->head});
-    half->head = (HttpHead){0};
+    half->head = (HttpHead){};
     return 0;
 }
 
@@ -122,7 +122,7 @@ static void adopt_request(Session *session, Request *request)
     session_keep_secrets(session, &request->head.secrets, target);
 }
 
-/* `request` is NULL if it was not captured. */
+/* `request` is null if it was not captured. */
 static void read_upgrade(Http *http, Request *request, const HttpHead *response)
 {
 
@@ -173,7 +173,7 @@ static int read_response_head(HttpHalf *half)
         return NO_BODY;
     half->may_answer_head = http->requests.count == 0;
     if (half->may_answer_head)
-        return read_answer_to(half, NULL);
+        return read_answer_to(half, nullptr);
     int answer = read_answer_to(half, http->requests.items);
     drop_oldest_request(http);
     return answer;
@@ -200,7 +200,7 @@ static void end_body(HttpHalf *half, BodyEnd end)
 {
     if (half->body)
         body_end(half->body, half->http->now, end);
-    half->body = NULL;
+    half->body = nullptr;
 }
 
 static int on_message_complete(llhttp_t *parser)
@@ -284,10 +284,10 @@ static void resume_client(Http *http, Stamp stamp)
 {
     Buffer held = http->early_client_bytes;
     Bytes bytes = buffer_bytes(&held);
-    http->early_client_bytes = (Buffer){0};
+    http->early_client_bytes = (Buffer){};
     http_resume(http, FROM_CLIENT);
     if (bytes.size)
-        http_feed(http, FROM_CLIENT, &bytes, stamp, &(Upgrade){0});
+        http_feed(http, FROM_CLIENT, &bytes, stamp, &(Upgrade){});
     buffer_free(&held);
 }
 

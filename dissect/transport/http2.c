@@ -96,20 +96,20 @@ static bool was_opened(const Http2 *http2, uint32_t id)
     return ranges_have(&http2->opened[id % 2], id / 2);
 }
 
-/* Opens a stream that is new. NULL for one that is over, or past the limit. */
+/* Opens a stream that is new. Null for one that is over, or past the limit. */
 static Exchange *exchange_for(Http2 *http2, uint32_t id)
 {
     const Http2Stream *known = table_find(&http2->streams, &id);
     if (known)
         return known->exchange;
     if (id == 0 || was_opened(http2, id))
-        return NULL;
+        return nullptr;
     if (http2->streams.count == LIMIT_STREAMS) {
         inlet_refuse_stream(http2->inlet, http2->now);
-        return NULL;
+        return nullptr;
     }
     ranges_add(&http2->opened[id % 2], id / 2);
-    Http2Stream *stream = table_obtain(&http2->streams, &id, NULL);
+    Http2Stream *stream = table_obtain(&http2->streams, &id, nullptr);
     stream->ended[FROM_CLIENT] = id % 2 == 0; /* it is pushed */
     stream->exchange = exchange_new(http2->inlet, TRANSPORT_WEBSOCKET_H2);
     return stream->exchange;

@@ -42,7 +42,7 @@ void http3_read_settings(Http3 *http3, Direction from, Bytes settings)
 
 void http3_add_tunnel(Http3 *http3, StreamId id, Exchange *exchange)
 {
-    ((Tunnel *)table_obtain(&http3->tunnels, &id, NULL))->exchange = exchange;
+    ((Tunnel *)table_obtain(&http3->tunnels, &id, nullptr))->exchange = exchange;
 }
 
 void http3_remove_tunnel(Http3 *http3, StreamId id)
@@ -53,7 +53,7 @@ void http3_remove_tunnel(Http3 *http3, StreamId id)
 WebTransport *http3_webtransport(const Http3 *http3, StreamId id)
 {
     const Tunnel *tunnel = table_find(&http3->tunnels, &id);
-    return tunnel ? exchange_webtransport(tunnel->exchange) : NULL;
+    return tunnel ? exchange_webtransport(tunnel->exchange) : nullptr;
 }
 
 /* Returns false if its session may be yet to come. */
@@ -61,7 +61,7 @@ static bool pass_datagram(Http3 *http3, Direction from, Bytes bytes, Stamp stamp
 {
     Cursor cursor = cursor_of(bytes);
     StreamId id = cursor_quic_integer(&cursor) * 4;
-    WebTransport *webtransport = cursor.overrun ? NULL : http3_webtransport(http3, id);
+    WebTransport *webtransport = cursor.overrun ? nullptr : http3_webtransport(http3, id);
     if (!webtransport) {
         session_explain(inlet_session(http3->inlet), CAUSE_UNFOLLOWED);
         return !http3_awaits_request(http3, id);

@@ -21,7 +21,7 @@ struct Http3 {
     bool has_news;
 };
 
-/* The request on this stream has been read, or never will be. `exchange` may be NULL. Returns true
+/* The request on this stream has been read, or never will be. `exchange` may be null. Returns true
  * if it is a WebTransport session, which then stays open for its streams until the end. */
 bool http3_settle_request(Http3 *http3, StreamId id, Exchange *exchange, Stamp stamp);
 
@@ -34,7 +34,7 @@ static inline bool http3_awaits_request(const Http3 *http3, StreamId id)
     return id % 4 == 0 && !ranges_have(&http3->requests, id / 4);
 }
 
-/* NULL if that stream opened none. */
+/* Null if that stream opened none. */
 WebTransport *http3_webtransport(const Http3 *http3, StreamId id);
 
 /* Takes the payload of a SETTINGS frame. */

@@ -62,7 +62,7 @@ HttpBody *body_begin(Inlet *inlet, Direction from, const HttpHead *head)
         .inlet = inlet,
         .from = from,
         .reader = map_reader_new(options, codec_of_coding(buffer_bytes(&head->content_coding))),
-        .path = path ? memory_copy(bytes_of_text(path)) : NULL,
+        .path = path ? memory_copy(bytes_of_text(path)) : nullptr,
         .may_be_map = type_allows_map(buffer_bytes(&head->content_type))};
     if (head->status == STATUS_PARTIAL)
         body->at_best = extent_of_range(buffer_bytes(&head->content_range));
@@ -101,7 +101,7 @@ void body_end(HttpBody *body, Stamp stamp, BodyEnd end)
     end = GREATER(end, body->at_best);
     if (map && (end == BODY_WHOLE || (end == BODY_DAMAGED && !map_has_errors(map)))) {
         map->path = body->path;
-        body->path = NULL;
+        body->path = nullptr;
         session_map(session, &(Packet){.stamp = stamp, .from = body->from}, map);
     } else if (map || (end == BODY_DAMAGED && body->may_be_map)) {
         report_part(body, map, stamp);

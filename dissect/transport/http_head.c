@@ -10,7 +10,7 @@ static Buffer *kept_value(HttpHead *head, Bytes name)
         return &head->content_range;
     if (text_equal_fold(name, "content-length"))
         return &head->content_length;
-    return text_equal_fold(name, BASELINE_HEADER) ? &head->baseline : NULL;
+    return text_equal_fold(name, BASELINE_HEADER) ? &head->baseline : nullptr;
 }
 
 void http_head_add(HttpHead *head, Bytes name, Bytes value)
@@ -39,5 +39,5 @@ void http_head_free(HttpHead *head)
     buffer_free(&head->baseline);
     handshake_free(&head->handshake);
     secrets_free(&head->secrets);
-    *head = (HttpHead){0};
+    *head = (HttpHead){};
 }

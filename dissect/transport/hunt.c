@@ -127,7 +127,7 @@ static bool extend(const Hunt *hunt, Trail *trail, const FrameHeader *frame, boo
 /* Of two trails that meet, the better one goes on. A full list gives up its weakest. */
 static void keep(Hunt *hunt, const Trail *trail)
 {
-    Trail *rival = NULL;
+    Trail *rival = nullptr;
     for (Trail *other = hunt->trails; other < hunt->trails + hunt->trail_count; other++) {
         if (other->next == trail->next) {
             rival = other;
@@ -217,7 +217,7 @@ static void forget_dead_bytes(Hunt *hunt)
 
 static const Trail *best_trail(const Hunt *hunt)
 {
-    const Trail *best = NULL;
+    const Trail *best = nullptr;
     for (const Trail *trail = hunt->trails; trail < hunt->trails + hunt->trail_count; trail++)
         if (!best || score(trail) > score(best) ||
             (score(trail) == score(best) && trail->next == end_of(hunt)))

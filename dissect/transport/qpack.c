@@ -88,7 +88,7 @@ QpackResult qpack_read(Qpack *qpack, Bytes block, Exchange *exchange, Direction 
 {
     /* A block that starts with 0 needs no table, so it can be read whatever became of that. */
     if (bytes_start_with(block, LITERAL("\0"))) {
-        Qpack empty = {0};
+        Qpack empty = {};
         qpack_set_capacity(&empty, 0);
         QpackResult result = read_with(&empty, block, exchange, from);
         qpack_lose(&empty);

@@ -7,7 +7,7 @@ static bool precedes(const HeldPiece *a, const HeldPiece *b)
 
 void reassembly_hold(Reassembly *reassembly, const HeldPiece *piece, Bytes bytes)
 {
-    HeldPiece *held = memory_resize(NULL, 1, sizeof *held + bytes.size);
+    HeldPiece *held = memory_resize(nullptr, 1, sizeof *held + bytes.size);
     *held = *piece;
     held->size = bytes.size;
     memcpy(held->data, bytes.data, bytes.size);
@@ -43,5 +43,5 @@ void reassembly_free(Reassembly *reassembly)
     FOR_EACH (piece, reassembly->heap)
         free(*piece);
     free(reassembly->heap.items);
-    *reassembly = (Reassembly){0};
+    *reassembly = (Reassembly){};
 }

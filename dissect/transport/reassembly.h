@@ -23,10 +23,10 @@ typedef struct {
 /* Copies the bytes, which `piece` describes. Its size is set from them. */
 void reassembly_hold(Reassembly *reassembly, const HeldPiece *piece, Bytes bytes);
 
-/* The piece that starts first, or NULL. */
+/* The piece that starts first, or null. */
 static inline const HeldPiece *reassembly_first(const Reassembly *reassembly)
 {
-    return reassembly->heap.count ? reassembly->heap.items[0] : NULL;
+    return reassembly->heap.count ? reassembly->heap.items[0] : nullptr;
 }
 
 /* Takes that piece out. The caller frees it. */

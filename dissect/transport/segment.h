@@ -74,7 +74,7 @@ static inline void socket_set_ipv4(Socket *socket, const uint8_t address[4])
     uint32_t mark, last;
     memcpy(&mark, IPV4_PREFIX.data + 8, sizeof mark);
     memcpy(&last, address, sizeof last);
-    uint32_t __attribute__((vector_size(sizeof socket->address))) whole = {0, 0, mark, last};
+    uint32_t whole [[gnu::vector_size(sizeof socket->address)]] = {0, 0, mark, last};
     memcpy(socket->address, &whole, sizeof whole);
 }
 

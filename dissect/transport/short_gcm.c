@@ -44,9 +44,9 @@ static void apply_key_stream(const uint8_t *restrict in, uint8_t *restrict out, 
 ShortGcm *short_gcm_new(const char *block_cipher, const uint8_t *key)
 {
     EVP_CIPHER_CTX *aes = memory_checked(EVP_CIPHER_CTX_new());
-    if (EVP_EncryptInit_ex(aes, EVP_get_cipherbyname(block_cipher), NULL, key, NULL) != 1) {
+    if (EVP_EncryptInit_ex(aes, EVP_get_cipherbyname(block_cipher), nullptr, key, nullptr) != 1) {
         EVP_CIPHER_CTX_free(aes);
-        return NULL;
+        return nullptr;
     }
     ShortGcm *gcm = NEW(ShortGcm);
     *gcm = (ShortGcm){aes, memory_checked(CRYPTO_gcm128_new(aes, encrypt_block))};

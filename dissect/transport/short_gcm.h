@@ -12,7 +12,7 @@ enum {
 
 typedef struct ShortGcm ShortGcm;
 
-/* `block_cipher` is OpenSSL's name for AES in ECB mode. NULL if it lacks that. */
+/* `block_cipher` is OpenSSL's name for AES in ECB mode. Null if it lacks that. */
 ShortGcm *short_gcm_new(const char *block_cipher, const uint8_t *key);
 void short_gcm_free(ShortGcm *gcm);
 

@@ -118,7 +118,7 @@ static TlsCipher *cipher_for(const TlsHalf *half, Epoch epoch)
     const TlsSuite *suite = tls_handshake_suite(handshake);
     Bytes secret = tls_handshake_secret(handshake, half->from, epoch);
     if (!suite || secret.size == 0)
-        return NULL;
+        return nullptr;
     if (tls_handshake_is_13(handshake))
         return tls13_cipher(suite, secret, LABELS_OF_TLS);
     return tls12_cipher(suite, secret, handshake->hellos[FROM_CLIENT].random,
@@ -181,7 +181,7 @@ static void follow_renegotiation(TlsHalf *half, uint8_t type, Bytes plain)
 {
     if (type == RECORD_CHANGE_CIPHER) {
         tls_cipher_free(half->cipher);
-        half->cipher = NULL;
+        half->cipher = nullptr;
         half->renegotiating = half->in_hello = false;
     }
     if (type != RECORD_HANDSHAKE || plain.size == 0)

@@ -31,7 +31,7 @@ static const TlsSuite suites[] = {
 struct TlsCipher {
     const TlsSuite *suite;
     EVP_CIPHER_CTX *context;
-    ShortGcm *short_gcm; /* NULL for another cipher */
+    ShortGcm *short_gcm; /* null for another cipher */
     uint8_t iv[TLS_NONCE_BYTES];
     uint8_t secret[TLS_LONGEST_SECRET];
     size_t secret_size; /* 0 in TLS 1.2 */
@@ -51,13 +51,13 @@ const TlsSuite *tls_suite(uint16_t id)
         for (size_t k = 0; k < COUNT_OF(suites[i].ids); k++)
             if (suites[i].ids[k] == id)
                 return &suites[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool derive(const char *algorithm, const OSSL_PARAM *parameters, uint8_t *out, size_t size)
 {
-    EVP_KDF *kdf = EVP_KDF_fetch(NULL, algorithm, NULL);
-    EVP_KDF_CTX *context = kdf ? EVP_KDF_CTX_new(kdf) : NULL;
+    EVP_KDF *kdf = EVP_KDF_fetch(nullptr, algorithm, nullptr);
+    EVP_KDF_CTX *context = kdf ? EVP_KDF_CTX_new(kdf) : nullptr;
     bool derived = context && EVP_KDF_derive(context, out, size, parameters) == 1;
     EVP_KDF_CTX_free(context);
     EVP_KDF_free(kdf);
@@ -66,7 +66,7 @@ static bool derive(const char *algorithm, const OSSL_PARAM *parameters, uint8_t 
 
 bool tls13_expand(const TlsSuite *suite, Bytes secret, const char *label, uint8_t *out, size_t size)
 {
-    Buffer info = {0};
+    Buffer info = {};
     buffer_add_be(&info, size, 2);
     buffer_printf(&info, "%ctls13 %s%c", (int)(strlen(label) + 6), label, 0);
     OSSL_PARAM parameters[] = {
@@ -86,19 +86,19 @@ static TlsCipher *cipher_new(const TlsSuite *suite, const uint8_t *key, Bytes iv
     TlsCipher *cipher = NEW(TlsCipher);
     cipher->suite = suite;
     cipher->context = memory_checked(EVP_CIPHER_CTX_new());
-    cipher->short_gcm = suite->gcm ? short_gcm_new(suite->bare_cipher, key) : NULL;
+    cipher->short_gcm = suite->gcm ? short_gcm_new(suite->bare_cipher, key) : nullptr;
     memcpy(cipher->iv, iv.data, iv.size);
-    if (EVP_DecryptInit_ex(cipher->context, EVP_get_cipherbyname(suite->cipher), NULL, key, NULL) ==
-        1)
+    if (EVP_DecryptInit_ex(cipher->context, EVP_get_cipherbyname(suite->cipher), nullptr, key,
+                           nullptr) == 1)
         return cipher;
     tls_cipher_free(cipher);
-    return NULL;
+    return nullptr;
 }
 
 TlsCipher *tls12_cipher(const TlsSuite *suite, Bytes master, const uint8_t *client_random,
                         const uint8_t *server_random, Direction from)
 {
-    Buffer seed = {0};
+    Buffer seed = {};
     buffer_add_text(&seed, "key expansion");
     buffer_add(&seed, bytes_of(server_random, TLS_RANDOM_BYTES));
     buffer_add(&seed, bytes_of(client_random, TLS_RANDOM_BYTES));
@@ -114,7 +114,7 @@ TlsCipher *tls12_cipher(const TlsSuite *suite, Bytes master, const uint8_t *clie
     buffer_free(&seed);
     size_t second = from == FROM_SERVER, iv_size = suite->gcm ? GCM_SALT_BYTES : TLS_NONCE_BYTES;
     Bytes iv = bytes_of(block + 2 * suite->key_size + second * iv_size, iv_size);
-    return derived ? cipher_new(suite, block + second * suite->key_size, iv) : NULL;
+    return derived ? cipher_new(suite, block + second * suite->key_size, iv) : nullptr;
 }
 
 TlsCipher *tls13_cipher(const TlsSuite *suite, Bytes secret, KeyLabels labels)
@@ -122,7 +122,7 @@ TlsCipher *tls13_cipher(const TlsSuite *suite, Bytes secret, KeyLabels labels)
     uint8_t key[TLS_LONGEST_KEY], iv[TLS_NONCE_BYTES];
     if (!tls13_expand(suite, secret, label_names[labels].key, key, suite->key_size) ||
         !tls13_expand(suite, secret, label_names[labels].iv, iv, sizeof iv))
-        return NULL;
+        return nullptr;
     TlsCipher *cipher = cipher_new(suite, key, bytes_of(iv, sizeof iv));
     if (cipher) {
         memcpy(cipher->secret, secret.data, secret.size);
@@ -138,7 +138,7 @@ TlsCipher *tls13_next_cipher(const TlsCipher *cipher)
     size_t size = cipher->secret_size;
     bool derived = tls13_expand(cipher->suite, bytes_of(cipher->secret, size),
                                 label_names[cipher->labels].update, next, size);
-    return derived ? tls13_cipher(cipher->suite, bytes_of(next, size), cipher->labels) : NULL;
+    return derived ? tls13_cipher(cipher->suite, bytes_of(next, size), cipher->labels) : nullptr;
 }
 
 void tls_cipher_free(TlsCipher *cipher)
@@ -155,8 +155,9 @@ static bool open_with_evp(EVP_CIPHER_CTX *context, const uint8_t *nonce, Bytes a
 {
     size_t size = sealed.size - TLS_TAG_BYTES;
     int written;
-    return EVP_DecryptInit_ex(context, NULL, NULL, NULL, nonce) == 1 &&
-           EVP_DecryptUpdate(context, NULL, &written, associated.data, (int)associated.size) == 1 &&
+    return EVP_DecryptInit_ex(context, nullptr, nullptr, nullptr, nonce) == 1 &&
+           EVP_DecryptUpdate(context, nullptr, &written, associated.data, (int)associated.size) ==
+               1 &&
            EVP_DecryptUpdate(context, plain, &written, sealed.data, (int)size) == 1 &&
            EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, TLS_TAG_BYTES,
                                (void *)(sealed.data + size)) == 1 &&

@@ -20,7 +20,7 @@ typedef struct {
     uint16_t ids[8];
 } TlsSuite;
 
-/* NULL unless it is AES-GCM or ChaCha20-Poly1305. */
+/* Null unless it is AES-GCM or ChaCha20-Poly1305. */
 const TlsSuite *tls_suite(uint16_t id);
 
 /* The keys of one direction. */
@@ -36,7 +36,7 @@ typedef enum {
 bool tls13_expand(const TlsSuite *suite, Bytes secret, const char *label, uint8_t *out,
                   size_t size);
 
-/* These return NULL if OpenSSL cannot make the keys. */
+/* These return null if OpenSSL cannot make the keys. */
 TlsCipher *tls12_cipher(const TlsSuite *suite, Bytes master, const uint8_t *client_random,
                         const uint8_t *server_random, Direction from);
 TlsCipher *tls13_cipher(const TlsSuite *suite, Bytes secret, KeyLabels labels);

@@ -6,7 +6,7 @@
 #include "dissect/transport/tls_hello.h"
 
 /* How long sealed bytes wait for a key log that is still being written. */
-#define LONGEST_WAIT_FOR_SECRETS (5 * SECOND)
+constexpr Nanos LONGEST_WAIT_FOR_SECRETS = 5 * SECOND;
 
 typedef enum {
     EPOCH_EARLY,
@@ -38,7 +38,7 @@ static inline bool tls_handshake_is_13(const TlsHandshake *handshake)
     return handshake->hellos[FROM_SERVER].is_13;
 }
 
-/* NULL before the server's hello, and for one that cannot be read. */
+/* Null before the server's hello, and for one that cannot be read. */
 const TlsSuite *tls_handshake_suite(const TlsHandshake *handshake);
 
 /* No bytes if the key log lacks it. */

@@ -157,8 +157,8 @@ static void finish_packet(FrameReader *half, Bytes bytes, Stamp stamp)
                            .wire_bytes = half->wire_bytes,
                            .sent_bytes = (uint32_t)bytes.size,
                            .compression = half->compressed ? COMPRESSED_BY_DEFLATE : 0,
-                           .from = (uint8_t)half->from,
-                           .boundary = (uint8_t)half->boundary,
+                           .from = half->from,
+                           .boundary = half->boundary,
                            .text = half->text};
         if (half->text && !half->unproven_frames && !is_utf8(half, content))
             session_report(inlet_session(half->inlet), FINDING_WEBSOCKET_BAD_UTF8, place_at(stamp),
@@ -404,7 +404,7 @@ bool websocket_skip(WebSocket *websocket, Direction from, uint64_t size)
         lose_packet(half);
     half->left -= size;
     if (half->left == 0)
-        finish_frame(half, NO_BYTES, (Stamp){0});
+        finish_frame(half, NO_BYTES, (Stamp){});
     return true;
 }
 

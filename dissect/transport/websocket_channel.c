@@ -32,7 +32,7 @@ static void lose_place(ChannelSide *side)
 static void drop_hunt(ChannelSide *side)
 {
     hunt_free(side->hunt);
-    side->hunt = NULL;
+    side->hunt = nullptr;
 }
 
 WebSocketChannel *websocket_channel_open(Inlet *inlet, const Upgrade *upgrade, Hunt *const hunts[2],
@@ -72,7 +72,7 @@ void websocket_channel_resume(WebSocketChannel *channel, Direction from, const H
     ChannelSide *side = &channel->sides[from];
     Hunt *hunt = side->hunt;
     assert(hunt && !side->in_step);
-    side->hunt = NULL;
+    side->hunt = nullptr;
     side->in_step = true;
     inlet_connection(channel->inlet)->guessed = true;
     websocket_resume(channel->frames, from, found->boundary);

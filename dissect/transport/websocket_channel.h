@@ -20,7 +20,7 @@ Deflate deflate_of_response(const HttpHead *response);
 typedef struct WebSocketChannel WebSocketChannel;
 
 /* From here on the session carries packets. Takes over `hunts`, which are by Direction: searches
- * that have begun in a direction that is not in step, or NULL. */
+ * that have begun in a direction that is not in step, or null. */
 WebSocketChannel *websocket_channel_open(Inlet *inlet, const Upgrade *upgrade, Hunt *const hunts[2],
                                          Stamp stamp);
 

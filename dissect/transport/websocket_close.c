@@ -3,7 +3,7 @@
 #include "dissect/transport/websocket.h"
 #include "dissect/transport/websocket_frame.h"
 
-/* NULL for a code that may not be sent. */
+/* Null for a code that may not be sent. */
 static const char *meaning_of(uint16_t code)
 {
     static const char *const meanings[] = {
@@ -11,9 +11,9 @@ static const char *meaning_of(uint16_t code)
         "going away",
         "protocol error",
         "unsupported data",
-        NULL,
-        NULL,
-        NULL,
+        nullptr,
+        nullptr,
+        nullptr,
         "invalid payload data",
         "policy violation",
         "message too big",
@@ -27,13 +27,13 @@ static const char *meaning_of(uint16_t code)
         return code < 4000 ? "defined by a library" : "defined by the application";
     return code >= CLOSE_NORMAL && code < CLOSE_NORMAL + COUNT_OF(meanings)
                ? meanings[code - CLOSE_NORMAL]
-               : NULL;
+               : nullptr;
 }
 
 static void report_abnormal(Session *session, const char *sender, uint16_t code, Bytes reason,
                             Stamp stamp)
 {
-    Buffer shown = {0};
+    Buffer shown = {};
     text_escape(&shown, reason);
     session_report(session, FINDING_WEBSOCKET_ABNORMAL_CLOSE, place_at(stamp),
                    "the %s closed with code %u (%s)%s%s%s", sender, code, meaning_of(code),

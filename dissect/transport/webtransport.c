@@ -42,7 +42,7 @@ void webtransport_begin(WebTransport *webtransport, Stamp stamp)
         return;
     webtransport->began = true;
     inlet_connection(webtransport->inlet)->transport = TRANSPORT_WEBTRANSPORT;
-    session_upgrade(inlet_session(webtransport->inlet), NULL, stamp.time);
+    session_upgrade(inlet_session(webtransport->inlet), nullptr, stamp.time);
 }
 
 static Inlet *receive(WebTransport *webtransport, uint64_t size, Stamp stamp)
@@ -54,8 +54,7 @@ static Inlet *receive(WebTransport *webtransport, uint64_t size, Stamp stamp)
 
 void webtransport_datagram(WebTransport *webtransport, Direction from, Bytes bytes, Stamp stamp)
 {
-    Arrival arrival = {
-        .stamp = stamp, .wire_bytes = bytes.size, .from = (uint8_t)from, .stream = DATAGRAMS};
+    Arrival arrival = {.stamp = stamp, .wire_bytes = bytes.size, .from = from, .stream = DATAGRAMS};
     inlet_packet(receive(webtransport, bytes.size, stamp), bytes, arrival);
 }
 
@@ -113,7 +112,7 @@ static void pass_packet(const PacketStream *stream, Bytes bytes, size_t wire_byt
 {
     Arrival arrival = {.stamp = stream->now,
                        .wire_bytes = wire_bytes,
-                       .from = (uint8_t)stream->from,
+                       .from = stream->from,
                        .boundary = stream->guessed ? BOUNDARY_INSIDE_SEGMENT : BOUNDARY_KNOWN,
                        .stream = stream->id};
     inlet_packet(stream->webtransport->inlet, bytes, arrival);

@@ -4,8 +4,8 @@
 // and gives the RGBA of each sprite that has pixels, or throws. $CHROMIUM names another browser.
 "use strict";
 
-const { spawn } = require("child_process");
-const fs = require("fs"), path = require("path"), readline = require("readline"), url = require("url");
+const { spawn } = require("node:child_process");
+const fs = require("node:fs"), path = require("node:path"), readline = require("node:readline"), url = require("node:url");
 
 const [page, decoder = "decode"] = process.argv.slice(2);
 
@@ -49,8 +49,7 @@ async function openPage({ call, next }) {
   await evaluate(`globalThis.spritecapTry = (() => {
     ${fs.readFileSync(path.join(__dirname, "crc32.js"), "utf8")}
     return async (base64) => {
-      const text = atob(base64), packet = new Uint8Array(text.length);
-      for (let i = 0; i < text.length; i++) packet[i] = text.charCodeAt(i);
+      const packet = Uint8Array.fromBase64(base64);
       try {
         return ["ok", ...(await ${decoder}(packet)).map(crc32)].join(" ");
       } catch (error) {

@@ -1,4 +1,4 @@
-// zlib's CRC-32, which neither a page nor Node 18 has.
+// zlib's CRC-32, which a page lacks.
 "use strict";
 
 const CRC_TABLE = Int32Array.from({ length: 256 }, (_, value) => {
@@ -11,5 +11,3 @@ function crc32(bytes) {
   for (let i = 0; i < bytes.length; i++) crc = CRC_TABLE[(crc ^ bytes[i]) & 255] ^ (crc >>> 8);
   return ~crc >>> 0;
 }
-
-if (typeof module === "object") module.exports = { crc32 };

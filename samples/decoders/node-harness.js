@@ -1,8 +1,7 @@
 // spritecap fuzz game.pcap --persistent --pixels --exec 'node node-harness.js'
 "use strict";
 
-const fs = require("fs"), readline = require("readline"), zlib = require("zlib");
-const { crc32 } = require("./crc32.js");
+const fs = require("node:fs"), readline = require("node:readline"), zlib = require("node:zlib");
 const { decodePacket } = require("./sprite-decoder.js");
 
 function inflate(stream) {
@@ -16,7 +15,7 @@ const decode = (packet) => decodePacket(packet, inflate);
 
 readline.createInterface({ input: process.stdin }).on("line", async (path) => {
   try {
-    console.log(["ok", ...(await decode(fs.readFileSync(path))).map(crc32)].join(" "));
+    console.log(["ok", ...(await decode(fs.readFileSync(path))).map((rgba) => zlib.crc32(rgba))].join(" "));
   } catch (error) {
     console.log("reject", JSON.stringify(String(error)));
   }

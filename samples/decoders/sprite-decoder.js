@@ -79,7 +79,7 @@ async function readSprite(reader, type, planes, inflate) {
 
 // Resolves to the RGBA of each definition that has pixels. `inflate` undoes a whole zlib stream.
 async function decodePacket(bytes, inflate) {
-  const reader = new Reader(bytes), planes = new Map(), layers = new Set(),  sprites = [];
+  const reader = new Reader(bytes), planes = new Map(), layers = new Set(), sprites = [];
   while (reader.left) {
     const type = reader.number(1);
     if (type === 1 || type === 8) {

@@ -12,9 +12,10 @@
 #include "dissect/map/reader.h"
 #include "samples/island.h"
 
+static constexpr int DEFAULT_BLOCKS = 1'000'000;
+static constexpr int MOST_BLOCKS = 50'000'000;
+
 enum {
-    DEFAULT_BLOCKS = 1000000,
-    MOST_BLOCKS = 50000000,
     RUNS = 5,
     PIECE_BYTES = 256 * 1024,
 };
@@ -27,11 +28,11 @@ typedef struct {
 } Subject;
 
 static const Subject subjects[] = {
-    {"MCB1", "world.mcb1.bin", &format_mcb1, {0}, 100, 0},
+    {"MCB1", "world.mcb1.bin", &format_mcb1, {}, 100, 0},
     {"varint, Brotli", "world.varint.json", &format_varint, {CODEC_BROTLI}, 30, 0},
     {"HYTCHUNK, Brotli", "world.hytchunk.bin", &format_hytchunk, {CODEC_BROTLI}, 0, 0},
     {"wire chunks", "world.packet.bin", &format_wire, {.records = true}, 0, 300},
-    {"hytopia-map JSON", "world.json", &format_hytopia_map, {0}, 0, 100},
+    {"hytopia-map JSON", "world.json", &format_hytopia_map, {}, 0, 100},
     {"chunk JSON, Brotli",
      "world.chunks",
      &format_chunks_json,
@@ -50,7 +51,7 @@ static Map *world_of(double blocks)
     return island_new(GREATER((int32_t)ceil(edge / 2) * 2, 8), false);
 }
 
-static double cpu_seconds(void)
+static double cpu_seconds()
 {
     struct timespec now;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
@@ -96,7 +97,7 @@ static bool measure(const Subject *subject, const Map *world, Bytes bytes)
 
 static bool save(const char *folder, const Subject *subject, Bytes bytes)
 {
-    Buffer path = {0};
+    Buffer path = {};
     Error error;
     buffer_printf(&path, "%s/%s", folder, subject->file);
     bool saved = folder_make(folder, &error) && file_write(buffer_text(&path), bytes, &error);
@@ -107,8 +108,8 @@ static bool save(const char *folder, const Subject *subject, Bytes bytes)
 
 int main(int argc, char **argv)
 {
-    const char *folder = argc == 4 && strcmp(argv[1], "--write") == 0 ? argv[2] : NULL;
-    double blocks = argc > 1 ? strtod(argv[argc - 1], NULL) : DEFAULT_BLOCKS;
+    const char *folder = argc == 4 && strcmp(argv[1], "--write") == 0 ? argv[2] : nullptr;
+    double blocks = argc > 1 ? strtod(argv[argc - 1], nullptr) : DEFAULT_BLOCKS;
     if ((argc > 2 && !folder) || !(blocks >= 1 && blocks <= MOST_BLOCKS)) {
         fputs("usage: bench-maps [BLOCKS]\n       bench-maps --write FOLDER BLOCKS\n", stderr);
         return 2;
@@ -120,7 +121,7 @@ int main(int argc, char **argv)
         printf("%-20s %9s %9s %12s %8s  target\n", "format", "MB", "CPU ms", "M blocks/s", "MB/s");
     bool fine = true;
     for (size_t i = 0; fine && i < COUNT_OF(subjects); i++) {
-        Buffer bytes = {0};
+        Buffer bytes = {};
         encode_map(&bytes, world, subjects[i].format, subjects[i].style);
         fine = folder ? save(folder, &subjects[i], buffer_bytes(&bytes))
                       : measure(&subjects[i], world, buffer_bytes(&bytes));

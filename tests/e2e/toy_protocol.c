@@ -7,8 +7,8 @@
 #include "dissect/session/session.h"
 
 enum {
-    BOARD,
-    MOVE,
+    BOARD = 0,
+    MOVE = 1,
     MAGIC_BYTES = 3,
     MESSAGE_BYTES = 3,
 };
@@ -22,9 +22,8 @@ static Value squares(const Message *message)
     return integer_value(message->numbers[0]);
 }
 
-static void summarize(Buffer *out, const Message *message, Bytes label)
+static void summarize(Buffer *out, const Message *message, Bytes)
 {
-    (void)label;
     add_named_number(out, "squares ", message->numbers[0]);
 }
 
@@ -32,9 +31,8 @@ static const MessageColumn columns[] = {{"squares", KIND_COUNT, .get = squares}}
 
 static const MessageSet messages = {types, COUNT_OF(types), columns, COUNT_OF(columns), summarize};
 
-static bool starts_packet(Bytes head, Direction *from)
+static bool starts_packet(Bytes head, Direction *)
 {
-    (void)from;
     return bytes_start_with(LITERAL("TOY"), bytes_head(head, MAGIC_BYTES));
 }
 
@@ -71,20 +69,19 @@ static void dissect(Session *session, const Packet *packet)
     walk(packet, report, &(Destination){session, packet});
 }
 
-static InitRole init_role(Session *session, const Packet *packet)
+static InitRole init_role(Session *, const Packet *packet)
 {
-    (void)session;
     return bytes_start_with(packet->bytes, LITERAL("TOY\0")) ? ROLE_WHOLE : ROLE_PLAY;
 }
 
-static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch)
+static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buffer *)
 {
-    (void)scratch;
     Bytes bytes = bytes_head(bytes_skip(packet->bytes, offset), MESSAGE_BYTES);
     fields_add(fields, (Field){.name = LITERAL("message"), .kind = FIELD_BYTES, .bytes = bytes});
     return packet->bytes;
 }
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): the table of protocols declares it */
 const Protocol protocol_toy = {
     .name = "toy",
     .messages = &messages,

@@ -6,7 +6,7 @@
 
 static void run(Bytes input)
 {
-    Dissector *dissector = dissector_new(&(DissectOptions){0}, checking_sink(input));
+    Dissector *dissector = dissector_new(&(DissectOptions){}, checking_sink(input));
     CaptureFile *file = capture_file_new(dissector);
     for (size_t step = 1 + input.size % 251; input.size; step *= 2) {
         capture_file_feed(file, bytes_head(input, step));
@@ -24,7 +24,7 @@ static void seed_session(Talk *talk)
     add_seed(pcapng_of(dice_below(2), talk, LITERAL("CLIENT_RANDOM 00 00\n")));
 }
 
-static void seed(void)
+static void seed()
 {
     for_each_file("samples/*.pcap", add_seed);
     for_each_session(seed_session);

@@ -12,7 +12,7 @@ static void run(Bytes input)
     Message message = {.type = sprite_type(SPRITE_DEFINE_ENCODED_SPRITE),
                        .size = 20,
                        .sprite = {7, 4, 4, ENCODING_PIXEL_FREE, NO_BYTES, LITERAL("cog 12 é")}};
-    Buffer scratch = {0};
+    Buffer scratch = {};
     Row row = {.connection = &(Connection){.id = 1, .protocol = &protocol_sprite_v1},
                .packet = &(Packet){.bytes = NO_BYTES},
                .message = &message,
@@ -32,7 +32,7 @@ static void run(Bytes input)
     free(text);
 }
 
-static void seed(void)
+static void seed()
 {
     add_seed(LITERAL("encoding == indexed && wire_bytes > 10kB"));
     add_seed(LITERAL("!(label ~ \"cog *\" || id != 0x10) && time <= 1.5 and ratio >= 2"));

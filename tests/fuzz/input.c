@@ -9,7 +9,7 @@ static void run(Bytes input)
 {
     Outcome outcome;
     Error error;
-    run_bytes(&(InputOptions){0}, input, checking_sink(input), &outcome, &error);
+    run_bytes(&(InputOptions){}, input, checking_sink(input), &outcome, &error);
 }
 
 static const char *base64_of(Bytes bytes)
@@ -19,7 +19,7 @@ static const char *base64_of(Bytes bytes)
     return (const char *)text;
 }
 
-static void seed_har(void)
+static void seed_har()
 {
     Bytes request = LITERAL("\"request\":{\"url\":\"wss://game.test/player?token=a\"}");
     Bytes packets = make_text(
@@ -36,14 +36,14 @@ static void seed_har(void)
     add_seed(make_deflated(har, 31));
 }
 
-static void seed_pasted(void)
+static void seed_pasted()
 {
     add_seed(game_init());
     add_seed(bytes_of_text(base64_of(game_init())));
     add_seed(LITERAL("06 00 00 01\n05004000 3000 0x04"));
     add_seed(LITERAL("\xff\xfe"
                      "0\0004\0"));
-    add_seed(make_deflated(talk_pcap(talk_upgraded("/global", NULL)), 31));
+    add_seed(make_deflated(talk_pcap(talk_upgraded("/global", nullptr)), 31));
 }
 
 const Target target_har = {"har", run, seed_har};

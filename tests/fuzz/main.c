@@ -8,8 +8,10 @@
 #include "dissect/map/map.h"
 #include "tests/fuzz/target.h"
 
+/* NOLINTBEGIN(misc-use-internal-linkage): libFuzzer calls them */
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+/* NOLINTEND(misc-use-internal-linkage) */
 
 static const Target *const targets[] = {
     &target_capture, &target_tcp,    &target_tls,    &target_websocket, &target_http2,
@@ -20,13 +22,13 @@ static const Target *const targets[] = {
 static const Target *target;
 static const char *name = "", *seed_folder;
 
-static _Noreturn void stop(const char *why)
+[[noreturn]] static void stop(const char *why)
 {
     fprintf(stderr, "fuzzer: %s\n", why);
     exit(2);
 }
 
-const char *target_name(void)
+const char *target_name()
 {
     return name;
 }
@@ -44,7 +46,7 @@ void add_seed(Bytes seed)
 void for_each_file(const char *pattern, void (*use)(Bytes content))
 {
     glob_t found;
-    if (glob(pattern, 0, NULL, &found) != 0)
+    if (glob(pattern, 0, nullptr, &found) != 0)
         stop("the samples are not found; run it from the root of the repository");
     for (size_t i = 0; i < found.gl_pathc; i++) {
         Buffer *content = arena_buffer();
@@ -69,13 +71,13 @@ void for_each_piece(Bytes input, void (*use)(void *context, uint8_t control, Byt
         uint8_t control = cursor_u8(&cursor);
         size_t size = cursor_u16le(&cursor);
         Bytes bytes = cursor_bytes(&cursor, LESSER(size, cursor.left));
-        uint8_t *copy = memory_resize(NULL, GREATER(bytes.size, 1), 1);
+        uint8_t *copy = memory_resize(nullptr, GREATER(bytes.size, 1), 1);
         use(context, control, bytes_of(memcpy(copy, bytes.data, bytes.size), bytes.size));
         free(copy);
     }
 }
 
-static _Noreturn void list_targets(void)
+[[noreturn]] static void list_targets()
 {
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         puts(targets[i]->name);
@@ -96,7 +98,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
         if (bytes_is(option, "--seeds"))
             seed_folder = (const char *)value.data;
     }
-    target = map_format_by_name(bytes_of_text(name)) ? &target_map : NULL;
+    target = map_format_by_name(bytes_of_text(name)) ? &target_map : nullptr;
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         if (strcmp(targets[i]->name, name) == 0)
             target = targets[i];

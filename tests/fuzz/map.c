@@ -2,7 +2,7 @@
 #include "dissect/map/reader.h"
 #include "tests/fuzz/target.h"
 
-static const MapFormat *wanted_format(void)
+static const MapFormat *wanted_format()
 {
     return map_format_by_name(bytes_of_text(target_name()));
 }
@@ -32,7 +32,7 @@ static void seed_sample(Bytes content)
         add_seed(content);
         Buffer *plain = arena_buffer();
         Codec codec = codec_by_magic(content) ? codec_by_magic(content) : CODEC_BROTLI;
-        if (decode_whole(codec, &content, plain, 1 << 20, NULL) == DECODE_END)
+        if (decode_whole(codec, &content, plain, 1 << 20, nullptr) == DECODE_END)
             add_seed(buffer_bytes(plain));
     }
     map_release(map);
@@ -44,7 +44,7 @@ static void seed_small(const MapFormat *format, Bytes content)
         add_seed(content);
 }
 
-static void seed(void)
+static void seed()
 {
     Bytes cells = make_repeated(make_hex("01 00"), 2048);
     Bytes metadata = LITERAL("{\"blockTypes\":[{\"id\":1}],\"options\":{\"rotations\":true}}");

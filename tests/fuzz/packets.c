@@ -15,7 +15,7 @@ enum {
 
 static void add_packet(void *context, uint8_t control, Bytes bytes)
 {
-    uint8_t screen[8192] = {0};
+    uint8_t screen[8192] = {};
     Packet packet = {.bytes = bytes, .from = control & 1, .text = control & IS_TEXT};
     if (control == IS_SCREEN)
         packet.bytes =
@@ -28,8 +28,8 @@ static void add_packet(void *context, uint8_t control, Bytes bytes)
 
 static void run_as(const Protocol *protocol, Bytes input)
 {
-    Dissector *dissector = dissector_new(&(DissectOptions){0}, checking_sink(input));
-    Session *session = session_open(dissector, ORIGIN_CAPTURE, (Stamp){0});
+    Dissector *dissector = dissector_new(&(DissectOptions){}, checking_sink(input));
+    Session *session = session_open(dissector, ORIGIN_CAPTURE, (Stamp){});
     session_set_path(session, input.size & 1 ? LITERAL("/player") : LITERAL("/"));
     session->from_start = true;
     session_upgrade(session, protocol, 0);
@@ -40,12 +40,12 @@ static void run_as(const Protocol *protocol, Bytes input)
 
 static void run_sprite(Bytes input)
 {
-    run_as(input.size & 2 ? &protocol_sprite_v1 : NULL, input);
+    run_as(input.size & 2 ? &protocol_sprite_v1 : nullptr, input);
 }
 
 static void run_hytopia(Bytes input)
 {
-    run_as(input.size & 6 ? &protocol_hytopia : NULL, input);
+    run_as(input.size & 6 ? &protocol_hytopia : nullptr, input);
 }
 
 static void run_documents(Bytes input)
@@ -53,7 +53,7 @@ static void run_documents(Bytes input)
     run_as(input.size & 2 ? protocol_by_name(LITERAL("websocket")) : &protocol_websocket, input);
 }
 
-static void seed_sprite(void)
+static void seed_sprite()
 {
     Bytes init = game_init();
     Bytes client = JOIN(make_hex("87 81 0200 6869 82 0100 0200 00 83 01 01 84 05 85 86"),
@@ -66,7 +66,7 @@ static void seed_sprite(void)
                   make_piece(FROM_CLIENT, make_hex("01 6869"))));
 }
 
-static void seed_hytopia(void)
+static void seed_hytopia()
 {
     Bytes chunks = JOIN(make_hex("93 25 91 83 a163 93 00 10 f0 a172 92 05 03 a162 dc 1000"),
                         make_repeated(make_hex("01 00"), 2048), make_hex("07"));
@@ -78,7 +78,7 @@ static void seed_hytopia(void)
     add_seed(make_piece(FROM_SERVER, make_deflated(chunks, 31)));
 }
 
-static void seed_documents(void)
+static void seed_documents()
 {
     add_seed(JOIN(make_piece(IS_TEXT, LITERAL("{\"type\":\"a\",\"e\":[{\"x\":1.5},null,\"\\n\"]}")),
                   make_piece(IS_TEXT | FROM_CLIENT, LITERAL("[7, {\"up\": true}]"))));

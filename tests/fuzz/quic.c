@@ -95,7 +95,7 @@ static Bytes with_length(Bytes packet)
     return JOIN(make_be(packet.size, 4), packet);
 }
 
-static void seed_quic(void)
+static void seed_quic()
 {
     QuicTalk *talk = quic_talk_new();
     talk->writer.seed = 2;
@@ -114,7 +114,7 @@ static void seed_quic(void)
                       piece(FROM_CLIENT, DO_UPDATE_AND_WAIT, 0, make_zeros(2))));
 }
 
-static void seed_http3(void)
+static void seed_http3()
 {
     Bytes start = JOIN(piece(FROM_SERVER, DO_STREAM, 3, make_hex("00 04 03 015000")),
                        piece(FROM_CLIENT, DO_STREAM, 2, make_hex("00 04 00")));

@@ -14,7 +14,7 @@ static Talk *played(Talk *talk)
     return talk;
 }
 
-static Talk *browsing(void)
+static Talk *browsing()
 {
     Bytes map = make_deflated(LITERAL("{\"blockTypes\":[],\"blocks\":{\"0,0,0\":1}}"), 31);
     Talk *talk = talk_connected();
@@ -31,17 +31,17 @@ static Talk *browsing(void)
                       "HTTP/1.1 204 No Content\r\n\r\n"));
     talk_send(talk, FROM_CLIENT, LITERAL("CONNECT game.test:80 HTTP/1.1\r\n\r\n"));
     talk_send(talk, FROM_SERVER, LITERAL("HTTP/1.1 200 OK\r\n\r\n"));
-    talk_upgrade(talk, "/replay", NULL);
+    talk_upgrade(talk, "/replay", nullptr);
     return talk;
 }
 
 void for_each_session(void (*use)(Talk *talk))
 {
-    use(played(talk_upgraded("/global", NULL)));
+    use(played(talk_upgraded("/global", nullptr)));
     use(played(talk_upgraded("/player?name=a&token=b", "permessage-deflate")));
     use(played(talk_upgraded("/x", "permessage-deflate; server_no_context_takeover")));
     use(played(talk_upgraded("/global", "none\r\n" BASELINE_HEADER ": 1; sprite-v1")));
     use(played(browsing()));
     use(played(talk_new()));
-    use(talk_without(played(talk_upgraded("/global", NULL)), 7, 1));
+    use(talk_without(played(talk_upgraded("/global", nullptr)), 7, 1));
 }

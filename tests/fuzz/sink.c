@@ -32,9 +32,8 @@ static void require_printable(const char *words)
     }
 }
 
-static void on_finding(void *context, const Finding *finding)
+static void on_finding(void *, const Finding *finding)
 {
-    (void)context;
     require(finding->code < FINDING_COUNT);
     require_printable(finding->text);
     touch(finding->label);
@@ -47,7 +46,7 @@ static void check_pixels(const Message *message)
     if (message->undecodable || sprite_pixel_count(sprite) > MOST_DECODED_PIXELS ||
         sprite->encoding == ENCODING_SWAP || sprite->encoding == ENCODING_PIXEL_FREE)
         return;
-    Buffer pixels = {0};
+    Buffer pixels = {};
     if (sprite->encoding == ENCODING_INDEXED)
         require(pixels_decode_plane(sprite, &pixels) && pixels.size == sprite_pixel_count(sprite));
     else
@@ -57,8 +56,8 @@ static void check_pixels(const Message *message)
 
 static void check_fields(const Protocol *protocol, const Packet *packet, uint32_t offset)
 {
-    Fields fields = {0};
-    Buffer scratch = {0};
+    Fields fields = {};
+    Buffer scratch = {};
     Bytes whole = protocol->describe(packet, offset, &fields, &scratch);
     FOR_EACH (field, fields.list) {
         require(field->bytes.size == 0 ||
@@ -81,10 +80,9 @@ static void check_run(const Packet *packet, const Message *message)
     require(run.first_sprite >= start && run.first_sprite + 2 <= start + run.object_bytes);
 }
 
-static void on_messages(void *context, Connection *connection, const Packet *packet,
+static void on_messages(void *, Connection *connection, const Packet *packet,
                         const Message *messages, size_t count)
 {
-    (void)context;
     for (size_t i = 0; i < count; i++) {
         require(message_type_at(message_type_order(messages[i].type)) == messages[i].type);
         if (message_defines_sprite(&messages[i]))
@@ -96,9 +94,8 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     }
 }
 
-static void on_walk(void *context, const Message *message)
+static void on_walk(void *, const Message *message)
 {
-    (void)context;
     require(message_type_at(message_type_order(message->type)) == message->type);
 }
 
@@ -120,11 +117,8 @@ void check_map(const Map *map)
     (void)map_plain_bytes(map);
 }
 
-static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
+static void on_map(void *, Connection *, const Packet *, Map *map)
 {
-    (void)context;
-    (void)connection;
-    (void)packet;
     check_map(map);
 }
 

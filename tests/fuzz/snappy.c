@@ -8,7 +8,7 @@ static void run(Bytes input)
     require(snappy_verdicts_agree(input));
 }
 
-static void seed(void)
+static void seed()
 {
     add_seed(game_snappy(JOIN(game_init(), make_zeros(900), game_init())));
     add_seed(make_hex("0b 04 6162 01 02 06 0100 07 08000000 f4 0000 62"));

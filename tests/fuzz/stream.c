@@ -38,7 +38,7 @@ static void add_piece(void *context, uint8_t control, Bytes bytes)
 static void run(Bytes input)
 {
     DissectOptions options = {.keys_may_arrive = input.size & 1,
-                              .path = input.size % 16 == 2 ? "/global" : NULL};
+                              .path = input.size % 16 == 2 ? "/global" : nullptr};
     Feed feed = {dissector_new(&options, checking_sink(input))};
     duplex_open(&feed.duplex, feed.dissector, (Socket[]){{.port = 80}, {.port = 50000}}, feed.now);
     for_each_piece(input, add_piece, &feed);
@@ -66,12 +66,12 @@ static void seed_session(Talk *talk)
     seed_with_keys(talk, NO_BYTES);
 }
 
-static void seed_websocket(void)
+static void seed_websocket()
 {
     for_each_session(seed_session);
 }
 
-static void seed_tls(void)
+static void seed_tls()
 {
     static const char *const ciphers[] = {"TLS_AES_128_GCM_SHA256", "TLS_CHACHA20_POLY1305_SHA256",
                                           "ECDHE-ECDSA-AES256-GCM-SHA384",
@@ -80,7 +80,7 @@ static void seed_tls(void)
         TlsPeers *peers = tls_peers_new(ciphers[i]);
         Talk *talk = talk_connected();
         tls_peers_connect(peers, talk, NO_BYTES);
-        talk_upgrade(talk, "/global", NULL);
+        talk_upgrade(talk, "/global", nullptr);
         if (i == 0)
             SSL_key_update(peers->ends[FROM_SERVER], SSL_KEY_UPDATE_REQUESTED);
         talk_play(talk, 3);
@@ -94,7 +94,7 @@ static Bytes h2_frame(uint8_t type, uint8_t flags, uint32_t stream, Bytes payloa
                 payload);
 }
 
-static void seed_http2(void)
+static void seed_http2()
 {
     Bytes settings = h2_frame(4, 0, 0, make_hex("0005 00008000"));
     Bytes start =

@@ -7,7 +7,7 @@
 typedef struct {
     const char *name;
     void (*run)(Bytes input);
-    void (*seed)(void); /* calls add_seed() */
+    void (*seed)(); /* calls add_seed() */
 } Target;
 
 extern const Target target_capture, target_tcp, target_tls, target_websocket, target_http2,
@@ -17,7 +17,7 @@ extern const Target target_capture, target_tcp, target_tls, target_websocket, ta
 /* Stands for a target for each map format, and for "map", which detects the format. */
 extern const Target target_map;
 
-const char *target_name(void);
+const char *target_name();
 void add_seed(Bytes seed);
 
 /* Calls `use` with the content of each file in the repository that matches. */

@@ -34,7 +34,7 @@ static void add_segment(void *context, uint8_t control, Bytes bytes)
 
 static void run(Bytes input)
 {
-    Dissector *dissector = dissector_new(&(DissectOptions){0}, checking_sink(input));
+    Dissector *dissector = dissector_new(&(DissectOptions){}, checking_sink(input));
     for_each_piece(input, add_segment, dissector);
     capture_finish(dissector);
     dissector_free(dissector);
@@ -52,7 +52,7 @@ static void seed_session(Talk *talk)
     add_seed(buffer_bytes(out));
 }
 
-static void seed(void)
+static void seed()
 {
     for_each_session(seed_session);
 }

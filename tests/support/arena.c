@@ -24,12 +24,12 @@ static void release_buffer(void *buffer)
     free(buffer);
 }
 
-Buffer *arena_buffer(void)
+Buffer *arena_buffer()
 {
     return arena_adopt(NEW(Buffer), release_buffer);
 }
 
-void arena_clear(void)
+void arena_clear()
 {
     for (; owned.count; owned.count--)
         LAST(owned).release(LAST(owned).memory);

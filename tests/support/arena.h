@@ -4,8 +4,8 @@
 #include "dissect/base/buffer.h"
 
 void *arena_adopt(void *memory, void (*release)(void *memory));
-Buffer *arena_buffer(void);
-void arena_clear(void);
+Buffer *arena_buffer();
+void arena_clear();
 
 /* Seeded random numbers, the same on every machine. */
 void dice_seed(uint64_t seed);
@@ -17,7 +17,8 @@ Bytes dice_bytes(size_t size);
 Bytes make_joined(const Bytes *parts, size_t count);
 Bytes make_repeated(Bytes part, size_t count);
 Bytes make_zeros(size_t size);
-Bytes make_text(const char *format, ...) PRINTF_LIKE(1, 2);
+[[gnu::format(printf, 1, 2)]]
+Bytes make_text(const char *format, ...);
 Bytes make_le(uint64_t value, size_t size);
 Bytes make_be(uint64_t value, size_t size);
 

@@ -51,7 +51,7 @@ Bytes game_swap(int source, size_t colors)
     return JOIN(make_le((uint16_t)source, 2), palette_of(colors));
 }
 
-Bytes game_layer(void)
+Bytes game_layer()
 {
     return make_hex("06 00 00 01  05 00 4000 3000");
 }
@@ -62,7 +62,7 @@ Bytes game_object(int id, int x)
                              .object = {.id = (uint16_t)id, .x = (int16_t)x, .y = 9, .sprite = 1}});
 }
 
-Bytes game_init(void)
+Bytes game_init()
 {
     return JOIN(game_layer(), game_noise(1, 4, 4, "hero"),
                 game_sprite(2, 2, 2, ENCODING_DEFLATE, make_deflated(make_zeros(16), 15), "sky"),
@@ -70,7 +70,7 @@ Bytes game_init(void)
                 game_sprite(4, 2, 2, ENCODING_SWAP, game_swap(3, 3), "dusk"), game_object(1, 0));
 }
 
-Bytes game_tick(void)
+Bytes game_tick()
 {
     Buffer *out = arena_buffer();
     uint32_t kind = dice_below(12);
@@ -85,7 +85,7 @@ Bytes game_tick(void)
     return buffer_bytes(out);
 }
 
-Bytes game_input(void)
+Bytes game_input()
 {
     return encoded((Message){.type = sprite_type(SPRITE_PLAYER_INPUT),
                              .numbers[INPUT_BITS] = (uint8_t)dice_below(128)});

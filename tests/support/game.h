@@ -17,12 +17,12 @@ Bytes game_indexed(size_t colors, Bytes plane);
 Bytes game_swap(int source, size_t colors);
 
 /* Layer 0 and its viewport, and an object on it that shows sprite 1. */
-Bytes game_layer(void);
+Bytes game_layer();
 Bytes game_object(int id, int x);
 
 /* A whole init with all four encodings, which places object 1. */
-Bytes game_init(void);
+Bytes game_init();
 
 /* A random packet of play to follow that init, and one from its player. */
-Bytes game_tick(void);
-Bytes game_input(void);
+Bytes game_tick();
+Bytes game_input();

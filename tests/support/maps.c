@@ -10,17 +10,17 @@ static void release(void *map)
 
 Map *maps_keep(Map *map)
 {
-    return map ? arena_adopt(map, release) : NULL;
+    return map ? arena_adopt(map, release) : nullptr;
 }
 
 Map *maps_file(Bytes bytes)
 {
-    return maps_as(bytes, NULL);
+    return maps_as(bytes, nullptr);
 }
 
 Map *maps_traffic(Bytes bytes)
 {
-    return maps_keep(map_read(bytes, (MapOptions){0}));
+    return maps_keep(map_read(bytes, (MapOptions){}));
 }
 
 Map *maps_as(Bytes bytes, const MapFormat *format)
@@ -30,11 +30,11 @@ Map *maps_as(Bytes bytes, const MapFormat *format)
 
 Map *maps_in_pieces(Bytes bytes, Codec outer, size_t piece_size)
 {
-    MapReader *reader = map_reader_new((MapOptions){0}, outer);
+    MapReader *reader = map_reader_new((MapOptions){}, outer);
     for (; bytes.size; bytes = bytes_skip(bytes, piece_size)) {
         /* An exact copy, so that AddressSanitizer sees a read past its end. */
         Bytes piece = bytes_head(bytes, piece_size);
-        void *copy = memcpy(memory_resize(NULL, piece.size, 1), piece.data, piece.size);
+        void *copy = memcpy(memory_resize(nullptr, piece.size, 1), piece.data, piece.size);
         map_reader_feed(reader, bytes_of(copy, piece.size));
         free(copy);
     }
@@ -112,7 +112,7 @@ const char *maps_summary(const Map *map)
 
 bool maps_says(const Map *map, const char *words)
 {
-    return strstr(maps_summary(map), words) != NULL;
+    return strstr(maps_summary(map), words) != nullptr;
 }
 
 bool maps_same_content(const Map *a, const Map *b)

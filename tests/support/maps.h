@@ -5,7 +5,7 @@
 #include "dissect/map/reader.h"
 #include "tests/support/arena.h"
 
-/* NULL where the bytes are no map. */
+/* Null where the bytes are no map. */
 Map *maps_keep(Map *map);
 Map *maps_file(Bytes bytes);
 Map *maps_traffic(Bytes bytes);
@@ -13,7 +13,8 @@ Map *maps_as(Bytes bytes, const MapFormat *format);
 Map *maps_in_pieces(Bytes bytes, Codec outer, size_t piece_size);
 
 /* The text with each ' as ", which spares JSON in C its backslashes. */
-Bytes maps_json(const char *format, ...) PRINTF_LIKE(1, 2);
+[[gnu::format(printf, 1, 2)]]
+Bytes maps_json(const char *format, ...);
 
 Bytes maps_encode(const Map *map, const MapFormat *format, MapStyle style);
 Bytes maps_compress(Bytes bytes, Codec codec);

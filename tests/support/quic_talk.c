@@ -18,7 +18,7 @@ static void release(void *context)
     free(talk);
 }
 
-QuicTalk *quic_talk_new(void)
+QuicTalk *quic_talk_new()
 {
     QuicTalk *talk = arena_adopt(NEW(QuicTalk), release);
     const Socket *sockets = talk_new()->tcp.sockets;
@@ -69,7 +69,7 @@ QuicTalk *quic_talk_without(const QuicTalk *talk, size_t first, size_t count)
 
 void trace_add_datagram(Trace *trace, const UdpDatagram *udp)
 {
-    Buffer frame = {0};
+    Buffer frame = {};
     encode_udp(&frame, udp);
     trace_frame(trace, LINK_RAW, buffer_bytes(&frame), udp->missing, udp->stamp.time);
     buffer_free(&frame);
@@ -77,7 +77,7 @@ void trace_add_datagram(Trace *trace, const UdpDatagram *udp)
 
 Trace *trace_of_quic(const QuicTalk *talk)
 {
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     trace_add_keys(trace, buffer_bytes(&talk->writer.keylog));
     FOR_EACH (udp, talk->datagrams)
         trace_add_datagram(trace, udp);

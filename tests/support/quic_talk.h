@@ -10,7 +10,7 @@ typedef struct {
 } QuicTalk;
 
 /* Between the sockets of talk_new(). Nothing is sent yet, so the writer's options may be set. */
-QuicTalk *quic_talk_new(void);
+QuicTalk *quic_talk_new();
 
 /* The handshake, HTTP/3, and a WebTransport session to /global. */
 void quic_talk_open(QuicTalk *talk);

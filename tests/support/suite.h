@@ -12,13 +12,13 @@
 #include "tests/support/game.h"
 #include "tests/support/trace.h"
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name(void **)
 #define CASE(name) cmocka_unit_test_teardown(name, suite_tidy)
-#define SUITE(...)                                                       \
-    int main(void)                                                       \
-    {                                                                    \
-        const struct CMUnitTest tests[] = {__VA_ARGS__};                 \
-        return cmocka_run_group_tests_name(__FILE__, tests, NULL, NULL); \
+#define SUITE(...)                                                             \
+    int main(void)                                                             \
+    {                                                                          \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                       \
+        return cmocka_run_group_tests_name(__FILE__, tests, nullptr, nullptr); \
     }
 
 #define assert_codes(trace, codes) assert_string_equal(trace_codes(trace), codes)
@@ -30,12 +30,11 @@
 static inline uint64_t rounds(uint64_t usual)
 {
     const char *wanted = getenv("ROUNDS");
-    return wanted ? strtoull(wanted, NULL, 10) : usual;
+    return wanted ? strtoull(wanted, nullptr, 10) : usual;
 }
 
-static inline int suite_tidy(void **state)
+static inline int suite_tidy(void **)
 {
-    (void)state;
     arena_clear();
     dice_seed(0);
     return 0;

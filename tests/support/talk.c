@@ -25,7 +25,7 @@ static void release(void *context)
     free(talk);
 }
 
-Talk *talk_new(void)
+Talk *talk_new()
 {
     Talk *talk = arena_adopt(NEW(Talk), release);
     talk->now = 1000 * SECOND;
@@ -38,7 +38,7 @@ Talk *talk_new(void)
     return talk;
 }
 
-Talk *talk_connected(void)
+Talk *talk_connected()
 {
     Talk *talk = talk_new();
     tcp_writer_connect(&talk->tcp, talk->now);
@@ -81,7 +81,7 @@ void talk_upgrade(Talk *talk, const char *path, const char *extensions)
 Bytes make_frame(Direction from, uint8_t first_byte, Bytes payload)
 {
     Buffer *out = arena_buffer();
-    encode_websocket_frame(out, 0, payload, from == FROM_CLIENT ? dice_bytes(4).data : NULL);
+    encode_websocket_frame(out, 0, payload, from == FROM_CLIENT ? dice_bytes(4).data : nullptr);
     out->data[0] = first_byte;
     return buffer_bytes(out);
 }

@@ -18,12 +18,12 @@ typedef struct Talk {
 } Talk;
 
 /* From 10.0.0.2:50000 to 10.0.0.1:8080. Nothing is sent yet. */
-Talk *talk_new(void);
+Talk *talk_new();
 
 /* The same after the TCP handshake. */
-Talk *talk_connected(void);
+Talk *talk_connected();
 
-/* The same after the upgrade. `extensions` is a Sec-WebSocket-Extensions, or NULL. */
+/* The same after the upgrade. `extensions` is a Sec-WebSocket-Extensions, or null. */
 Talk *talk_upgraded(const char *path, const char *extensions);
 
 /* Each send comes a millisecond after the last. */

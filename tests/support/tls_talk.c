@@ -84,7 +84,7 @@ static void send_encrypted(Talk *talk, Direction from, Bytes bytes)
 
 static void make_ends(TlsPeers *peers)
 {
-    SSL_SESSION *session = peers->ends[0] ? SSL_get1_session(peers->ends[FROM_CLIENT]) : NULL;
+    SSL_SESSION *session = peers->ends[0] ? SSL_get1_session(peers->ends[FROM_CLIENT]) : nullptr;
     for (size_t i = 0; i < 2; i++) {
         if (peers->ends[i]) /* or else OpenSSL forgets the session */
             SSL_set_shutdown(peers->ends[i], SSL_SENT_SHUTDOWN);

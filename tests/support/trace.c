@@ -11,28 +11,22 @@ static void add_word(Buffer *list, Bytes word)
     buffer_printf(list, "%s%.*s", list->size ? " " : "", PRINT_BYTES(word));
 }
 
-static void on_packet(void *context, Connection *connection, const Packet *packet)
+static void on_packet(void *context, Connection *, const Packet *packet)
 {
-    (void)connection;
     PUSH(((Trace *)context)->packets,
          (SeenPacket){packet->from, packet->bytes.size, hash_bytes(packet->bytes, 0), packet->stamp,
                       packet_is_datagram(packet)});
 }
 
-static void on_messages(void *context, Connection *connection, const Packet *packet,
-                        const Message *messages, size_t count)
+static void on_messages(void *context, Connection *, const Packet *, const Message *messages,
+                        size_t count)
 {
-    (void)connection;
-    (void)packet;
     for (size_t i = 0; i < count; i++)
         PUSH(((Trace *)context)->messages, messages[i]);
 }
 
-static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
+static void on_map(void *context, Connection *, const Packet *, Map *)
 {
-    (void)connection;
-    (void)packet;
-    (void)map;
     ((Trace *)context)->maps++;
 }
 
@@ -71,13 +65,13 @@ Trace *trace_new(const DissectOptions *options)
 {
     Trace *trace = arena_adopt(NEW(Trace), release);
     trace->dissector =
-        dissector_new(options ? options : &(DissectOptions){0}, (Sink){.context = trace,
-                                                                       .packet = on_packet,
-                                                                       .messages = on_messages,
-                                                                       .map = on_map,
-                                                                       .finding = on_finding,
+        dissector_new(options ? options : &(DissectOptions){}, (Sink){.context = trace,
+                                                                      .packet = on_packet,
+                                                                      .messages = on_messages,
+                                                                      .map = on_map,
+                                                                      .finding = on_finding,
 
-                                                                       .closed = on_closed});
+                                                                      .closed = on_closed});
     return trace;
 }
 
@@ -85,7 +79,7 @@ void trace_frame(Trace *trace, uint32_t link_type, Bytes bytes, size_t snapped, 
 {
     /* An exact copy, so that AddressSanitizer sees a read past its end. */
     size_t size = bytes.size - snapped;
-    uint8_t *copy = memcpy(memory_resize(NULL, GREATER(size, 1), 1), bytes.data, size);
+    uint8_t *copy = memcpy(memory_resize(nullptr, GREATER(size, 1), 1), bytes.data, size);
     capture_frame(
         trace->dissector,
         &(Frame){{++trace->frames, time}, link_type, bytes_of(copy, size), (uint32_t)bytes.size});
@@ -94,7 +88,7 @@ void trace_frame(Trace *trace, uint32_t link_type, Bytes bytes, size_t snapped, 
 
 void trace_segment(Trace *trace, const Segment *segment)
 {
-    Buffer frame = {0};
+    Buffer frame = {};
     encode_segment(&frame, segment);
     trace_frame(trace, LINK_RAW, buffer_bytes(&frame), segment->missing, segment->stamp.time);
     buffer_free(&frame);
@@ -114,7 +108,7 @@ Trace *trace_finish(Trace *trace)
 
 Trace *trace_of(const Talk *talk)
 {
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     trace_add(trace, talk);
     return trace_finish(trace);
 }
@@ -152,7 +146,7 @@ const char *trace_summary(Trace *trace)
                       connection->path ? connection->path : "-", connection->init.state,
                       connection->init.bytes, connection->missing);
     }
-    uint64_t counts[2] = {0}, hashes[2] = {0}, datagrams = 0;
+    uint64_t counts[2] = {}, hashes[2] = {}, datagrams = 0;
     FOR_EACH (packet, trace->packets) {
         counts[packet->from]++;
         if (packet->is_datagram) /* they have no order */
@@ -170,7 +164,7 @@ const char *trace_summary(Trace *trace)
 
 bool trace_is_part_of(const Trace *part, const Trace *whole)
 {
-    size_t next[2] = {0};
+    size_t next[2] = {};
     FOR_EACH (packet, part->packets) {
         const SeenPacket *match;
         do {
@@ -187,5 +181,5 @@ Tally tally_of(const Connection *connection, const char *type)
     FOR_EACH (each, connection->messages)
         if (strcmp(each->type->name, type) == 0)
             return (Tally){each->cost.count, each->cost.bytes};
-    return (Tally){0};
+    return (Tally){};
 }

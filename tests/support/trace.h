@@ -21,7 +21,7 @@ typedef struct {
     uint64_t frames;
 } Trace;
 
-/* `options` may be NULL. */
+/* `options` may be null. */
 Trace *trace_new(const DissectOptions *options);
 void trace_frame(Trace *trace, uint32_t link_type, Bytes bytes, size_t snapped, Nanos time);
 

@@ -40,7 +40,8 @@ static bool add_clause(Audit *audit, unsigned line, const Options *options,
     if ((has_rate || options->max_gap) && input_is_url(input) && !input->duration)
         return fail(error, "%s is a budget on play, so with a URL it needs --duration SECONDS",
                     check_name(has_rate ? CHECK_RATE : CHECK_GAP));
-    PUSH(audit->clauses, clause_new(line, line ? &options->input.dissect : NULL, &options->rules));
+    PUSH(audit->clauses,
+         clause_new(line, line ? &options->input.dissect : nullptr, &options->rules));
     LAST(audit->clauses).sets_packet_limit = options->max_packet.given;
     add_budget(audit, CHECK_INIT, options->max_init);
     add_budget(audit, CHECK_PACKET, options->max_packet);
@@ -59,8 +60,8 @@ static bool read_line(Audit *audit, const Options *outer, Bytes *text, unsigned 
                       Error *error)
 {
     unsigned line = *lines + 1;
-    Words words = {0};
-    Options options = {0};
+    Words words = {};
+    Options options = {};
     PUSH(words, memory_copy(LITERAL("audit")));
     bool sound = words_take_line(text, &words, lines, error);
     if (sound && words.count > 1)
@@ -86,7 +87,7 @@ static bool read_lines(Audit *audit, const Options *options, Bytes text, Error *
 
 bool budgets_read(Audit *audit, const Options *options, Error *error)
 {
-    Buffer file = {0};
+    Buffer file = {};
     bool sound = add_clause(audit, 0, options, &options->input, error);
     if (sound && options->budgets_path)
         sound = file_read(options->budgets_path, MOST_FILE_BYTES, &file, error) &&

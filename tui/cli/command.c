@@ -5,7 +5,7 @@ const Command *command_by_name(const char *name)
     for (const Command *command = commands; command->name; command++)
         if (strcmp(command->name, name) == 0)
             return command;
-    return NULL;
+    return nullptr;
 }
 
 Exit exit_of_ruling(Ruling ruling)

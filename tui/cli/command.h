@@ -28,7 +28,7 @@ struct Command {
 /* Ends with one that has no name. */
 extern const Command commands[];
 
-/* NULL if there is none. */
+/* Null if there is none. */
 const Command *command_by_name(const char *name);
 
 Exit exit_of_ruling(Ruling ruling);

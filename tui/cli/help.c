@@ -17,7 +17,7 @@ static void add_entry(Buffer *out, Phrase term, const char *meaning)
 static void add_options(Buffer *out, const Command *command)
 {
     for (const OptionSpec *spec = option_specs; spec->name; spec++) {
-        if (command ? !spec->commands || !option_applies(spec, command) : spec->commands != NULL)
+        if (command ? !spec->commands || !option_applies(spec, command) : spec->commands != nullptr)
             continue;
         add_entry(out,
                   phrase("%s--%s %s", spec->letter ? phrase("-%c, ", spec->letter).text : "",
@@ -39,7 +39,7 @@ void help_add(Buffer *out, const Command *command)
             add_entry(out, phrase("%s %s", each->name, each->operands), each->summary);
     }
     buffer_add_text(out, "\nFor every command:\n");
-    add_options(out, NULL);
+    add_options(out, nullptr);
     buffer_add_byte(out, '\n');
     add_wrapped(out, LITERAL(HELP_INPUT), 0, PAGE_WIDTH);
     buffer_add_byte(out, '\n');

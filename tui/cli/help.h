@@ -4,7 +4,7 @@
 #include "dissect/base/buffer.h"
 #include "tui/cli/command.h"
 
-/* For one command, or for the program if NULL. */
+/* For one command, or for the program if null. */
 void help_add(Buffer *out, const Command *command);
 
 void help_add_man_page(Buffer *out);

@@ -20,7 +20,7 @@ static void add_roff_line(Buffer *out, const char *text)
 static void add_option(Buffer *out, const OptionSpec *spec)
 {
     buffer_add_text(out, ".TP\n.B ");
-    Buffer term = {0};
+    Buffer term = {};
     if (spec->letter)
         buffer_printf(&term, "-%c, ", spec->letter);
     buffer_printf(&term, "--%s%s%s", spec->name, spec->argument ? " \\fI" : "",

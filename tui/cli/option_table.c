@@ -26,10 +26,8 @@ static bool expected(const OptionSpec *spec, const char *value, const char *what
     return false;
 }
 
-static bool set_flag(Options *options, const OptionSpec *spec, const char *value, Error *error)
+static bool set_flag(Options *options, const OptionSpec *spec, const char *, Error *)
 {
-    (void)value;
-    (void)error;
     return *(bool *)member(options, spec) = true;
 }
 
@@ -45,9 +43,8 @@ static bool set_path(Options *options, const OptionSpec *spec, const char *value
                          : expected(spec, value, "a path such as /global", error);
 }
 
-static bool add_text(Options *options, const OptionSpec *spec, const char *value, Error *error)
+static bool add_text(Options *options, const OptionSpec *spec, const char *value, Error *)
 {
-    (void)error;
     Strings *strings = member(options, spec);
     PUSH(*strings, value);
     return true;
@@ -58,9 +55,8 @@ static bool add_header(Options *options, const OptionSpec *spec, const char *val
     return upgrade_check_header(value, error) && add_text(options, spec, value, error);
 }
 
-static bool set_audience(Options *options, const OptionSpec *spec, const char *value, Error *error)
+static bool set_audience(Options *options, const OptionSpec *spec, const char *, Error *error)
 {
-    (void)value;
     Audience *audience = member(options, spec);
     Audience wanted = strcmp(spec->name, "sprites-off") == 0 ? AUDIENCE_BOTS : AUDIENCE_WITH_PIXELS;
     if (*audience != AUDIENCE_ALL && *audience != wanted)
@@ -143,7 +139,7 @@ const char *format_name(Format format)
 
 static const char *format_choice(size_t index)
 {
-    return index <= FORMAT_MARKDOWN ? format_name((Format)index) : NULL;
+    return index <= FORMAT_MARKDOWN ? format_name((Format)index) : nullptr;
 }
 
 static bool set_format(Options *options, const OptionSpec *spec, const char *value, Error *error)
@@ -162,7 +158,7 @@ static const char *as_choice(size_t index)
     for (const MapFormat *const *format = map_formats; *format; format++)
         if (index-- == 0)
             return (*format)->name;
-    return index == 0 ? CLIENT_PACKET : NULL;
+    return index == 0 ? CLIENT_PACKET : nullptr;
 }
 
 static bool set_as(Options *options, const OptionSpec *spec, const char *value, Error *error)
@@ -187,7 +183,7 @@ static const char *code_choice(size_t index)
 {
     if (index == 0)
         return "warning";
-    return index <= FINDING_COUNT ? finding_kinds[index - 1].code : NULL;
+    return index <= FINDING_COUNT ? finding_kinds[index - 1].code : nullptr;
 }
 
 /* Marks the findings that a list of codes, globs and severities names. */
@@ -215,40 +211,40 @@ static bool mark_codes(Options *options, const OptionSpec *spec, const char *val
 
 /* clang-format off */
 const OptionSpec option_specs[] = {
-    {"format", 0, "NAME", NULL, set_format, 0,
+    {"format", 0, "NAME", nullptr, set_format, 0,
      "text, markdown or json; jsonl and csv for rows", format_choice},
-    {"as", 0, "NAME", NULL, set_as, 0,
+    {"as", 0, "NAME", nullptr, set_as, 0,
      "Skip detection: a protocol, a map format or " CLIENT_PACKET, as_choice},
-    {"conn", 0, "N", NULL, set_number, AT(input.dissect.connection), "Only this connection"},
-    {"path", 0, "PATH", NULL, set_path, AT(input.dissect.path),
+    {"conn", 0, "N", nullptr, set_number, AT(input.dissect.connection), "Only this connection"},
+    {"path", 0, "PATH", nullptr, set_path, AT(input.dissect.path),
      "Only connections to this path, whatever the query"},
-    {"init-packets", 0, "N", NULL, set_number, AT(input.dissect.init_packets),
+    {"init-packets", 0, "N", nullptr, set_number, AT(input.dissect.init_packets),
      "Take the server's first N packets as the init"},
-    {"name-key", 0, "KEY", NULL, set_text, AT(input.dissect.name_key),
+    {"name-key", 0, "KEY", nullptr, set_text, AT(input.dissect.name_key),
      "The key that names a JSON or MessagePack message"},
-    {"keylog", 0, "FILE", NULL, add_text, AT(input.keylog_paths),
+    {"keylog", 0, "FILE", nullptr, add_text, AT(input.keylog_paths),
      "TLS secrets; $SSLKEYLOGFILE by default. May be repeated"},
-    {"types", 0, "FILE", NULL, set_text, AT(types_path),
+    {"types", 0, "FILE", nullptr, set_text, AT(types_path),
      "The type codes that a tile map's client knows"},
-    {"show-secrets", 0, NULL, NULL, set_flag, AT(input.dissect.show_secrets),
+    {"show-secrets", 0, nullptr, nullptr, set_flag, AT(input.dissect.show_secrets),
      "Show the values in a URL, and tokens that packets echo"},
-    {"interface", 'i', "NAME", NULL, set_text, AT(input.interface), "Capture live on this interface"},
-    {"no-promiscuous", 'p', NULL, NULL, set_flag, AT(input.not_promiscuous),
+    {"interface", 'i', "NAME", nullptr, set_text, AT(input.interface), "Capture live on this interface"},
+    {"no-promiscuous", 'p', nullptr, nullptr, set_flag, AT(input.not_promiscuous),
      "With -i, only this host's traffic"},
-    {"list-interfaces", 0, NULL, NULL, set_flag, AT(list_interfaces), "List the interfaces and exit"},
-    {"capture-filter", 'f', "BPF", NULL, set_text, AT(input.capture_filter),
+    {"list-interfaces", 0, nullptr, nullptr, set_flag, AT(list_interfaces), "List the interfaces and exit"},
+    {"capture-filter", 'f', "BPF", nullptr, set_text, AT(input.capture_filter),
      "Only these frames, as in tcpdump"},
-    {"write", 'w', "FILE", NULL, set_text, AT(input.write_path), "Save the frames as pcap"},
-    {"duration", 0, "SECONDS", NULL, set_seconds, AT(input.duration), "Stop live input after this long"},
-    {"sprites-off", 0, NULL, NULL, set_audience, AT(input.dissect.audience),
+    {"write", 'w', "FILE", nullptr, set_text, AT(input.write_path), "Save the frames as pcap"},
+    {"duration", 0, "SECONDS", nullptr, set_seconds, AT(input.duration), "Stop live input after this long"},
+    {"sprites-off", 0, nullptr, nullptr, set_audience, AT(input.dissect.audience),
      "Only bots; a URL is sent Sprites Off"},
-    {"sprites-on", 0, NULL, NULL, set_audience, AT(input.dissect.audience),
+    {"sprites-on", 0, nullptr, nullptr, set_audience, AT(input.dissect.audience),
      "Only clients that get pixels"},
-    {"header", 0, "LINE", NULL, add_header, AT(input.headers),
+    {"header", 0, "LINE", nullptr, add_header, AT(input.headers),
      "Send 'Name: value' to a URL. May be repeated"},
-    {"cacert", 0, "FILE", NULL, set_text, AT(input.ca_path), "Trust this CA for a wss:// URL"},
-    {"help", 'h', NULL, NULL, set_flag, AT(help), "Show help and exit"},
-    {"version", 0, NULL, NULL, set_flag, AT(version), "Show the version and exit"},
+    {"cacert", 0, "FILE", nullptr, set_text, AT(input.ca_path), "Trust this CA for a wss:// URL"},
+    {"help", 'h', nullptr, nullptr, set_flag, AT(help), "Show help and exit"},
+    {"version", 0, nullptr, nullptr, set_flag, AT(version), "Show the version and exit"},
 
     {"filter", 0, "EXPR", "view " ROWS, set_text, AT(filter),
      "Only matching rows: 'encoding == indexed && wire_bytes > 10kB'"},
@@ -266,13 +262,13 @@ const OptionSpec option_specs[] = {
 
     {"against", 0, "NEW", "view", set_text, AT(against), "Compare the input with this one"},
     {"spool", 0, "SIZE", "view", set_budget, AT(spool), "Keep this much live traffic on disk; 1GiB by default"},
-    {"merge", 0, NULL, "report", set_flag, AT(merge), "Add up JSON reports by path"},
+    {"merge", 0, nullptr, "report", set_flag, AT(merge), "Add up JSON reports by path"},
 
     {"max-growth", 0, "AMOUNT", "diff", set_growth, 0, "Fail if an init or map grows by more: 5% or 20kB"},
-    {"same-pixels", 0, NULL, "diff", set_flag, AT(rules.same_pixels),
+    {"same-pixels", 0, nullptr, "diff", set_flag, AT(rules.same_pixels),
      "Fail on any sprite id added, removed or repainted"},
-    {"same-labels", 0, NULL, "diff", set_flag, AT(rules.same_labels), "Fail on any label added, removed or changed"},
-    {"same-content", 0, NULL, "diff", set_flag, AT(rules.same_content), "Fail on any difference between two maps"},
+    {"same-labels", 0, nullptr, "diff", set_flag, AT(rules.same_labels), "Fail on any label added, removed or changed"},
+    {"same-content", 0, nullptr, "diff", set_flag, AT(rules.same_content), "Fail on any difference between two maps"},
     {"ignore", 0, "GLOB", "view diff", add_text, AT(ignored), "Leave sprites with such labels out of the gates"},
 
     {"max-init", 0, "SIZE", "audit", set_budget, AT(max_init), "The most for one connection's init"},
@@ -286,8 +282,8 @@ const OptionSpec option_specs[] = {
     {"deny", 0, "EXPR", "audit", add_text, AT(denied), "No connection may have such a message"},
 
     {"output", 'o', "FILE", "repack", set_text, AT(output), "Write the repacked init"},
-    {"best", 0, NULL, "repack", set_flag, AT(best), "Search longer for a smaller result"},
-    {"all", 0, NULL, "repack", set_flag, AT(all), "Also measure the sprites of play"},
+    {"best", 0, nullptr, "repack", set_flag, AT(best), "Search longer for a smaller result"},
+    {"all", 0, nullptr, "repack", set_flag, AT(all), "Also measure the sprites of play"},
 
     {"init", 0, "FILE", "export", set_text, AT(init_file), "A baseline: each endpoint's first complete init"},
     {"sprites", 0, "DIR", "export", set_text, AT(sprites_folder), "Each sprite as a PNG"},
@@ -297,10 +293,10 @@ const OptionSpec option_specs[] = {
 
     {"out", 0, "DIR", "fuzz", set_text, AT(out_folder), "Write the mutants and manifest.jsonl"},
     {"exec", 0, "COMMAND", "fuzz", set_text, AT(exec), "Run a decoder on each; {} stands for the file"},
-    {"pixels", 0, NULL, "fuzz", set_flag, AT(pixels), "The decoder prints each sprite's CRC-32; compare them"},
-    {"persistent", 0, NULL, "fuzz", set_flag, AT(persistent), "The decoder reads a path a line, and answers ok or reject"},
+    {"pixels", 0, nullptr, "fuzz", set_flag, AT(pixels), "The decoder prints each sprite's CRC-32; compare them"},
+    {"persistent", 0, nullptr, "fuzz", set_flag, AT(persistent), "The decoder reads a path a line, and answers ok or reject"},
     {"server", 0, "URL", "fuzz", set_text, AT(server), "Send a client's mutants to your running server"},
-    {"remote", 0, NULL, "fuzz", set_flag, AT(remote), "That server may be off the loopback"},
+    {"remote", 0, nullptr, "fuzz", set_flag, AT(remote), "That server may be off the loopback"},
     {"count", 0, "N", "fuzz", set_number, AT(count), "How many mutants"},
     {"seed", 0, "N", "fuzz", set_number, AT(seed), "The same seed gives the same mutants"},
     {"from", 0, "SIDE", "fuzz", set_side, 0, "Mutate the packets of the server or the client", direction_choice},
@@ -311,7 +307,7 @@ const OptionSpec option_specs[] = {
     {"speed", 0, "FACTOR", "serve", set_speed, 0, "Of the recorded pace; 0 for no pauses"},
     {"listen", 0, "ADDRESS", "serve", set_text, AT(listen), "127.0.0.1 by default"},
     {"origin", 0, "URL", "serve", set_text, AT(origin), "Also let the pages of this site connect"},
-    {0},
+    {},
 };
 /* clang-format on */
 

@@ -12,12 +12,12 @@ typedef bool OptionSetter(Options *options, const OptionSpec *spec, const char *
 struct OptionSpec {
     const char *name;
     char letter;
-    const char *argument; /* NULL for a flag */
-    const char *commands; /* their names, or NULL for all */
+    const char *argument; /* null for a flag */
+    const char *commands; /* their names, or null for all */
     OptionSetter *set;
     size_t member; /* offset in Options */
     const char *help;
-    const char *(*choice)(size_t index); /* its values, then NULL */
+    const char *(*choice)(size_t index); /* its values, then null */
 };
 
 /* Ends with one that has no name. */

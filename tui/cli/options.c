@@ -22,7 +22,7 @@ static const OptionSpec *spec_of(int code)
     const OptionSpec *spec = option_specs;
     while (spec->name && (spec->letter != code || code == 0))
         spec++;
-    return spec->name ? spec : NULL;
+    return spec->name ? spec : nullptr;
 }
 
 static bool take_argument(Options *options, int code, const char *word, SpecList *given,
@@ -50,20 +50,20 @@ static bool take_argument(Options *options, int code, const char *word, SpecList
 
 static bool read_arguments(Options *options, int argc, char **argv, SpecList *given, Error *error)
 {
-    ARRAY(struct option) longs = {0};
-    Buffer letters = {0};
+    ARRAY(struct option) longs = {};
+    Buffer letters = {};
     buffer_add_text(&letters, "-:"); /* operands in their order, and no messages from getopt */
     for (const OptionSpec *spec = option_specs; spec->name; spec++) {
         PUSH(longs, (struct option){spec->name, spec->argument ? required_argument : no_argument,
-                                    NULL, FIRST_LONG_OPTION + (int)(spec - option_specs)});
+                                    nullptr, FIRST_LONG_OPTION + (int)(spec - option_specs)});
         if (spec->letter)
             buffer_printf(&letters, "%c%s", spec->letter, spec->argument ? ":" : "");
     }
-    PUSH(longs, (struct option){0});
+    PUSH(longs, (struct option){});
     bool sound = true;
     optind = 0; /* which starts getopt afresh */
-    for (int code;
-         sound && (code = getopt_long(argc, argv, buffer_text(&letters), longs.items, NULL)) != -1;)
+    for (int code; sound && (code = getopt_long(argc, argv, buffer_text(&letters), longs.items,
+                                                nullptr)) != -1;)
         sound = take_argument(options, code, argv[optind - 1], given, error);
     while (sound && optind < argc)
         PUSH(options->operands, argv[optind++]);
@@ -147,7 +147,7 @@ static void add_kind(InputKinds *kinds, const char *name)
 static bool check_use(const Options *options, Error *error)
 {
     const InputOptions *input = &options->input;
-    InputKinds kinds = {.live = input->interface != NULL};
+    InputKinds kinds = {.live = input->interface != nullptr};
     FOR_EACH (name, options->operands)
         add_kind(&kinds, *name);
     if (options->against)
@@ -192,7 +192,7 @@ bool options_parse(Options *options, int argc, char **argv, Error *error)
 {
     *options = (Options){.input.guard = NEW(Guard), .port = 8080, .speed = 1};
     *options->input.guard = guard_new();
-    SpecList given = {0};
+    SpecList given = {};
     bool sound =
         read_arguments(options, argc, argv, &given, error) && choose_command(options, error);
     options->input.names = options->operands.items;
@@ -217,7 +217,7 @@ bool options_parse_clause(Options *options, const Options *outer, int argc, char
     *options = (Options){.command = outer->command};
     memcpy(options->fail_on, outer->fail_on, sizeof options->fail_on);
     memcpy(options->allowed, outer->allowed, sizeof options->allowed);
-    SpecList given = {0};
+    SpecList given = {};
     bool sound =
         read_arguments(options, argc, argv, &given, error) && check_fit(options, &given, error);
     if (sound && options->operands.count)

@@ -61,11 +61,11 @@ static void put_amount(JsonWriter *json, const char *key, const Check *check, ui
 static void print_json(const Audit *audit)
 {
     JsonWriter json = {.out = console_out(), .indented_depth = 2};
-    json_open(&json, NULL, '{');
+    json_open(&json, nullptr, '{');
     json_put_count(&json, "schema", REPORT_SCHEMA);
     json_open(&json, "checks", '[');
     FOR_EACH (check, audit->checks) {
-        json_open(&json, NULL, '{');
+        json_open(&json, nullptr, '{');
         json_put_text(&json, "check", check_name(check->kind) + strlen("--"));
         if (check->filter)
             json_put_text(&json, "expression", check->expression);
@@ -101,13 +101,13 @@ static Exit run_audit(Audit *audit, const Options *options)
             print_text(audit, options->format);
     }
     run_free(run);
-    audit->run = NULL;
+    audit->run = nullptr;
     return read ? verdict_conclude(&audit->verdict) : EXIT_UNUSABLE;
 }
 
 Exit command_audit(const Options *options)
 {
-    Audit audit = {0};
+    Audit audit = {};
     Error error;
     Exit exit = budgets_read(&audit, options, &error) ? run_audit(&audit, options) : refuse(&error);
     audit_free(&audit);

@@ -9,7 +9,7 @@
 static void print_json(const Comparison *comparison)
 {
     JsonWriter json = {.out = console_out(), .indented_depth = 4};
-    json_open(&json, NULL, '{');
+    json_open(&json, nullptr, '{');
     json_put_count(&json, "schema", REPORT_SCHEMA);
     json_open(&json, "endpoints", '[');
     FOR_EACH (diff, comparison->inits.endpoints)
@@ -70,7 +70,7 @@ Exit command_diff(const Options *options)
 {
     InputOptions old = options->input, new = options->input;
     old.name_count = 1;
-    old.interface = old.write_path = NULL;
+    old.interface = old.write_path = nullptr;
     new.names++;
     new.name_count--;
     Comparison comparison = {.rules = &options->rules};

@@ -13,7 +13,7 @@
 #include "tui/print/console.h"
 
 /* A swap takes a few bytes and its picture may take 256 MB, so one run expands only so much. */
-#define MOST_EXPORTED_PIXELS ((uint64_t)1 << 30)
+static constexpr uint64_t MOST_EXPORTED_PIXELS = 1 << 30;
 
 typedef struct {
     uint64_t key;
@@ -43,7 +43,7 @@ static void stop_unless(Export *export, bool done)
         run_stop(export->run);
 }
 
-/* NULL once anything has failed. */
+/* Null once anything has failed. */
 static const char *path_in(Export *export, const char *folder, Phrase name)
 {
     export->path.size = 0;
@@ -51,7 +51,7 @@ static const char *path_in(Export *export, const char *folder, Phrase name)
     if (!export->failed)
         stop_unless(export, guard_allows(export->options->input.guard, buffer_text(&export->path),
                                          &export->error));
-    return export->failed ? NULL : buffer_text(&export->path);
+    return export->failed ? nullptr : buffer_text(&export->path);
 }
 
 static void on_packet(void *context, Connection *connection, const Packet *packet)
@@ -106,7 +106,8 @@ static void export_sprite(Export *export, Connection *connection, const Packet *
                                   sprite->plane ? sprite->plane->digest.low : definition->encoding);
     bool is_new = sprite->has_pixels && !export->failed &&
                   is_first(&export->seen_payloads, definition, as_sent);
-    if (is_new && (export->pixels += sprite_pixel_count(definition)) > MOST_EXPORTED_PIXELS) {
+    export->pixels += is_new ? sprite_pixel_count(definition) : 0;
+    if (is_new && export->pixels > MOST_EXPORTED_PIXELS) {
         write_sprites(export);
         stop_unless(export, fail(&export->error, "the sprites have over 2^30 pixels in all; export "
                                                  "one connection at a time with --conn"));
@@ -232,10 +233,10 @@ static Exit export_baseline(const Export *export)
 {
     const Inits *inits = &export->inits;
     const char *path = export->options->init_file;
-    Buffer baseline = {0}, name = {0};
+    Buffer baseline = {}, name = {};
     size_t whole = 0;
     FOR_EACH (endpoint, inits->endpoints) {
-        whole += endpoint->connection != NULL;
+        whole += endpoint->connection != nullptr;
         if (!endpoint->connection)
             say("%s has no whole init; record from before the client connects until play has begun",
                 endpoint_name(endpoint, &name));
@@ -299,15 +300,15 @@ static Exit run_export(Export *export)
 {
     const Options *options = export->options;
     export->input.stop_after_init = !options->packets_folder && options->at.kind == AT_END;
-    export->input.dissect.passes_inflated = options->sprites_folder != NULL;
+    export->input.dissect.passes_inflated = options->sprites_folder != nullptr;
     Sink sinks[] = {inits_sink(&export->inits),
                     {.context = export,
                      .packet = on_packet,
                      .messages = on_messages,
-                     .packet_done = options->map_file ? follow_world : NULL,
+                     .packet_done = options->map_file ? follow_world : nullptr,
                      .takes_runs = !options->scene_file}};
     if (!options->init_file)
-        sinks[0].packet = NULL; /* so no init is kept */
+        sinks[0].packet = nullptr; /* so no init is kept */
     bool read = read_whole_input(&export->input, sink_chain(sinks, COUNT_OF(sinks)), &export->run,
                                  EXIT_INCOMPLETE);
     if (export->run)

@@ -17,7 +17,7 @@ Exit command_fields(const Options *options)
     RowOutput *output = row_output_new(&costliest_first, &field_rows, &error);
     if (!output)
         return refuse(&error);
-    FieldSums sums = {0};
+    FieldSums sums = {};
     Run *run;
     bool read = read_input(&options->input, field_sums_sink(&sums), &run);
     field_sums_visit(&sums, add_row, output);

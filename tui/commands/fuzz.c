@@ -50,7 +50,7 @@ static bool claim_path(const Options *options, Fuzzing *fuzzing, const char *nam
 static bool save(const Options *options, Fuzzing *fuzzing, const char *name, Bytes content,
                  Error *error)
 {
-    Buffer path = {0};
+    Buffer path = {};
     bool saved = claim_path(options, fuzzing, name, &path, error) &&
                  file_write(buffer_text(&path), content, error);
     buffer_free(&path);
@@ -66,7 +66,7 @@ static bool save_mutant(const Options *options, Fuzzing *fuzzing, size_t index, 
 
 static void warn_of_leftovers(Fuzzing *fuzzing)
 {
-    Buffer next = {0};
+    Buffer next = {};
     buffer_printf(&next, "%s/%s", buffer_text(&fuzzing->folder),
                   fuzz_file_name(&fuzzing->batch, fuzzing->batch.mutants.count).text);
     if (access(buffer_text(&next), F_OK) == 0)
@@ -79,7 +79,7 @@ static bool save_all(const Options *options, Fuzzing *fuzzing, Error *error)
 {
     buffer_add_text(&fuzzing->folder, options->out_folder);
     bool saved = folder_make(options->out_folder, error);
-    Buffer manifest = {0};
+    Buffer manifest = {};
     size_t count = fuzzing->batch.mutants.count;
     for (size_t i = 0; saved && i < count; i++) {
         progress_show("Writing mutants", (double)i / (double)count);
@@ -123,7 +123,7 @@ static bool save_picture(const Options *options, Fuzzing *fuzzing, const Disagre
         return true;
     Image image =
         mutant_picture(&fuzzing->batch.mutants.items[group->smallest], group->response.wrong_at);
-    Buffer path = {0};
+    Buffer path = {};
     bool saved = claim_path(options, fuzzing, name.text, &path, error) &&
                  image_write_png(&image, buffer_text(&path), error);
     buffer_free(&path);
@@ -197,7 +197,7 @@ static Exit fuzz_seed(const Options *options, const Words *command, const Seed *
 {
     BatchOptions wanted = {
         .from_client = options->from_client || options->server,
-        .makes_up_client = options->server != NULL,
+        .makes_up_client = options->server != nullptr,
         .random_seed = options->seed,
         .count = options->count ? options->count : USUAL_COUNT,
         .progress = long_work_progress,
@@ -227,13 +227,13 @@ static Exit fuzz_seed(const Options *options, const Words *command, const Seed *
 
 Exit command_fuzz(const Options *options)
 {
-    Words command = {0};
+    Words command = {};
     Seed seed;
     seed_init(&seed);
     InputOptions input = options->input;
     input.stop_after_init = !options->from_client;
     input.writes_files = true;
-    Run *run = NULL;
+    Run *run = nullptr;
     Error error;
     Exit exit = EXIT_UNUSABLE;
     if (!check_usage(options, &command, &error))

@@ -25,7 +25,7 @@ static void add_columns(Buffer *out)
 {
     const RowType *const types[] = {&packet_rows, message_rows(), sprite_rows(), &object_rows,
                                     &field_rows,  &map_rows,      &finding_rows};
-    Buffer names = {0};
+    Buffer names = {};
     for (size_t t = 0; t < COUNT_OF(types); t++) {
         names.size = 0;
         for (size_t i = 0; i < types[t]->count; i++)

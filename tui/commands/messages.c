@@ -44,10 +44,8 @@ static void on_map(void *context, Connection *connection, const Packet *packet, 
     map_visit_chunks(map, add_chunk, state);
 }
 
-static void on_packet_done(void *context, Connection *connection, const Packet *packet)
+static void on_packet_done(void *context, Connection *, const Packet *)
 {
-    (void)connection;
-    (void)packet;
     ((Messages *)context)->listed.count = 0;
 }
 

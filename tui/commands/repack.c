@@ -38,11 +38,11 @@ static bool measure_endpoint(Repacking *repacking, const Endpoint *endpoint, con
                              Error *error)
 {
     RepackResults *results = &repacking->results;
-    Buffer scratch = {0};
+    Buffer scratch = {};
     const char *name = endpoint_name(endpoint, &scratch);
     bool fine = true;
     if (endpoint->connection) {
-        PUSH(results->inits, (RepackedInit){0});
+        PUSH(results->inits, (RepackedInit){});
         RepackedInit *init = &LAST(results->inits);
         fine = repack_init(endpoint, &repacking->repack, init, error);
         if (init->repack.unexamined)
@@ -107,7 +107,7 @@ static bool write_output(const RepackResults *results, const Options *options, E
         say("%s was not written", path);
         return true;
     }
-    Buffer file = {0};
+    Buffer file = {};
     bool written = guard_allows(options->input.guard, path, error) &&
                    rewrite_inits(results->inits.items, results->inits.count, &file, error) &&
                    file_write(path, buffer_bytes(&file), error);
@@ -145,12 +145,13 @@ Exit command_repack(const Options *options)
         .best = options->best, .progress = long_work_progress, .context = &repacking.work};
     inits_init(&repacking.inits);
     play_init(&repacking.play, &repacking.repack);
-    Sink sinks[] = {
-        inits_sink(&repacking.inits),
-        {.context = &repacking, .messages = options->all ? on_messages : NULL, .takes_runs = true}};
+    Sink sinks[] = {inits_sink(&repacking.inits),
+                    {.context = &repacking,
+                     .messages = options->all ? on_messages : nullptr,
+                     .takes_runs = true}};
     InputOptions input = options->input;
     input.stop_after_init = true;
-    input.writes_files |= options->output != NULL;
+    input.writes_files |= options->output != nullptr;
     Exit exit = EXIT_UNUSABLE;
     if (read_whole_input(&input, sink_chain(sinks, COUNT_OF(sinks)), &repacking.run,
                          EXIT_UNUSABLE)) {

@@ -38,9 +38,8 @@ static int by_id(const void *a, const void *b)
     return ORDER((*(Connection *const *)a)->id, (*(Connection *const *)b)->id);
 }
 
-static int by_interest(const void *a, const void *b, void *context)
+static int by_interest(const void *a, const void *b, void *)
 {
-    (void)context;
     const Connection *left = *(Connection *const *)a, *right = *(Connection *const *)b;
     if (left->game != right->game)
         return ORDER(right->game, left->game);
@@ -48,13 +47,12 @@ static int by_interest(const void *a, const void *b, void *context)
     return order ? order : by_id(a, b);
 }
 
-static void release_connection(void *item, void *context)
+static void release_connection(void *item, void *)
 {
-    (void)context;
     connection_release(*(Connection **)item);
 }
 
-Report *report_new(void)
+Report *report_new()
 {
     static const RankingRules rules = {sizeof(Connection *), by_interest, release_connection};
     Report *report = NEW(Report);
@@ -97,19 +95,18 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     totals_add_messages(&((Report *)context)->totals, connection, packet, messages, count);
 }
 
-static void on_payload(void *context, Connection *connection, const Packet *packet,
+static void on_payload(void *context, Connection *, const Packet *packet,
                        const MessagePayload *payload)
 {
-    (void)connection;
     field_sums_add(&((Report *)context)->fields, packet, payload);
 }
 
 static void on_map(void *context, Connection *connection, const Packet *packet, Map *map)
 {
     Report *report = context;
-    Buffer scratch = {0};
+    Buffer scratch = {};
     if (report->format == FORMAT_JSON) {
-        json_put_key(&report->map_json, NULL);
+        json_put_key(&report->map_json, nullptr);
         row_writer_add(report->map_writer, &report->map_text,
                        &(Row){.start_time = packet->stamp.time,
                               .connection = connection,
@@ -148,7 +145,7 @@ Sink report_sink(Report *report)
 {
     return (Sink){.context = report,
                   .messages = on_messages,
-                  .payload = report->format == FORMAT_JSON ? NULL : on_payload,
+                  .payload = report->format == FORMAT_JSON ? nullptr : on_payload,
                   .map = on_map,
                   .finding = on_finding,
                   .closed = on_closed,
@@ -161,7 +158,7 @@ static void put_labels(JsonWriter *json, const Report *report)
     const LabelCost **ranked = memory_zeroed(most, sizeof *ranked);
     json_open(json, "labels", '[');
     for (size_t i = 0, count = totals_rank_labels(&report->totals, ranked, most); i < count; i++) {
-        json_open(json, NULL, '{');
+        json_open(json, nullptr, '{');
         json_put_bytes(json, "label", bytes_of(ranked[i]->label, ranked[i]->label_size));
         json_put_count(json, "sprites", ranked[i]->sprites.count);
         json_put_count(json, "sprite_bytes", ranked[i]->sprites.bytes);
@@ -176,7 +173,7 @@ static void put_labels(JsonWriter *json, const Report *report)
 static void print_json(const Report *report, const ConnectionList *connections)
 {
     JsonWriter json = {.out = console_out(), .indented_depth = 3};
-    json_open(&json, NULL, '{');
+    json_open(&json, nullptr, '{');
     json_put_count(&json, "schema", REPORT_SCHEMA);
     json_open(&json, "connections", '[');
     FOR_EACH (connection, *connections) {
@@ -226,7 +223,7 @@ static void print_text(Report *report, const ConnectionList *connections, const 
 
 void report_print(Report *report, const Run *run, Format format)
 {
-    ConnectionList connections = {0};
+    ConnectionList connections = {};
     ranking_settle(&report->connections);
     for (size_t i = 0; i < report->connections.count; i++)
         PUSH(connections, *(Connection **)ranking_at(&report->connections, i));

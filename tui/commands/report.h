@@ -7,7 +7,7 @@
 
 typedef struct Report Report;
 
-Report *report_new(void);
+Report *report_new();
 void report_free(Report *report);
 
 Sink report_sink(Report *report);

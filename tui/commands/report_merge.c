@@ -12,7 +12,7 @@ static void print_merged(const Summary *summary, const Options *options)
     Buffer *out = console_out();
     if (options->format == FORMAT_JSON) {
         JsonWriter json = {.out = out, .indented_depth = 3};
-        json_open(&json, NULL, '{');
+        json_open(&json, nullptr, '{');
         json_put_count(&json, "schema", REPORT_SCHEMA);
         json_put_count(&json, "reports", summary->reports);
         json_put_paths(&json, summary);
@@ -41,7 +41,7 @@ Exit merge_reports(const Options *options)
 {
     Summary summary;
     summary_init(&summary);
-    Buffer text = {0};
+    Buffer text = {};
     Error error;
     bool merged = true;
     for (size_t i = 0; merged && i < options->operands.count; i++, text.size = 0) {

@@ -28,7 +28,7 @@ static Exit conclude(Measuring *state, const Options *options)
     progress_clear();
     if (!finished)
         return refuse(&(Error){"interrupted"});
-    const char *shortfall = NULL;
+    const char *shortfall = nullptr;
     if (savings->connections == 0)
         shortfall = "no server's packets were read; 'spritecap report' shows what there is";
     else if (run_outcome(state->run)->missing)
@@ -47,7 +47,7 @@ static Exit conclude(Measuring *state, const Options *options)
 
 Exit command_savings(const Options *options)
 {
-    Measuring state = {0};
+    Measuring state = {};
     savings_init(&state.savings, &(RepackOptions){.progress = show_progress, .context = &state});
     bool read = read_whole_input(&options->input, savings_sink(&state.savings), &state.run,
                                  EXIT_INCOMPLETE);

@@ -5,7 +5,7 @@
 #include "tui/commands/commands.h"
 #include "tui/print/console.h"
 
-#define FAREWELL (50 * MILLISECOND)
+static constexpr Nanos FAREWELL = 50 * MILLISECOND;
 
 static void tell_of_reels(const Reels *reels)
 {

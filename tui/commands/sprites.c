@@ -41,7 +41,7 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     add_rows(state, (Row){run_start_time(state->run), connection, packet, .facts = state->facts},
              messages);
     FOR_EACH (sprite, state->batch) {
-        (*sprite)->definition.inflated = NULL; /* the source of a swap outlasts it */
+        (*sprite)->definition.inflated = nullptr; /* the source of a swap outlasts it */
         sprite_release(*sprite);
     }
 }

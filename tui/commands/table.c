@@ -1,9 +1,9 @@
 /* The table of commands. */
 #include "tui/commands/commands.h"
 
-#define TEXT (1U << FORMAT_TEXT)
-#define DOCUMENT (TEXT | 1U << FORMAT_JSON | 1U << FORMAT_MARKDOWN)
-#define ROWS (DOCUMENT | 1U << FORMAT_JSONL | 1U << FORMAT_CSV)
+static constexpr unsigned TEXT = 1U << FORMAT_TEXT;
+static constexpr unsigned DOCUMENT = TEXT | 1U << FORMAT_JSON | 1U << FORMAT_MARKDOWN;
+static constexpr unsigned ROWS = DOCUMENT | 1U << FORMAT_JSONL | 1U << FORMAT_CSV;
 
 const Command commands[] = {
     {"view", "INPUT", "Browse connections, packets, sprites and the scene", TEXT,
@@ -35,5 +35,5 @@ const Command commands[] = {
     {"serve", "INPUT", "Replay a connection to WebSocket clients", TEXT, .run = command_serve},
     {"help", "[TOPIC]", "A command, or: findings, columns, man, bash, zsh", DOCUMENT,
      TAKES_NO_INPUT, command_help},
-    {0},
+    {},
 };

@@ -66,7 +66,7 @@ static void print_verdict(const Options *options, const Run *run, Exit exit)
     static const char *const words[] = {
         [EXIT_FINE] = "Valid", [EXIT_FAULT] = "Not valid", [EXIT_INCOMPLETE] = "Not all checked"};
     const Outcome *outcome = run_outcome(run);
-    Buffer why = {0};
+    Buffer why = {};
     if (exit == EXIT_INCOMPLETE)
         add_why_incomplete(&why, options, outcome);
     if (options->format == FORMAT_TEXT)

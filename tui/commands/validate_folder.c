@@ -18,7 +18,7 @@ typedef struct {
 
 static const char *verdict_choice(size_t index)
 {
-    static const char *const names[] = {"valid", "invalid", "unreadable", "incomplete", NULL};
+    static const char *const names[] = {"valid", "invalid", "unreadable", "incomplete", nullptr};
     return names[index];
 }
 
@@ -110,7 +110,7 @@ static bool is_passed_over(const FTSENT *entry)
 static void judge_all(const Options *options, const char *folder, RowOutput *output,
                       uint64_t counts[4])
 {
-    FTS *walk = memory_checked(fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL, by_name));
+    FTS *walk = memory_checked(fts_open((char *[]){(char *)folder, nullptr}, FTS_LOGICAL, by_name));
     for (FTSENT *entry; !console_interrupted() && (entry = fts_read(walk));) {
         bool unreadable = entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS ||
                           entry->fts_info == FTS_ERR || entry->fts_info == FTS_SLNONE;
@@ -141,7 +141,7 @@ Exit validate_folder(const Options *options, const char *folder)
     RowOutput *output = row_output_new(options, &verdict_rows, &error);
     if (!output)
         return refuse(&error);
-    uint64_t counts[4] = {0};
+    uint64_t counts[4] = {};
     judge_all(options, folder, output, counts);
     progress_clear();
     bool any =

@@ -9,9 +9,9 @@
 #include "tui/screens/screens.h"
 #include "tui/screens/view.h"
 
-#define SLICE (10 * MILLISECOND)
-#define FIRST_SLICE (20 * MILLISECOND)
-#define REDRAW_INTERVAL (100 * MILLISECOND)
+static constexpr Nanos SLICE = 10 * MILLISECOND;
+static constexpr Nanos FIRST_SLICE = 20 * MILLISECOND;
+static constexpr Nanos REDRAW_INTERVAL = 100 * MILLISECOND;
 
 typedef struct {
     View view;
@@ -26,7 +26,7 @@ static void choose_first_tab(View *view)
 {
     const Store *store = view->store;
     const StoredConnection *only =
-        store->connections.count == 2 ? store_connection(store, 1) : NULL;
+        store->connections.count == 2 ? store_connection(store, 1) : nullptr;
     if (view->tab != TAB_CONNECTIONS || !only || only->connection->origin != ORIGIN_FILE ||
         view->options->filter || view->options->sort)
         return;
@@ -42,16 +42,16 @@ static void read_input_slice(Loop *loop, Nanos length)
 {
     View *view = &loop->view;
     ViewInput *input = &loop->input;
-    bool was_reading = input->reading != NULL;
+    bool was_reading = input->reading != nullptr;
     view_input_read(input, clock_steady() + length);
     view->input =
-        (InputState){run_name(input->run), run_is_live(input->run), input->reading != NULL,
+        (InputState){run_name(input->run), run_is_live(input->run), input->reading != nullptr,
                      input->reading ? run_progress(input->reading) : -1,
-                     input->failed ? input->failure.text : NULL};
+                     input->failed ? input->failure.text : nullptr};
     if (!was_reading || input->reading)
         return;
     view->changed = true;
-    view->diff = input->compared ? &input->diff_rows : NULL;
+    view->diff = input->compared ? &input->diff_rows : nullptr;
     if (input->old.world.first && input->new.world.first && !input->diff_rows.count) {
         view->old_map = world_map(&input->old.world);
         view->new_map = world_map(&input->new.world);
@@ -87,7 +87,7 @@ static void report_to_watch(const Loop *loop)
 {
     const ViewInput *input = &loop->input;
     bool may_quit = !input->failed && !(input->reading && input->options->input.write_path);
-    key_watch_report((KeyWatchState){.typing = loop->view.prompt.handler != NULL,
+    key_watch_report((KeyWatchState){.typing = loop->view.prompt.handler != nullptr,
                                      .may_quit = may_quit,
                                      .may_interrupt = may_quit && !run_is_live(input->run)});
 }

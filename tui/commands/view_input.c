@@ -9,12 +9,12 @@ static bool open_against(ViewInput *input, Error *error)
     input->against = input->first;
     input->against.names = &options->against;
     input->against.name_count = 1;
-    input->against.interface = input->against.capture_filter = input->against.write_path = NULL;
+    input->against.interface = input->against.capture_filter = input->against.write_path = nullptr;
     input->against.duration = 0;
     input->against.stop_after_init = true;
 
     input->against_run = run_open(&input->against, inits_sink(&input->new), error);
-    return input->against_run != NULL;
+    return input->against_run != nullptr;
 }
 
 bool view_input_open(ViewInput *input, const Options *options, Brake stop_request, Error *error)
@@ -26,7 +26,7 @@ bool view_input_open(ViewInput *input, const Options *options, Brake stop_reques
         return false;
     input->sinks[0] = report_sink(input->report);
     input->sinks[1] = store_sink(input->store);
-    input->sinks[2] = options->against ? inits_sink(&input->old) : (Sink){0};
+    input->sinks[2] = options->against ? inits_sink(&input->old) : (Sink){};
     Sink sink = sink_chain(input->sinks, COUNT_OF(input->sinks));
     input->first.is_on_screen = true;
     input->first.writes_files = true; /* the save key does */
@@ -70,7 +70,8 @@ static void read_some(ViewInput *input)
     input->idle = status == RUN_IDLE;
     input->failed |= status == RUN_FAILED;
     if (status == RUN_DONE || status == RUN_FAILED)
-        input->reading = input->reading == input->run && !input->failed ? input->against_run : NULL;
+        input->reading =
+            input->reading == input->run && !input->failed ? input->against_run : nullptr;
 }
 
 void view_input_read(ViewInput *input, Nanos deadline)
@@ -86,7 +87,7 @@ void view_input_read(ViewInput *input, Nanos deadline)
 
 void view_input_stop(ViewInput *input)
 {
-    input->sinks[1] = (Sink){0}; /* only the report will be read again */
+    input->sinks[1] = (Sink){}; /* only the report will be read again */
     if (input->reading == input->run)
         run_stop(input->run);
     while (input->reading == input->run)

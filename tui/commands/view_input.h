@@ -13,7 +13,7 @@ typedef struct {
     Sink sinks[3];
 
     Run *run, *against_run;
-    Run *reading; /* one of those, or NULL at the end */
+    Run *reading; /* one of those, or null at the end */
     bool idle;
     bool failed;
     Error failure;

@@ -57,7 +57,7 @@ void add_field_line(Buffer *out, const Field *field)
 void draw_fields(const Fields *fields, uint64_t top, uint64_t selected, Style selection,
                  uint64_t link, Box box)
 {
-    Buffer line = {0};
+    Buffer line = {};
     for (uint64_t i = top; i < fields->list.count && box.height > 0; i++) {
         line.size = 0;
         add_field_line(&line, &fields->list.items[i]);

@@ -16,7 +16,7 @@ enum {
 };
 
 /* Longer than it takes to brake a step of reading. */
-#define PATIENCE (45 * MILLISECOND)
+static constexpr Nanos PATIENCE = 45 * MILLISECOND;
 
 /* These open a prompt. */
 #define KEYS_THAT_ASK "/fwW"
@@ -24,13 +24,13 @@ enum {
 static struct {
     pthread_t thread;
     int terminal, pipe;
-    void (*restore)(void);
+    void (*restore)();
     atomic_bool typing, may_quit, may_interrupt;
     _Atomic Nanos quit_time; /* 0 while no `q` waits */
 } watch;
 
 /* False once the terminal is gone. */
-static bool pass_keys_on(void)
+static bool pass_keys_on()
 {
     char keys[256];
     ssize_t count = read(watch.terminal, keys, sizeof keys);
@@ -43,7 +43,7 @@ static bool pass_keys_on(void)
     return count > 0 && write_fully(watch.pipe, bytes_of(keys, (size_t)count));
 }
 
-_Noreturn static void leave(Exit code)
+[[noreturn]] static void leave(Exit code)
 {
     watch.restore();
     _exit((int)code);
@@ -82,16 +82,16 @@ int key_watch_start(int terminal, void (*restore)(void))
     watch.terminal = terminal;
     watch.pipe = ends[1];
     watch.restore = restore;
-    if (thread_start(&watch.thread, run, NULL))
+    if (thread_start(&watch.thread, run, nullptr))
         return ends[0];
     close(ends[0]);
     close(ends[1]);
     return -1;
 }
 
-void key_watch_stop(void)
+void key_watch_stop()
 {
-    pthread_join(watch.thread, NULL);
+    pthread_join(watch.thread, nullptr);
 }
 
 void key_watch_report(KeyWatchState state)
@@ -102,7 +102,7 @@ void key_watch_report(KeyWatchState state)
     watch.quit_time = 0;
 }
 
-bool key_watch_saw_quit(void)
+bool key_watch_saw_quit()
 {
     return watch.quit_time != 0;
 }

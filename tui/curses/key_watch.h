@@ -3,13 +3,11 @@
  * `q` or a signal in time, it ends the process. */
 #pragma once
 
-#include <stdbool.h>
-
 /* Returns the descriptor to read keys from, or -1. `restore` must be safe on another thread. */
 int key_watch_start(int terminal, void (*restore)(void));
 
 /* Call it once that descriptor is closed. */
-void key_watch_stop(void);
+void key_watch_stop();
 
 typedef struct {
     bool typing;        /* `q` is a letter of an answer */
@@ -21,4 +19,4 @@ typedef struct {
 void key_watch_report(KeyWatchState state);
 
 /* Whether a `q` waits for its turn. */
-bool key_watch_saw_quit(void);
+bool key_watch_saw_quit();

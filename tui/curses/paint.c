@@ -47,13 +47,13 @@ static struct {
     Buffer text;
 } canvas;
 
-static void define_styles(void)
+static void define_styles()
 {
     for (int style = 1; canvas.color && style < STYLE_COUNT; style++)
         init_extended_pair(style, styles[style].foreground, styles[style].background);
 }
 
-void paint_start(void)
+void paint_start()
 {
     const char *no_color = getenv("NO_COLOR");
     canvas.utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
@@ -64,13 +64,13 @@ void paint_start(void)
     define_styles();
 }
 
-void paint_end(void)
+void paint_end()
 {
     table_clear(&canvas.pairs);
     buffer_free(&canvas.text);
 }
 
-Box paint_begin_frame(void)
+Box paint_begin_frame()
 {
     if (canvas.pairs.count && (int)canvas.pairs.count + STYLE_COUNT + LINES * COLS > COLOR_PAIRS) {
         table_clear(&canvas.pairs);
@@ -135,9 +135,9 @@ static void fill(Box room, Style style, Bytes text)
     if (!canvas.utf8)
         make_ascii(&canvas.text);
     attr_set(canvas.color ? styles[style].in_color : styles[style].without_color,
-             (short)(canvas.color ? style : 0), NULL);
+             (short)(canvas.color ? style : 0), nullptr);
     mvaddstr(room.y, room.x, buffer_text(&canvas.text));
-    attr_set(A_NORMAL, 0, NULL);
+    attr_set(A_NORMAL, 0, nullptr);
 }
 
 static int width_of(const char *text)
@@ -186,7 +186,7 @@ void paint_lines(Box *box, Style style, Bytes text)
 
 void paint_paragraphs(Box *box, Style style, Bytes text)
 {
-    Buffer wrapped = {0};
+    Buffer wrapped = {};
     while (text.size && box->width > 8) {
         wrapped.size = 0;
         add_wrapped(&wrapped, bytes_split(&text, '\n'), 0, (size_t)box->width);
@@ -200,12 +200,12 @@ void paint_progress(Box *box, double fraction)
     paint_right(box, STYLE_PLAIN, phrase(" %3d%%", (int)(fraction * 100)).text);
     Box bar = box_take_right(box, PROGRESS_WIDTH);
     for (int cell = 0; cell < PROGRESS_WIDTH; cell++) {
-        bool done = cell < (int)lround(fraction * PROGRESS_WIDTH);
+        bool done = cell < (int)lround(fraction * (double)PROGRESS_WIDTH);
         paint(&bar, done ? STYLE_ACCENT : STYLE_FAINT, done ? glyph("█", "#") : glyph("░", "."));
     }
 }
 
-bool paint_has_pictures(void)
+bool paint_has_pictures()
 {
     return canvas.color && COLORS >= 256 && COLOR_PAIRS >= LEAST_PICTURE_PAIRS;
 }

@@ -28,11 +28,11 @@ typedef enum {
 } Style;
 
 /* After terminal_open(), and before terminal_close(). */
-void paint_start(void);
-void paint_end(void);
+void paint_start();
+void paint_end();
 
 /* Blanks the screen and returns all of it. */
-Box paint_begin_frame(void);
+Box paint_begin_frame();
 
 /* These cut a strip off `box` and return it. */
 Box box_take_top(Box *box, int height);
@@ -60,7 +60,7 @@ void paint_paragraphs(Box *box, Style style, Bytes text);
 /* A bar and a percentage, off the right. */
 void paint_progress(Box *box, double fraction);
 
-bool paint_has_pictures(void); /* in colour */
+bool paint_has_pictures(); /* in colour */
 
 /* One cell in two colours, as 0xRRGGBB. Only if there are pictures. */
 void paint_halves(int x, int y, uint32_t upper, uint32_t lower);

@@ -24,7 +24,7 @@ typedef struct {
 static void collect_colors(Picture *picture)
 {
     const Buffer *rgba = &picture->image.rgba;
-    uint16_t recent[1024] = {0}; /* by hash: where in the palette such a colour was last */
+    uint16_t recent[1024] = {}; /* by hash: where in the palette such a colour was last */
     for (size_t at = 0; at < rgba->size && picture->colors <= MOST_PALETTE_COLORS; at += 4) {
         uint32_t color;
         memcpy(&color, rgba->data + at, sizeof color);
@@ -33,7 +33,10 @@ static void collect_colors(Picture *picture)
             continue;
         for (*index = 0; *index < picture->colors && picture->palette[*index] != color;)
             ++*index;
-        if (*index == picture->colors && picture->colors++ < MOST_PALETTE_COLORS)
+        if (*index < picture->colors)
+            continue;
+        picture->colors++;
+        if (*index < MOST_PALETTE_COLORS)
             picture->palette[*index] = color;
     }
 }
@@ -87,7 +90,7 @@ Picture picture_of_scene(const Scene *scene, uint32_t connection, uint64_t packe
 Picture picture_copy(const Picture *picture)
 {
     Picture copy = *picture;
-    copy.image.rgba = (Buffer){0};
+    copy.image.rgba = (Buffer){};
     buffer_add(&copy.image.rgba, buffer_bytes(&picture->image.rgba));
     return copy;
 }
@@ -95,7 +98,7 @@ Picture picture_copy(const Picture *picture)
 void picture_free(Picture *picture)
 {
     image_free(&picture->image);
-    *picture = (Picture){0};
+    *picture = (Picture){};
 }
 
 static double edge(double room, double size, double pan)
@@ -119,7 +122,7 @@ static Placement place(const Picture *picture, Box box)
 static bool sample(const Placement *at, int x, int y, unsigned mean[4])
 {
     int side = at->scale >= 1 ? 1 : (int)fmin(ceil(1 / at->scale), MOST_SAMPLES);
-    unsigned sums[4] = {0}, count = 0;
+    unsigned sums[4] = {}, count = 0;
     for (int down = 0; down < side; down++) {
         for (int across = 0; across < side; across++) {
             double u = (x - at->left + (across + .5) / side) / at->scale;
@@ -184,7 +187,7 @@ void picture_draw_image(const Picture *picture, Box box)
 Box picture_locate(const Picture *picture, Box box, Area area)
 {
     if (!picture->image.width || !area_pixels(area))
-        return (Box){0};
+        return (Box){};
     Placement at = place(picture, box);
     int left = (int)fmax(floor(at.left + area.across.first * at.scale), 0);
     int right = (int)fmin(ceil(at.left + area.across.end * at.scale), box.width);
@@ -192,7 +195,7 @@ Box picture_locate(const Picture *picture, Box box, Area area)
     int bottom = (int)fmin(ceil((at.top + area.down.end * at.scale) / 2), box.height);
     return left < right && top < bottom
                ? (Box){box.x + left, box.y + top, right - left, bottom - top}
-               : (Box){0};
+               : (Box){};
 }
 
 static void draw_swatch(Box *row, uint32_t color, int width)
@@ -244,7 +247,7 @@ void picture_zoom(Picture *picture, int key)
     Zoom *zoom = &picture->zoom;
     zoom->level += (key == '+' || key == '=') - (key == '-');
     if (key == '0' || zoom->level <= 0)
-        *zoom = (Zoom){0};
+        *zoom = (Zoom){};
     zoom->level = LESSER(zoom->level, MOST_ZOOM);
     double step = ldexp(.25, -zoom->level);
     zoom->x = fmax(-.5, fmin(.5, zoom->x + step * ((key == 'L') - (key == 'H'))));

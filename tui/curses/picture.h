@@ -25,7 +25,7 @@ typedef struct {
     size_t colors;                         /* one more than fit if there are more */
 } Picture;
 
-/* The caller still owns `sprite`, which may be NULL. */
+/* The caller still owns `sprite`, which may be null. */
 Picture picture_of_sprite(const Sprite *sprite, uint16_t id);
 Picture picture_of_scene(const Scene *scene, uint32_t connection, uint64_t packet_number);
 Picture picture_copy(const Picture *picture);

@@ -22,7 +22,7 @@ void prompt_free(Prompt *prompt)
 {
     buffer_free(&prompt->text);
     buffer_free(&prompt->hint);
-    *prompt = (Prompt){0};
+    *prompt = (Prompt){};
 }
 
 /* Where the character before or after the cursor starts. */
@@ -39,7 +39,7 @@ static size_t beside_cursor(const Prompt *prompt, bool after)
 
 static void splice_text(Prompt *prompt, size_t from, size_t to, Bytes with)
 {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_add(&text, bytes_head(buffer_bytes(&prompt->text), from));
     buffer_add(&text, with);
     prompt->cursor = text.size;
@@ -53,7 +53,7 @@ static void type_character(Prompt *prompt, int press)
     if (press <= 0 || text_is_control((uint32_t)press) || prompt->text.size >= MOST_PROMPT_BYTES)
         return;
     char bytes[MB_LEN_MAX];
-    size_t size = wcrtomb(bytes, (wchar_t)press, &(mbstate_t){0});
+    size_t size = wcrtomb(bytes, (wchar_t)press, &(mbstate_t){});
     if (size <= sizeof bytes)
         splice_text(prompt, prompt->cursor, prompt->cursor, bytes_of(bytes, size));
 }
@@ -61,7 +61,7 @@ static void type_character(Prompt *prompt, int press)
 static void submit(View *view, Prompt *prompt)
 {
     Prompt asked = *prompt;
-    *prompt = (Prompt){0};
+    *prompt = (Prompt){};
     if (asked.handler(view, asked.context, buffer_text(&asked.text), &asked.error))
         prompt_free(&asked);
     else
@@ -94,7 +94,7 @@ void prompt_draw_help(const Prompt *prompt, Box *above)
 {
     bool failed = prompt->error.text[0] != 0;
     Bytes rest = failed ? bytes_of_text(prompt->error.text) : buffer_bytes(&prompt->hint);
-    Buffer line = {0}, lines = {0};
+    Buffer line = {}, lines = {};
     size_t width = (size_t)GREATER(above->width, 20);
     while (rest.size) {
         line.size = 0;
@@ -121,7 +121,7 @@ void prompt_draw(const Prompt *prompt, Box line)
     paint(&line, STYLE_HEADING, prompt->label);
     Bytes text = buffer_bytes(&prompt->text), before = bytes_head(text, prompt->cursor);
     while (before.size && (int)text_width(before) >= line.width - 2) {
-        size_t size = utf8_decode(before, &(uint32_t){0});
+        size_t size = utf8_decode(before, &(uint32_t){});
         before = bytes_skip(before, GREATER(size, 1));
     }
     Box room = line;

@@ -10,7 +10,7 @@ typedef struct View View;
 typedef bool PromptHandler(View *view, void *context, const char *text, Error *error);
 
 typedef struct {
-    PromptHandler *handler; /* NULL while there is no prompt */
+    PromptHandler *handler; /* null while there is no prompt */
     void *context;
     const char *label;
     Buffer text, hint;

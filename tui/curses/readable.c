@@ -39,7 +39,7 @@ static bool indent(void *context, const JsonEvent *event)
 {
     static const char *const words[] = {
         [JSON_NULL] = "null", [JSON_FALSE] = "false", [JSON_TRUE] = "true", [JSON_OBJECT] = "{",
-        [JSON_ARRAY] = "[",   [JSON_KEY] = ": ",      [JSON_END] = NULL};
+        [JSON_ARRAY] = "[",   [JSON_KEY] = ": ",      [JSON_END] = nullptr};
     Indenter *indenter = context;
     char *closer = &indenter->closers[LESSER(event->depth, LIMIT_NESTING)];
     separate(indenter, event);
@@ -59,7 +59,7 @@ static bool indent(void *context, const JsonEvent *event)
 
 static void add_folded(Buffer *out, Bytes text, size_t width)
 {
-    Buffer line = {0};
+    Buffer line = {};
     while (text.size) {
         line.size = 0;
         text_escape(&line, bytes_split(&text, '\n'));

@@ -31,13 +31,12 @@ static struct {
 
 } terminal;
 
-static void restore_at_once(void)
+static void restore_at_once()
 {
     if (!terminal.taken)
         return;
     terminal.taken = false;
-    ssize_t ignored = write(STDOUT_FILENO, terminal.undo, terminal.undo_size);
-    (void)ignored;
+    [[maybe_unused]] ssize_t written = write(STDOUT_FILENO, terminal.undo, terminal.undo_size);
     tcsetattr(terminal.fd, TCSANOW, &terminal.modes);
 }
 
@@ -48,7 +47,7 @@ static void die_of(int number)
 }
 
 /* Only memory_exhausted() exits from under the view, and what it said went with the screen. */
-static void restore_at_exit(void)
+static void restore_at_exit()
 {
     if (!terminal.taken)
         return;
@@ -56,14 +55,14 @@ static void restore_at_exit(void)
     fputs("spritecap: out of memory\n", stderr);
 }
 
-static void catch_fatal_signals(void)
+static void catch_fatal_signals()
 {
     static const int fatal[] = {SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGBUS,  SIGFPE, SIGSEGV,
                                 SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGSYS};
     struct sigaction dying = {.sa_handler = die_of, .sa_flags = (int)SA_RESETHAND}, old;
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            sigaction(fatal[i], &dying, NULL);
+        if (sigaction(fatal[i], nullptr, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(fatal[i], &dying, nullptr);
     signal(SIGXFSZ, SIG_IGN); /* a spool that cannot grow is then an error like a full disk */
 }
 
@@ -76,7 +75,7 @@ static int add_to_undo(int byte)
 
 static void prepare_undo(bool mouse)
 {
-    const char *const steps[] = {mouse ? "\033[?1006;1000l" : NULL,
+    const char *const steps[] = {mouse ? "\033[?1006;1000l" : nullptr,
                                  exit_attribute_mode,
                                  orig_pair,
                                  cursor_normal,
@@ -98,7 +97,7 @@ static bool has_direct_color(const char *name)
 }
 
 /* Terminals with direct colour mostly call themselves xterm-256color, and say so in COLORTERM. */
-static Phrase terminal_name(void)
+static Phrase terminal_name()
 {
     const char *name = getenv("TERM"), *color = getenv("COLORTERM");
     name = name ? name : "";
@@ -136,7 +135,7 @@ bool terminal_open(Error *error)
     tcgetattr(terminal.fd, &terminal.modes);
     if (!start_curses(error))
         return false;
-    prepare_undo(mousemask(BUTTON4_PRESSED | BUTTON5_PRESSED, NULL) != 0);
+    prepare_undo(mousemask(BUTTON4_PRESSED | BUTTON5_PRESSED, nullptr) != 0);
     terminal.taken = true;
     atexit(restore_at_exit);
     console_on_forced_exit(restore_at_once);
@@ -152,7 +151,7 @@ bool terminal_open(Error *error)
     return true;
 }
 
-void terminal_close(void)
+void terminal_close()
 {
     endwin();
     terminal.taken = false;
@@ -162,16 +161,16 @@ void terminal_close(void)
     close(terminal.fd);
 }
 
-static int wheel_key(void)
+static int wheel_key()
 {
-    MEVENT event = {0};
+    MEVENT event = {};
     getmouse(&event);
     if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
         return event.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP : PRESS_WHEEL_DOWN;
     return SPECIAL(KEY_MOUSE);
 }
 
-int terminal_key(void)
+int terminal_key()
 {
     wint_t key;
     int status = get_wch(&key);

@@ -19,17 +19,17 @@ enum {
 };
 
 #define SPECIAL(code) (-(code))
-#define CONTROL(letter) ((letter)&0x1f)
+#define CONTROL(letter) ((letter) & 0x1f)
 
 /* False, with the reason, if there is no terminal to take over. */
 bool terminal_check(Error *error);
 
 /* Keys come from /dev/tty, so standard input is free to carry a capture. */
 bool terminal_open(Error *error);
-void terminal_close(void);
+void terminal_close();
 
 /* Does not wait. */
-int terminal_key(void);
+int terminal_key();
 
 /* Waits for a key, a signal, or `fd`, which may be -1. False once the terminal is gone. */
 bool terminal_wait(int fd, Nanos most);

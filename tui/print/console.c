@@ -18,11 +18,11 @@ enum {
     PROGRESS_BAR_CELLS = 24,
 };
 
-#define PROGRESS_DELAY (400 * MILLISECOND)
-#define PROGRESS_PERIOD (100 * MILLISECOND)
+static constexpr Nanos PROGRESS_DELAY = 400 * MILLISECOND;
+static constexpr Nanos PROGRESS_PERIOD = 100 * MILLISECOND;
 
 static atomic_int interrupt, exit_on_signal, progress_shown;
-static void (*volatile forced_exit_hook)(void);
+static void (*volatile forced_exit_hook)();
 static Buffer output;
 static Nanos next_progress;
 static bool progress_wanted, cut_short;
@@ -47,37 +47,35 @@ static void on_interrupt(int number)
 }
 
 /* The write then fails and says why. Unlike SIG_IGN, this is not inherited by a child. */
-static void on_failed_write(int number)
+static void on_failed_write(int)
 {
-    (void)number;
 }
 
-void console_start(void)
+void console_start()
 {
     setlocale(LC_CTYPE, "");
     static const int stops[] = {SIGINT, SIGTERM, SIGHUP}, failures[] = {SIGPIPE, SIGXFSZ};
     for (size_t i = 0; i < COUNT_OF(stops); i++)
-        sigaction(stops[i], &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+        sigaction(stops[i], &(struct sigaction){.sa_handler = on_interrupt}, nullptr);
     for (size_t i = 0; i < COUNT_OF(failures); i++)
-        sigaction(failures[i], &(struct sigaction){.sa_handler = on_failed_write}, NULL);
+        sigaction(failures[i], &(struct sigaction){.sa_handler = on_failed_write}, nullptr);
     progress_wanted = isatty(STDERR_FILENO);
     next_progress = clock_steady() + PROGRESS_DELAY;
 }
 
-int console_interrupted(void)
+int console_interrupted()
 {
     return interrupt;
 }
 
-static bool is_interrupted(void *unused)
+static bool is_interrupted(void *)
 {
-    (void)unused;
     return interrupt;
 }
 
-Brake console_brake(void)
+Brake console_brake()
 {
-    return (Brake){is_interrupted, NULL};
+    return (Brake){is_interrupted, nullptr};
 }
 
 void console_exit_on_signal(Exit code)
@@ -90,12 +88,12 @@ void console_on_forced_exit(void (*before_exit)(void))
     forced_exit_hook = before_exit;
 }
 
-Buffer *console_out(void)
+Buffer *console_out()
 {
     return &output;
 }
 
-void console_flush(void)
+void console_flush()
 {
     Bytes bytes = buffer_bytes(&output);
     output.size = 0;
@@ -107,7 +105,7 @@ void console_flush(void)
     }
 }
 
-void console_flush_if_full(void)
+void console_flush_if_full()
 {
     if (output.size >= FLUSH_BYTES)
         console_flush();
@@ -115,7 +113,7 @@ void console_flush_if_full(void)
 
 void say(const char *format, ...)
 {
-    Buffer text = {0}, shown = {0};
+    Buffer text = {}, shown = {};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
@@ -141,7 +139,7 @@ void progress_show(const char *what, double fraction)
     if (!progress_wanted || clock_steady() < next_progress)
         return;
     next_progress = clock_steady() + PROGRESS_PERIOD;
-    Buffer line = {0};
+    Buffer line = {};
     buffer_add_text(&line, "\r\033[K");
     buffer_add(&line, text_fit(bytes_of_text(what), fraction < 0 ? 78 : 46));
     if (fraction >= 0) {
@@ -152,7 +150,7 @@ void progress_show(const char *what, double fraction)
     buffer_free(&line);
 }
 
-void progress_clear(void)
+void progress_clear()
 {
     if (progress_shown)
         (void)write_fully(STDERR_FILENO, LITERAL("\r\033[K"));
@@ -166,7 +164,7 @@ bool run_is_watched(const Run *run)
 
 void warn_of_joining(const InputOptions *input)
 {
-    Buffer path = {0};
+    Buffer path = {};
     for (size_t i = 0; input_is_url(input) && i < input->name_count; i++, path.size = 0) {
         url_add_bare_path(&path, url_parse(bytes_of_text(input->names[i])).target);
         if (bytes_contain(buffer_bytes(&path), "player"))

@@ -5,11 +5,11 @@
 #include "tui/cli/command.h"
 
 /* Sets the locale and the signal handlers. */
-void console_start(void);
+void console_start();
 
 /* The signal that asked for a stop (SIGINT, SIGTERM or SIGHUP), or 0. A second one exits at once,
- * after calling `before_exit`, which must be safe in a signal handler and may be NULL. */
-int console_interrupted(void);
+ * after calling `before_exit`, which must be safe in a signal handler and may be null. */
+int console_interrupted();
 void console_on_forced_exit(void (*before_exit)(void));
 
 /* From now on the first signal exits at once with this code, unless that is EXIT_FINE. It is for
@@ -17,15 +17,16 @@ void console_on_forced_exit(void (*before_exit)(void));
 void console_exit_on_signal(Exit code);
 
 /* Pulled by such a signal. */
-Brake console_brake(void);
+Brake console_brake();
 
 /* What is added here goes to standard output. A failed write exits with 2. */
-Buffer *console_out(void);
-void console_flush(void);
-void console_flush_if_full(void);
+Buffer *console_out();
+void console_flush();
+void console_flush_if_full();
 
 /* "spritecap: ..." on standard error, with control characters escaped. */
-void say(const char *format, ...) PRINTF_LIKE(1, 2);
+[[gnu::format(printf, 1, 2)]]
+void say(const char *format, ...);
 
 /* Says the error and returns EXIT_UNUSABLE. */
 Exit refuse(const Error *error);
@@ -33,7 +34,7 @@ Exit refuse(const Error *error);
 /* One line that rewrites itself, shown only on a terminal and only once a run is slow. It is cheap
  * to call often. `fraction` is below 0 where it is unknown. */
 void progress_show(const char *what, double fraction);
-void progress_clear(void);
+void progress_clear();
 
 /* For a run that has ended. Says so if it was stopped before all of it was read. */
 void console_note_stop(const Run *run);

@@ -15,7 +15,7 @@ static void add_growth_cells(Grid *grid, uint64_t old_bytes, int64_t growth)
 
 static void add_item_cells(Grid *grid, const DiffItem *item)
 {
-    Buffer text = {0};
+    Buffer text = {};
     add_growth_cells(grid, item->old_bytes, diff_item_growth(item));
     diff_item_name(&text, item);
     grid_bytes(grid, buffer_bytes(&text));
@@ -50,7 +50,7 @@ static void add_items_table(Buffer *out, Format format, const EndpointDiff *diff
 
 static void add_fields_table(Buffer *out, Format format, const EndpointDiff *diff, size_t top)
 {
-    bool is_inflated = diff->new->connection->compression &COMPRESSED_BY_GZIP;
+    bool is_inflated = diff->new->connection->compression & COMPRESSED_BY_GZIP;
     Grid grid =
         grid_new("rrff", is_inflated ? "INFLATED|PERCENT|FIELD|WHY" : "BYTES|PERCENT|FIELD|WHY");
     size_t shown = LESSER(diff->fields.count, top ? top : SCREEN_ITEMS),
@@ -91,7 +91,7 @@ static bool pairs_other_endpoints(const EndpointDiff *diff)
 
 void add_endpoint_diff(Buffer *out, Format format, const EndpointDiff *diff, size_t top)
 {
-    Buffer name = {0}, old_name = {0};
+    Buffer name = {}, old_name = {};
     if (pairs_other_endpoints(diff))
         add_sentence(out, format, false,
                      "%s against %s: they differ, but each side has only one endpoint",
@@ -121,7 +121,7 @@ void add_endpoint_diff(Buffer *out, Format format, const EndpointDiff *diff, siz
 static void put_item(JsonWriter *json, const DiffItem *item)
 {
     const Sprite *sprite = item->new ? item->new : item->old;
-    json_open(json, NULL, '{');
+    json_open(json, nullptr, '{');
     if (sprite) {
         json_put_count(json, "id", sprite->definition.id);
         json_put_bytes(json, "label", sprite->definition.label);
@@ -139,7 +139,7 @@ static void put_item(JsonWriter *json, const DiffItem *item)
     json_open(json, "changes", '[');
     for (Change change = CHANGE_ADDED; change <= CHANGE_REPEATED; change <<= 1)
         if (item->changes & change)
-            json_put_text(json, NULL, change_name(change));
+            json_put_text(json, nullptr, change_name(change));
     json_close(json, ']');
     if (item->ignored)
         json_put_flag(json, "ignored", true);
@@ -150,7 +150,7 @@ static void put_side(JsonWriter *json, const char *bytes_key, const char *range_
                      const Endpoint *endpoint)
 {
     if (!endpoint || !endpoint->connection) {
-        json_put_text(json, bytes_key, NULL);
+        json_put_text(json, bytes_key, nullptr);
         return;
     }
     json_put_count(json, bytes_key, endpoint->connection->init.bytes);
@@ -162,7 +162,7 @@ static void put_side(JsonWriter *json, const char *bytes_key, const char *range_
 void put_endpoint_diff(JsonWriter *json, const EndpointDiff *diff)
 {
     const Endpoint *named = diff->new && (diff->new->path || !diff->old) ? diff->new : diff->old;
-    json_open(json, NULL, '{');
+    json_open(json, nullptr, '{');
     json_put_text(json, "path", named->path);
     json_put_flag(json, "sprites_off", named->sprites_off);
     if (pairs_other_endpoints(diff)) {
@@ -186,7 +186,7 @@ void put_endpoint_diff(JsonWriter *json, const EndpointDiff *diff)
         json_close(json, ']');
         json_open(json, "layers", '[');
         FOR_EACH (sentence, diff->layer_changes)
-            json_put_text(json, NULL, *sentence);
+            json_put_text(json, nullptr, *sentence);
         json_close(json, ']');
     }
     json_close(json, '}');

@@ -20,9 +20,8 @@ typedef struct {
     uint64_t key_bytes, undefined_bytes, bytes;
 } FieldSurvey;
 
-static int by_field_cost(const void *left, const void *right, void *context)
+static int by_field_cost(const void *left, const void *right, void *)
 {
-    (void)context;
     const RankedField *a = left, *b = right;
     int order = cost_compare(a->cost, b->cost);
     return order ? order : ORDER(a->place, b->place);
@@ -60,7 +59,7 @@ void add_fields_table(Buffer *out, Format format, const FieldSums *fields, const
     field_sums_visit(fields, survey_field, &survey);
     ranking_settle(&survey.ranking);
     Grid grid = grid_with_sizes("fr", "COSTLIEST FIELDS|COUNT", total->compression);
-    Buffer name = {0};
+    Buffer name = {};
     for (size_t i = 0; i < survey.ranking.count; i++, name.size = 0) {
         const RankedField *ranked = ranking_at(&survey.ranking, i);
         field_add_description(&name, ranked->field);

@@ -16,7 +16,7 @@ typedef struct {
 
 static Census census_of(const Batch *batch)
 {
-    Census census = {0};
+    Census census = {};
     FOR_EACH (mutant, batch->mutants) {
         census.valid += mutant->valid;
         census.by_rule[mutant_rule(mutant)]++;
@@ -41,7 +41,7 @@ static void put_label(JsonWriter *json, const Mutant *mutant)
     json_put_flag(json, "valid", mutant->valid);
     json_open(json, "codes", '[');
     for (size_t i = 0; i < mutant->code_count; i++)
-        json_put_text(json, NULL, finding_kinds[mutant->codes[i]].code);
+        json_put_text(json, nullptr, finding_kinds[mutant->codes[i]].code);
     json_close(json, ']');
     json_put_text(json, "mutation", mutant->mutation);
 }
@@ -49,14 +49,14 @@ static void put_label(JsonWriter *json, const Mutant *mutant)
 void fuzz_add_manifest_line(Buffer *out, const Batch *batch, size_t index)
 {
     JsonWriter json = {.out = out};
-    json_open(&json, NULL, '{');
+    json_open(&json, nullptr, '{');
     json_put_text(&json, "file", fuzz_file_name(batch, index).text);
     const Mutant *mutant = &batch->mutants.items[index];
     put_label(&json, mutant);
     if (batch->has_pixels && mutant->valid) {
         json_open(&json, "rgba_crc32", '[');
         FOR_EACH (crc, mutant->crcs)
-            json_put_count(&json, NULL, *crc);
+            json_put_count(&json, nullptr, *crc);
         json_close(&json, ']');
     }
     json_close(&json, '}');
@@ -82,7 +82,7 @@ static void add_disagreement(Buffer *out, const Fuzzing *fuzzing, const Disagree
     buffer_printf(out, "  %s%s (%s mutant%s)\n%*s", group->rule.text,
                   group->is_adler ? ", in the Adler-32 alone" : "", format_count(group->count).text,
                   plural(group->count), DETAIL_INDENT, "");
-    Buffer detail = {0};
+    Buffer detail = {};
     buffer_add_text(&detail, mutant->mutation);
     if (response_words(group->response).text[0])
         buffer_printf(&detail, "; %s", response_words(group->response).text);
@@ -149,10 +149,10 @@ void fuzz_add_text(Buffer *out, const Fuzzing *fuzzing)
 static void put_disagreement(JsonWriter *json, const Fuzzing *fuzzing, const Disagreement *group)
 {
     const Mutant *mutant = &fuzzing->batch.mutants.items[group->smallest];
-    Buffer path = {0};
+    Buffer path = {};
     buffer_add(&path, buffer_bytes(&fuzzing->folder));
     buffer_printf(&path, "/%s", fuzz_file_name(&fuzzing->batch, group->smallest).text);
-    json_open(json, NULL, '{');
+    json_open(json, nullptr, '{');
     json_put_text(json, "kind", dispute_name(group->dispute));
     json_put_text(json, "rule", group->rule.text);
     if (group->is_adler)
@@ -176,7 +176,7 @@ void fuzz_add_json(Buffer *out, const Fuzzing *fuzzing)
     const Batch *batch = &fuzzing->batch;
     Census census = census_of(batch);
     JsonWriter json = {.out = out, .indented_depth = 2};
-    json_open(&json, NULL, '{');
+    json_open(&json, nullptr, '{');
     json_put_count(&json, "schema", 1);
     json_put_text(&json, "target", batch->target);
     json_put_count(&json, "seed", fuzzing->seed);

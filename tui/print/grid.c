@@ -60,7 +60,7 @@ void markdown_escape(Buffer *out, Bytes text)
 
 Grid grid_new(const char *alignments, const char *titles)
 {
-    Grid grid = {0};
+    Grid grid = {};
     assert(strlen(alignments) <= GRID_MOST_COLUMNS);
     memcpy(grid.alignments, alignments, strlen(alignments) + 1);
     Bytes rest = bytes_of_text(titles);
@@ -71,14 +71,14 @@ Grid grid_new(const char *alignments, const char *titles)
 
 void grid_bytes(Grid *grid, Bytes text)
 {
-    Buffer cell = {0};
+    Buffer cell = {};
     text_escape(&cell, text);
     PUSH(grid->cells, (char *)buffer_text(&cell));
 }
 
 void grid_cell(Grid *grid, const char *format, ...)
 {
-    Buffer text = {0};
+    Buffer text = {};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
@@ -99,7 +99,7 @@ void grid_size(Grid *grid, uint64_t bytes)
 
 void grid_share(Grid *grid, uint64_t part, uint64_t all)
 {
-    Buffer bar = {0};
+    Buffer bar = {};
     add_bar(&bar, part, all, BAR_CELLS);
     grid_cell(grid, "%5s %s", format_share(part, all).text, buffer_text(&bar));
     buffer_free(&bar);
@@ -110,10 +110,10 @@ static Bytes cell_at(const Grid *grid, size_t index)
     return bytes_of_text(grid->cells.items[index]);
 }
 
-/* The widest column that may be cut further, or NULL. */
+/* The widest column that may be cut further, or null. */
 static GridColumn *widest_flexible(const Grid *grid, GridColumn *layout)
 {
-    GridColumn *widest = NULL;
+    GridColumn *widest = nullptr;
     size_t width = NARROWEST_CUT;
     for (size_t column = 0; grid->alignments[column]; column++) {
         if (grid->alignments[column] == 'f' && layout[column].width > width) {
@@ -160,7 +160,7 @@ static void add_text_row(const Grid *grid, size_t first, const GridColumn *layou
 
 static void add_text_grid(const Grid *grid, size_t columns, Buffer *out)
 {
-    GridColumn measured[GRID_MOST_COLUMNS] = {0};
+    GridColumn measured[GRID_MOST_COLUMNS] = {};
     if (!grid->layout)
         measure(grid, columns, measured);
     for (size_t first = 0; first < grid->cells.count; first += columns)
@@ -207,7 +207,7 @@ void grid_finish(Grid *grid, Buffer *out, Format format)
 
 void add_sentence(Buffer *out, Format format, bool is_item, const char *text, ...)
 {
-    Buffer plain = {0}, shown = {0};
+    Buffer plain = {}, shown = {};
     va_list arguments;
     va_start(arguments, text);
     buffer_vprintf(&plain, text, arguments);

@@ -26,7 +26,8 @@ typedef struct {
 Grid grid_new(const char *alignments, const char *titles);
 
 /* Cells are added in reading order. Any text is safe: it is escaped here. */
-void grid_cell(Grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);
+[[gnu::format(printf, 2, 3)]]
+void grid_cell(Grid *grid, const char *format, ...);
 void grid_bytes(Grid *grid, Bytes text);
 void grid_count(Grid *grid, uint64_t count);
 void grid_size(Grid *grid, uint64_t bytes);
@@ -39,8 +40,8 @@ void grid_share(Grid *grid, uint64_t part, uint64_t all);
 void grid_finish(Grid *grid, Buffer *out, Format format);
 
 /* A paragraph. With `is_item` it is an item of a list. */
-void add_sentence(Buffer *out, Format format, bool is_item, const char *text, ...)
-    PRINTF_LIKE(4, 5);
+[[gnu::format(printf, 4, 5)]]
+void add_sentence(Buffer *out, Format format, bool is_item, const char *text, ...);
 
 /* Text that is already escaped for a terminal, made inert in Markdown. */
 void markdown_escape(Buffer *out, Bytes text);

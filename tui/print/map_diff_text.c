@@ -47,7 +47,7 @@ static void add_chunks_table(Buffer *out, Format format, const MapDiff *diff)
         add_changes(&grid, phrase("%d,%d,%d", at.x, at.y, at.z).text,
                     diff->chunks.items[i].changes);
     }
-    Changes others = {0};
+    Changes others = {};
     for (size_t i = shown; i < diff->chunks.count; i++) {
         others.added += diff->chunks.items[i].changes.added;
         others.removed += diff->chunks.items[i].changes.removed;
@@ -62,7 +62,7 @@ static void add_chunks_table(Buffer *out, Format format, const MapDiff *diff)
 static void add_sizes(Buffer *out, const MapDiff *diff)
 {
     uint64_t old = diff->old->wire_bytes, new = diff->new->wire_bytes;
-    int64_t growth = (int64_t) new - (int64_t)old;
+    int64_t growth = (int64_t)new - (int64_t)old;
     buffer_printf(out, "%s to %s\n", diff->old->format->name, diff->new->format->name);
     buffer_printf(out, "%s bytes to %s: ", format_count(old).text, format_count(new).text);
     if (growth)
@@ -122,10 +122,10 @@ static void put_changes(JsonWriter *json, Changes changes)
 static void put_position(JsonWriter *json, const char *key, Position at, bool flat)
 {
     json_open(json, key, '[');
-    json_put_integer(json, NULL, at.x);
-    json_put_integer(json, NULL, at.y);
+    json_put_integer(json, nullptr, at.x);
+    json_put_integer(json, nullptr, at.y);
     if (!flat)
-        json_put_integer(json, NULL, at.z);
+        json_put_integer(json, nullptr, at.z);
     json_close(json, ']');
 }
 
@@ -142,7 +142,7 @@ static void put_places(JsonWriter *json, const MapDiff *diff)
     json_put_count(json, "chunks_changed", diff->chunks.count);
     json_open(json, "chunks", '[');
     for (size_t i = 0; i < LESSER(diff->chunks.count, (size_t)MOST_JSON_CHUNKS); i++) {
-        json_open(json, NULL, '{');
+        json_open(json, nullptr, '{');
         put_position(json, "origin", diff->chunks.items[i].origin, false);
         put_changes(json, diff->chunks.items[i].changes);
         json_close(json, '}');
@@ -165,6 +165,6 @@ void put_map_diff_json(JsonWriter *json, const MapDiff *diff)
     put_places(json, diff);
     json_open(json, "examples", '[');
     FOR_EACH (example, diff->examples)
-        json_put_text(json, NULL, *example);
+        json_put_text(json, nullptr, *example);
     json_close(json, ']');
 }

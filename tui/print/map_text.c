@@ -41,7 +41,7 @@ static void add_histogram(Buffer *out, const char *title, Shares shares)
     static const GridColumn layout[] = {{2, NAME_WIDTH}, {0, 13}, {0, 7}, {1, 0}};
     Grid grid = grid_new("lrrl", phrase("%s|count|share|", title).text);
     grid.layout = layout;
-    Buffer bar = {0};
+    Buffer bar = {};
     FOR_EACH (share, shares) {
         bar.size = 0;
         add_bar(&bar, share->count, total, BAR_WIDTH);
@@ -55,7 +55,7 @@ static void add_histogram(Buffer *out, const char *title, Shares shares)
     free(shares.items);
 }
 
-/* `content` is what the layer's bytes unpack to, or NULL for no ratio. */
+/* `content` is what the layer's bytes unpack to, or null for no ratio. */
 static void add_layer(Grid *grid, const Map *map, MapLayer layer, const uint64_t *content)
 {
     uint64_t cells =
@@ -82,7 +82,7 @@ static void add_layers(Buffer *out, const Map *map)
     for (size_t i = 0; i < map->layers.count; i++)
         add_layer(&grid, map, map->layers.items[i], &(uint64_t){map_layer_content(map, i)});
     const char *plain = is_tiles ? "packed: 1 a tile, 9 an entry" : "blocks: 4,096 bytes a chunk";
-    add_layer(&grid, map, (MapLayer){.name = plain, .bytes = map_plain_bytes(map)}, NULL);
+    add_layer(&grid, map, (MapLayer){.name = plain, .bytes = map_plain_bytes(map)}, nullptr);
     grid_finish(&grid, out, FORMAT_TEXT);
 }
 
@@ -99,7 +99,7 @@ static void add_voxels(Buffer *out, const Map *map)
                       voxels->min.z, voxels->max.x, voxels->max.y, voxels->max.z);
     buffer_add_byte(out, '\n');
     add_layers(out, map);
-    Shares shares = {0};
+    Shares shares = {};
     for (unsigned id = 0; id < BLOCK_IDS; id++)
         if (voxels->histogram[id])
             PUSH(shares, (Share){phrase("%3u %.120s", id, map_block_name(map, (uint8_t)id)),
@@ -148,7 +148,7 @@ static void add_tiles(Buffer *out, const Map *map)
         return;
     }
     for (uint32_t kind = 0; kind < TILE_KIND_COUNT; kind++) {
-        Shares shares = {0};
+        Shares shares = {};
         const TileType *type;
         for (size_t i = 0; (type = tiles_type(tiles, i)); i++)
             if (type->key.kind == kind && (type->count || !type->known))
@@ -161,7 +161,7 @@ void add_map_summary(Buffer *out, const Map *map)
 {
     buffer_printf(out, "%s, %s", map->format->name, format_size(map->wire_bytes).text);
     if (map->path) {
-        Buffer path = {0};
+        Buffer path = {};
         text_escape(&path, bytes_of_text(map->path));
         buffer_add_text(out, ", ");
         buffer_add(out, text_fit(buffer_bytes(&path), 48));

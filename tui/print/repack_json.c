@@ -9,7 +9,7 @@ static void put_sizes(JsonWriter *json, uint64_t old_bytes, uint64_t new_bytes)
 
 static void put_sprite(JsonWriter *json, const Sprite *old, const Repacked *new)
 {
-    json_open(json, NULL, '{');
+    json_open(json, nullptr, '{');
     json_put_count(json, "id", old->definition.id);
     json_put_bytes(json, "label", old->definition.label);
     json_put_count(json, "width", old->definition.width);
@@ -20,7 +20,7 @@ static void put_sprite(JsonWriter *json, const Sprite *old, const Repacked *new)
     if (new->source >= 0)
         json_put_integer(json, "source", new->source);
     else
-        json_put_text(json, "source", NULL);
+        json_put_text(json, "source", nullptr);
     json_put_text(json, "reason", new->reason);
     json_put_text(json, "advice", new->advice);
     json_close(json, '}');
@@ -28,7 +28,7 @@ static void put_sprite(JsonWriter *json, const Sprite *old, const Repacked *new)
 
 static void put_init(JsonWriter *json, const RepackedInit *init)
 {
-    json_open(json, NULL, '{');
+    json_open(json, nullptr, '{');
     json_put_text(json, "path", init->endpoint->path);
     json_put_flag(json, "sprites_off", init->endpoint->sprites_off);
     put_sizes(json, init->old_bytes, init->new_bytes);
@@ -43,16 +43,16 @@ static void put_init(JsonWriter *json, const RepackedInit *init)
 
 static void put_play(JsonWriter *json, const Play *play)
 {
-    PlayGroup total = {0};
+    PlayGroup total = {};
     json_open(json, "play", '{');
     json_open(json, "labels", '[');
     for (size_t i = 0; i < play->groups.count; i++) {
         const PlayGroup *group = table_at(&play->groups, i);
-        json_open(json, NULL, '{');
+        json_open(json, nullptr, '{');
         if (group->label)
             json_put_bytes(json, "label", bytes_of(group->label, group->label_size));
         else
-            json_put_text(json, "label", NULL);
+            json_put_text(json, "label", nullptr);
         json_put_count(json, "sprites", group->sprites);
         put_sizes(json, group->old_bytes, group->new_bytes);
         json_close(json, '}');
@@ -74,7 +74,7 @@ void repack_add_json(Buffer *out, const RepackResults *results)
         new_bytes += init->new_bytes;
     }
     JsonWriter json = {.out = out, .indented_depth = 4};
-    json_open(&json, NULL, '{');
+    json_open(&json, nullptr, '{');
     json_put_count(&json, "schema", 1);
     put_sizes(&json, old_bytes, new_bytes);
     json_put_flag(&json, "complete", results->complete);

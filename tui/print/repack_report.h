@@ -7,7 +7,7 @@
 
 typedef struct {
     ARRAY(RepackedInit) inits;
-    const Play *play; /* NULL without --all */
+    const Play *play; /* null without --all */
     bool complete;    /* nothing that the answer depends on was missing */
 } RepackResults;
 

@@ -11,7 +11,7 @@ typedef struct {
     Phrase lead; /* a sprite's id, or how many there are in a group */
     Bytes label;
     uint64_t old_bytes, new_bytes;
-    const char *reason, *advice; /* or NULL */
+    const char *reason, *advice; /* or null */
     size_t place;
 } SavingRow;
 
@@ -127,14 +127,14 @@ static void add_heading(const TableOutput *page, const char *name, const SavingR
 
 static void add_init(const TableOutput *page, const RepackedInit *init)
 {
-    SavingRows lines = {0};
+    SavingRows lines = {};
     for (size_t i = 0; i < init->repack.count; i++) {
         const Sprite *old = init->old.sprites.items[i];
         const Repacked *new = &init->repack.sprites[i];
         PUSH(lines, (SavingRow){phrase("%u", old->definition.id), old->definition.label,
                                 old->wire_bytes, new->message.size, new->reason, new->advice, i});
     }
-    Buffer scratch = {0};
+    Buffer scratch = {};
     add_heading(page, endpoint_name(init->endpoint, &scratch),
                 &(SavingRow){.old_bytes = init->old_bytes, .new_bytes = init->new_bytes},
                 lines.count);
@@ -150,8 +150,8 @@ static void add_init(const TableOutput *page, const RepackedInit *init)
 
 static void add_play(const TableOutput *page, const Play *play)
 {
-    SavingRows lines = {0};
-    SavingRow total = {0};
+    SavingRows lines = {};
+    SavingRow total = {};
     uint64_t sprites = 0;
     for (size_t i = 0; i < play->groups.count; i++) {
         const PlayGroup *group = table_at(&play->groups, i);

@@ -55,7 +55,7 @@ static Phrase init_range(const PathSummary *path)
 
 void add_paths_table(Buffer *out, Format format, const Summary *summary, size_t top)
 {
-    Cost all = {0}, rest = {0};
+    Cost all = {}, rest = {};
     FOR_EACH (path, summary->paths)
         cost_add(&all, cost_of_path(path));
     bool differ = all.bytes != all.sent_bytes;
@@ -119,7 +119,7 @@ void add_types_table(Buffer *out, Format format, const PathSummary *total, size_
         grid_bytes(&grid, kinds.items[i].name);
         add_kind_cells(&grid, kinds.items[i].cost, rate_of(kinds.items[i].cost), total, has_rates);
     }
-    Cost rest = {0};
+    Cost rest = {};
     double rest_rate = 0;
     for (size_t i = shown; i < kinds.count; i++) {
         cost_add(&rest, kinds.items[i].cost);
@@ -253,7 +253,7 @@ void add_findings_list(Buffer *out, Format format, FindingGroups *findings, size
     if (count)
         buffer_add_text(out, format == FORMAT_MARKDOWN ? "\n**Findings**\n\n" : "\nFINDINGS\n");
     finding_groups_sort(findings);
-    Buffer line = {0};
+    Buffer line = {};
     for (size_t i = 0; i < shown; i++, line.size = 0) {
         finding_group_describe(&line, table_at(&findings->groups, i));
         add_sentence(out, format, true, "%s", buffer_text(&line));

@@ -36,9 +36,9 @@ static bool choose_sort(RowOutput *output, const char *sort, Error *error)
         static const char *const usual_keys[] = {"sent_bytes", "wire_bytes"};
         for (size_t i = 0;
              i < COUNT_OF(usual_keys) && !output->sort_key && (output->top || output->groups); i++)
-            output->sort_key = column_find(output->type, bytes_of_text(usual_keys[i]), NULL);
+            output->sort_key = column_find(output->type, bytes_of_text(usual_keys[i]), nullptr);
         if (!output->sort_key && output->groups)
-            output->sort_key = column_find(output->type, LITERAL("count"), NULL);
+            output->sort_key = column_find(output->type, LITERAL("count"), nullptr);
         output->downward = true;
         return true;
     }
@@ -48,11 +48,14 @@ static bool choose_sort(RowOutput *output, const char *sort, Error *error)
 
 static bool configure(RowOutput *output, const Options *options, Error *error)
 {
-    if (options->filter && !(output->filter = filter_parse(options->filter, output->type, error)))
-        return fail(error, "--filter: %s", error->text);
+    if (options->filter) {
+        output->filter = filter_parse(options->filter, output->type, error);
+        if (!output->filter)
+            return fail(error, "--filter: %s", error->text);
+    }
     if (options->group_by) {
-        if (!(output->group_key =
-                  column_find(output->type, bytes_of_text(options->group_by), error)))
+        output->group_key = column_find(output->type, bytes_of_text(options->group_by), error);
+        if (!output->group_key)
             return fail(error, "--group-by: %s", error->text);
         output->groups = row_groups_new(output->type, output->group_key);
         output->type = row_groups_type(output->groups);
@@ -73,7 +76,7 @@ RowOutput *row_output_new(const Options *options, const RowType *type, Error *er
     if (configure(output, options, error))
         return output;
     free_output(output);
-    return NULL;
+    return nullptr;
 }
 
 static void begin_line(RowOutput *output)

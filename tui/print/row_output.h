@@ -7,7 +7,7 @@
 
 typedef struct RowOutput RowOutput;
 
-/* NULL if an option does not fit the columns. */
+/* Null if an option does not fit the columns. */
 RowOutput *row_output_new(const Options *options, const RowType *type, Error *error);
 
 /* Both fill in the row's `scratch`. The second applies the first itself, and returns the same. */

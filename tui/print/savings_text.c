@@ -32,7 +32,7 @@ static const struct {
 
 static void add_advice(Buffer *out, const Saving *saving, const Options *options)
 {
-    Buffer labels = {0};
+    Buffer labels = {};
     for (size_t i = 0; i < LESSER(saving->label_count, options->top ? options->top : USUAL_LABELS);
          i++)
         buffer_printf(&labels, "%s%s %s", i ? ", " : " Most is in ",
@@ -68,14 +68,14 @@ void savings_add_text(Buffer *out, const Savings *savings, const char *name, con
 
 static void put_saving(JsonWriter *json, const Saving *saving)
 {
-    json_open(json, NULL, '{');
+    json_open(json, nullptr, '{');
     json_put_text(json, "change", changes[saving->kind].name);
     json_put_count(json, "saved_bytes", saving->bytes);
     json_put_flag(json, "sampled", saving->is_sampled);
     json_put_text(json, "advice", changes[saving->kind].advice);
     json_open(json, "labels", '[');
     for (size_t i = 0; i < saving->label_count; i++) {
-        json_open(json, NULL, '{');
+        json_open(json, nullptr, '{');
         json_put_bytes(json, "label", saving->labels[i].label);
         json_put_count(json, "saved_bytes", saving->labels[i].bytes);
         json_close(json, '}');
@@ -88,7 +88,7 @@ void savings_add_json(Buffer *out, const Savings *savings, bool is_complete)
 {
     Saving ranked[SAVING_KINDS];
     JsonWriter json = {.out = out, .indented_depth = 4};
-    json_open(&json, NULL, '{');
+    json_open(&json, nullptr, '{');
     json_put_count(&json, "schema", REPORT_SCHEMA);
     json_put_count(&json, "bytes", savings->bytes);
     json_put_flag(&json, "complete", is_complete);

@@ -54,7 +54,7 @@ static void put_list(JsonWriter *json, const char *key, const Sentences *sentenc
 {
     json_open(json, key, '[');
     FOR_EACH (sentence, *sentences)
-        json_put_text(json, NULL, *sentence);
+        json_put_text(json, nullptr, *sentence);
     json_close(json, ']');
 }
 

@@ -4,7 +4,7 @@
 #include "dissect/records/field.h"
 #include "dissect/records/records.h"
 
-/* The index of the first field of that name from `from` on, or NO_KEY. `name` may be NULL. */
+/* The index of the first field of that name from `from` on, or NO_KEY. `name` may be null. */
 uint64_t field_named(const Fields *fields, uint64_t from, const char *name);
 
 /* Where no field is more to blame than another, the first at the finding's offset. */

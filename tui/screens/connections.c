@@ -17,9 +17,8 @@ static void sparkline(Buffer *out, const Row *row, int width)
         add_level(out, rates[i] / highest * 0.75); /* so that rows do not touch */
 }
 
-static Style style(View *view, const Item *item)
+static Style style(View *, const Item *item)
 {
-    (void)view;
     const Connection *connection = item->row.connection;
     if (connection->findings[SEVERITY_ERROR] || connection->findings[SEVERITY_WARNING])
         return connection->findings[SEVERITY_ERROR] ? STYLE_ERROR : STYLE_WARNING;
@@ -46,9 +45,8 @@ static void add_gaps_and_end(Buffer *out, const Connection *connection)
     buffer_add_byte(out, '\n');
 }
 
-static void note(View *view, const Item *item, Buffer *out)
+static void note(View *, const Item *item, Buffer *out)
 {
-    (void)view;
     static const char *const init_states[] = {
         [INIT_OPEN] = "so far", [INIT_COMPLETE] = "complete", [INIT_INCOMPLETE] = "incomplete"};
     const Connection *connection = item->row.connection;
@@ -85,9 +83,8 @@ static Screen *open_connection(View *view, const Item *item)
     return connection_packets_screen(view, item->row.connection);
 }
 
-static Spot spot(View *view, const Item *item)
+static Spot spot(View *, const Item *item)
 {
-    (void)view;
     return (Spot){item->row.connection->id, NO_KEY};
 }
 
@@ -106,11 +103,11 @@ Screen *connections_screen(View *view)
         {"rate", "bytes/s", .optional = 1},
         {"rate", "rate", 10, .stretch = 1, .cell = sparkline, .graphic = true},
         {"findings"},
-        {0},
+        {},
     };
     static const TableSpec spec = {
         &connection_source, columns,        "The input has no connection.",
         open_connection,    style,          spot,
         .note = note,       .note_lines = 5};
-    return table_screen(view, &spec, (Scope){0}, phrase("connections"));
+    return table_screen(view, &spec, (Scope){}, phrase("connections"));
 }

@@ -84,7 +84,7 @@ static void unload(Detail *detail)
 static Phrase load(Detail *detail, PacketReader reader, uint64_t key, const Finding *finding)
 {
     *detail = (Detail){reader, key, .link_field = NO_KEY, .link_message = NO_KEY};
-    const Message *message = key == NO_KEY ? NULL : packet_reader_message(&detail->reader, key);
+    const Message *message = key == NO_KEY ? nullptr : packet_reader_message(&detail->reader, key);
     uint64_t offset = 0;
     if (message)
         offset = message->offset;
@@ -117,7 +117,7 @@ static Phrase load(Detail *detail, PacketReader reader, uint64_t key, const Find
 
 static void draw_text(const Detail *detail, Box box)
 {
-    Buffer lines = {0};
+    Buffer lines = {};
     add_readable(&lines, bytes_head(detail->text, GLIMPSE_BYTES), box.width);
     paint_rule(&box, "text (t shows all)");
     paint_lines(&box, STYLE_PLAIN, buffer_bytes(&lines));
@@ -126,7 +126,7 @@ static void draw_text(const Detail *detail, Box box)
 
 static void draw_finding(const Finding *finding, Box *box)
 {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_printf(&text, "%s %s: %s", severity_name(finding->severity),
                   finding_kinds[finding->code].code, finding->text);
     Box room = {box->x, box->y, box->width, LESSER(FINDING_LINES, box->height)};
@@ -154,9 +154,8 @@ static void draw_status(const Detail *detail, Box status)
               .text);
 }
 
-static void draw(View *view, void *state, Box box, Box status)
+static void draw(View *, void *state, Box box, Box status)
 {
-    (void)view;
     Detail *detail = state;
     if (detail->faulty)
         draw_finding(&detail->finding, &box);
@@ -183,9 +182,8 @@ static void draw(View *view, void *state, Box box, Box status)
     draw_status(detail, status);
 }
 
-static void move_selection(View *view, void *state, int64_t lines)
+static void move_selection(View *, void *state, int64_t lines)
 {
-    (void)view;
     Detail *detail = state;
     detail->selected = step_within(detail->selected, lines, detail->fields.list.count);
     detail->dump.scrolled = 0;
@@ -234,16 +232,15 @@ static void step_message(View *view, void *state, int press)
     PacketReader reader = packet_reader(store);
     if (packet == detail->reader.key && packet_reader_message(&reader, key)) {
         unload(detail);
-        view->tabs[view->tab]->title = load(detail, reader, key, NULL);
+        view->tabs[view->tab]->title = load(detail, reader, key, nullptr);
     } else {
         packet_reader_free(&reader);
         view_notify(view, STYLE_PLAIN, "This is the %s of the packet", forward ? "end" : "start");
     }
 }
 
-static void scroll_bytes(View *view, void *state, int press)
+static void scroll_bytes(View *, void *state, int press)
 {
-    (void)view;
     ((Detail *)state)->dump.scrolled += press == 'J' ? 4 : -4;
 }
 
@@ -259,9 +256,8 @@ static void save(View *view, void *state, int press)
                           detail->dump.message.data - detail->dump.all.data));
 }
 
-static Spot spot(View *view, void *state)
+static Spot spot(View *, void *state)
 {
-    (void)view;
     const Detail *detail = state;
     return (Spot){detail->reader.connection->id, detail->reader.key};
 }
@@ -278,12 +274,12 @@ static Screen *detail_screen(View *view, uint64_t packet, uint64_t message, cons
     static const Key keys[] = {
         {{PRESS_ENTER, 'l', SPECIAL(KEY_RIGHT)}, "Enter", "open", "Open the selected text, or else the link or the picture", open_part},
         {{'[', ']'}, "[ ]", "message", "The previous or the next message of the packet", step_message},
-        {{'o'}, "o", NULL, "Go to a swap's source, or to an object's sprite", open_part},
+        {{'o'}, "o", nullptr, "Go to a swap's source, or to an object's sprite", open_part},
         {{'v'}, "v", "picture", "Show the picture on the whole screen", open_part},
-        {{'t'}, "t", NULL, "Show the label or the text in full, with JSON laid out", open_part},
+        {{'t'}, "t", nullptr, "Show the label or the text in full, with JSON laid out", open_part},
         {{'w', 'W'}, "w", "save", "Save the picture as a PNG, or else the bytes; W always the bytes", save},
         {{'J', 'K'}, "J K", "bytes", "Scroll the bytes", scroll_bytes},
-        {{0}},
+        {{}},
     };
     /* clang-format on */
     static const ScreenKind kind = {draw, free_detail, move_selection, .search = search,
@@ -292,7 +288,7 @@ static Screen *detail_screen(View *view, uint64_t packet, uint64_t message, cons
     if (!packet_reader_load(&reader, packet)) {
         packet_reader_free(&reader);
         view_notify(view, STYLE_WARNING, "That packet is no longer in the spool");
-        return NULL;
+        return nullptr;
     }
     if (finding)
         message = packet_reader_message_at(&reader, (uint64_t)GREATER(finding->offset, 0));
@@ -302,7 +298,7 @@ static Screen *detail_screen(View *view, uint64_t packet, uint64_t message, cons
 
 Screen *message_detail_screen(View *view, uint64_t message)
 {
-    return detail_screen(view, store_packet_of(view->store, message, NO_KEY), message, NULL);
+    return detail_screen(view, store_packet_of(view->store, message, NO_KEY), message, nullptr);
 }
 
 Screen *packet_detail_screen(View *view, uint64_t packet, const Finding *finding)

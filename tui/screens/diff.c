@@ -6,9 +6,8 @@
 #include "tui/screens/table.h"
 #include "tui/screens/view.h"
 
-static void what(Buffer *out, const Row *row, int width)
+static void what(Buffer *out, const Row *row, int)
 {
-    (void)width;
     const DiffRow *diff = row->item;
     if (!diff->item) {
         const Endpoint *endpoint = diff->endpoint->new ? diff->endpoint->new : diff->endpoint->old;
@@ -19,18 +18,16 @@ static void what(Buffer *out, const Row *row, int width)
     diff_item_name(out, diff->item);
 }
 
-static void growth(Buffer *out, const Row *row, int width)
+static void growth(Buffer *out, const Row *row, int)
 {
-    (void)width;
     const DiffRow *diff = row->item;
     int64_t whole = (int64_t)diff->endpoint->new_bytes - (int64_t)diff->endpoint->old_bytes;
     if (diff->endpoint->compared)
         buffer_add_text(out, format_signed(diff->item ? diff_item_growth(diff->item) : whole).text);
 }
 
-static Style style(View *view, const Item *item)
+static Style style(View *, const Item *item)
 {
-    (void)view;
     return ((const DiffRow *)item->row.item)->item ? STYLE_PLAIN : STYLE_STRONG;
 }
 
@@ -45,10 +42,8 @@ static Picture side_picture(const char *side, const Sprite *sprite)
     return picture;
 }
 
-static int pictures(View *view, const Item *item, Picture *made, Nanos deadline)
+static int pictures(View *, const Item *item, Picture *made, Nanos)
 {
-    (void)view;
-    (void)deadline;
     const DiffItem *change = ((const DiffRow *)item->row.item)->item;
     if (!change || (!change->old && !change->new))
         return 0;
@@ -65,7 +60,7 @@ static Screen *init_diff_screen(View *view)
         {"new_bytes", "new"},
         {"growth", .cell = growth},
         {"change", .width = 24, .stretch = 2},
-        {0},
+        {},
     };
     static const TableSpec spec = {&diff_source,
                                    columns,
@@ -76,27 +71,23 @@ static Screen *init_diff_screen(View *view)
     return table_screen(view, &spec, (Scope){.subject = view->diff}, phrase("diff"));
 }
 
-static void write_map_diff(View *view, Page *page, const void *subject, int width)
+static void write_map_diff(View *view, Page *page, const void *, int)
 {
-    (void)subject;
-    (void)width;
     MapDiff diff;
     Error error;
     if (!map_diff(view->old_map, view->new_map, &diff, &error)) {
         page_printf(page, STYLE_ERROR, "%s", error.text);
         return;
     }
-    Buffer text = {0};
+    Buffer text = {};
     add_map_diff(&text, FORMAT_TEXT, &diff);
     page_add(page, STYLE_PLAIN, buffer_bytes(&text));
     buffer_free(&text);
     map_diff_free(&diff);
 }
 
-static void show_both_maps(View *view, void *state, int press)
+static void show_both_maps(View *view, void *, int)
 {
-    (void)state;
-    (void)press;
     Picture both[] = {picture_of_map(view->old_map, ALL_HEIGHTS),
                       picture_of_map(view->new_map, ALL_HEIGHTS)};
     both[0].title = phrase("old: %s", both[0].title.text);
@@ -106,17 +97,13 @@ static void show_both_maps(View *view, void *state, int press)
     picture_free(&both[1]);
 }
 
-static void draw_waiting(View *view, void *state, Box box, Box status)
+static void draw_waiting(View *, void *, Box box, Box)
 {
-    (void)view;
-    (void)state;
-    (void)status;
     paint_line(&box, STYLE_FAINT, " The differences show once both inputs are read.");
 }
 
-static void replace_when_ready(View *view, void *state, Nanos deadline)
+static void replace_when_ready(View *view, void *, Nanos deadline)
 {
-    (void)state;
     if (!view->diff)
         return;
     view_pop(view);
@@ -129,9 +116,9 @@ Screen *diff_screen(View *view)
 {
     static const ScreenKind waiting = {draw_waiting, free, .work = replace_when_ready};
     static const Key map_keys[] = {
-        {{PRESS_ENTER, 'v'}, "Enter", "pictures", "Show both maps", show_both_maps}, {{0}}};
+        {{PRESS_ENTER, 'v'}, "Enter", "pictures", "Show both maps", show_both_maps}, {{}}};
     static const PageSpec map_page = {write_map_diff, .keys = map_keys, .fixed = true};
     if (!view->diff)
-        return screen_new(&waiting, NULL, NULL, phrase("diff"));
-    return view->old_map ? page_screen(&map_page, NULL, phrase("diff")) : init_diff_screen(view);
+        return screen_new(&waiting, nullptr, nullptr, phrase("diff"));
+    return view->old_map ? page_screen(&map_page, nullptr, phrase("diff")) : init_diff_screen(view);
 }

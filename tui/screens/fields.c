@@ -54,7 +54,7 @@ static void show(FieldTree *tree, Branches branches)
         if (branch->identity == tree->selected_identity)
             tree->selected = tree->shown.count;
         PUSH(tree->shown, *branch);
-        Branches children = {0};
+        Branches children = {};
         if (table_find(&tree->open, &branch->identity))
             list_children(&children, branch->field, branch->identity, branch->depth + 1);
         show(tree, children);
@@ -62,16 +62,16 @@ static void show(FieldTree *tree, Branches branches)
     free(branches.items);
 }
 
-/* Every use begins with this, since the sums may have changed. NULL if there are no fields. */
+/* Every use begins with this, since the sums may have changed. Null if there are no fields. */
 static const Branch *lay_out(const View *view, FieldTree *tree)
 {
-    Branches names = {0};
+    Branches names = {};
     for (Direction from = FROM_SERVER; from <= FROM_CLIENT; from++)
         list_children(&names, &view->fields->sides[from], 2 * (uint64_t)from, 0);
     tree->shown.count = 0;
     show(tree, names);
     tree->selected = step_within(tree->selected, 0, tree->shown.count);
-    return tree->shown.count ? &tree->shown.items[tree->selected] : NULL;
+    return tree->shown.count ? &tree->shown.items[tree->selected] : nullptr;
 }
 
 static void select_branch(FieldTree *tree, uint64_t index)
@@ -98,7 +98,7 @@ static void add_name(Buffer *out, const void *state, uint64_t index)
 
 static void paint_row(Box *box, Style style, Bytes name, const Phrase cells[5])
 {
-    Buffer line = {0};
+    Buffer line = {};
     add_left(&line, name, (size_t)LESSER(GREATER(box->width - NUMBERS_WIDTH, 12), MOST_NAME_WIDTH));
     buffer_printf(&line, "%11s%10s%10s%10s%7s", cells[0].text, cells[1].text, cells[2].text,
                   cells[3].text, cells[4].text);
@@ -111,7 +111,7 @@ static void paint_branch(const FieldTree *tree, uint64_t index, uint64_t all_sen
     const FieldSum *field = tree->shown.items[index].field;
     Cost cost = field_cost(field);
     Style style = field->from == FROM_CLIENT ? STYLE_CLIENT : STYLE_PLAIN;
-    Buffer name = {0};
+    Buffer name = {};
     add_name(&name, tree, index);
     paint_row(box, index == tree->selected ? style_when_selected(style) : style,
               buffer_bytes(&name),
@@ -123,7 +123,7 @@ static void paint_branch(const FieldTree *tree, uint64_t index, uint64_t all_sen
 
 static void paint_status(const FieldSum *field, Box status)
 {
-    Buffer path = {0}, line = {0};
+    Buffer path = {}, line = {};
     field_add_path(&path, field);
     text_escape(&line, buffer_bytes(&path));
     buffer_printf(&line, " from the %s", direction_name(field->from));
@@ -181,13 +181,12 @@ static void add_pattern(Buffer *out, const FieldSum *field)
     }
 }
 
-static void list_messages(View *view, void *state, int press)
+static void list_messages(View *view, void *state, int)
 {
-    (void)press;
     const Branch *branch = lay_out(view, state);
     if (!branch)
         return;
-    Buffer filter = {0}, path = {0};
+    Buffer filter = {}, path = {};
     buffer_printf(&filter, "from == %s && fields == \"* ", direction_name(branch->field->from));
     add_pattern(&filter, branch->field);
     buffer_add_text(&filter, " *\"");
@@ -201,7 +200,7 @@ static void list_messages(View *view, void *state, int press)
 /* An array's only branch is its elements, which would need a second key each time. */
 static void open_branch(FieldTree *tree, const FieldSum *field, uint64_t identity)
 {
-    table_obtain(&tree->open, &identity, NULL);
+    table_obtain(&tree->open, &identity, nullptr);
     if (field->elements && field->children.count == 1)
         open_branch(tree, field->elements, identity_of(field->elements, identity));
 }
@@ -227,9 +226,8 @@ static void free_tree(void *state)
     free(tree);
 }
 
-Screen *fields_screen(View *view)
+Screen *fields_screen(View *)
 {
-    (void)view;
     static const Key keys[] = {
         {{PRESS_ENTER, 'l', SPECIAL(KEY_RIGHT)},
          "Enter",
@@ -237,7 +235,7 @@ Screen *fields_screen(View *view)
          "Open or close a branch; on a leaf, as m",
          enter},
         {{'m'}, "m", "messages", "List the messages that have this field", list_messages},
-        {{0}},
+        {{}},
     };
     static const ScreenKind kind = {draw, free_tree, move_selection, .search = search};
     FieldTree *tree = NEW(FieldTree);

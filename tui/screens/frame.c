@@ -12,8 +12,8 @@ enum {
 
 static Phrase tab_text(const View *view, Tab tab, int width)
 {
-    static const char *const short_names[TAB_COUNT] = {
-        [TAB_CONNECTIONS] = "Conns", [TAB_MESSAGES] = "Msgs"};
+    static const char *const short_names[TAB_COUNT] = {[TAB_CONNECTIONS] = "Conns",
+                                                       [TAB_MESSAGES] = "Msgs"};
     int extras = view_has_tab(view, TAB_MAPS) + view_has_tab(view, TAB_DIFF) +
                  view_has_tab(view, TAB_FIELDS);
     unsigned key = (tab + 1) % 10;
@@ -94,8 +94,8 @@ static void draw_crumbs(const View *view, Box row)
 static void draw_cautions(const View *view, Box *body)
 {
     const Store *store = view->store;
-    Buffer text = {0};
-    const char *failures[] = {view->input.failure, store->failed ? store->failure.text : NULL};
+    Buffer text = {};
+    const char *failures[] = {view->input.failure, store->failed ? store->failure.text : nullptr};
     for (size_t i = 0; i < COUNT_OF(failures); i++) {
         text.size = 0;
         text_escape(&text, failures[i] ? bytes_of_text(failures[i]) : NO_BYTES);
@@ -163,7 +163,7 @@ static void draw_screen(View *view, Box body, Box status)
     }
     view->page_lines = GREATER(body.height - 2, 2);
     bool taken = view->prompt.handler || view->notice.size;
-    screen->kind->draw(view, screen->state, body, taken ? (Box){0} : status);
+    screen->kind->draw(view, screen->state, body, taken ? (Box){} : status);
     if (view->prompt.handler)
         prompt_draw(&view->prompt, status);
     else if (view->notice.size)
@@ -185,6 +185,6 @@ void view_draw(View *view)
         Box status = box_take_bottom(&body, 1);
         draw_screen(view, body, status);
     }
-    curs_set(view->prompt.handler != NULL);
+    curs_set(view->prompt.handler != nullptr);
     refresh();
 }

@@ -3,10 +3,8 @@
 #include "tui/screens/screens.h"
 #include "tui/screens/view.h"
 
-static void write_help(View *view, Page *page, const void *screen, int width)
+static void write_help(View *, Page *page, const void *screen, int)
 {
-    (void)view;
-    (void)width;
     const Key *tables[MOST_KEY_TABLES];
     size_t count = view_key_tables(screen, tables);
     for (size_t table = 0; table < count; table++) {
@@ -21,6 +19,6 @@ Screen *help_screen(const Screen *screen)
 {
     static const PageSpec spec = {write_help, .in_columns = true, .fixed = true};
     if (strcmp(screen->title.text, "help") == 0)
-        return NULL;
+        return nullptr;
     return page_screen(&spec, (void *)screen, phrase("help"));
 }

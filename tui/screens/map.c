@@ -37,7 +37,7 @@ static int by_count(const void *left, const void *right)
 
 static void draw_legend(const Map *map, Box box)
 {
-    ARRAY(LegendEntry) entries = {0};
+    ARRAY(LegendEntry) entries = {};
     for (uint32_t id = 1; id < BLOCK_IDS; id++)
         PUSH(entries, (LegendEntry){map_block_name(map, (uint8_t)id), id,
                                     map_block_color(map, (uint8_t)id), map->voxels.histogram[id]});
@@ -87,9 +87,8 @@ static void make_picture(Atlas *atlas)
     atlas->drawn_height = atlas->height;
 }
 
-void atlas_draw(View *view, void *state, Box box, Box status)
+void atlas_draw(View *, void *state, Box box, Box status)
 {
-    (void)view;
     Atlas *atlas = state;
     make_picture(atlas);
     if (atlas->map->faults.count)
@@ -103,9 +102,8 @@ void atlas_draw(View *view, void *state, Box box, Box status)
 }
 
 /* Above the highest slice is the view of all heights. */
-void atlas_change_height(View *view, void *state, int64_t down)
+void atlas_change_height(View *, void *state, int64_t down)
 {
-    (void)view;
     Atlas *atlas = state;
     const Voxels *voxels = &atlas->map->voxels;
     if (!voxels->blocks)
@@ -128,12 +126,10 @@ static void add_pieces(Page *page, const char *title, const Tiles *tiles, const 
     }
 }
 
-static void write_facts(View *view, Page *page, const void *subject, int width)
+static void write_facts(View *, Page *page, const void *subject, int)
 {
-    (void)view;
-    (void)width;
     const Map *map = subject;
-    Buffer text = {0};
+    Buffer text = {};
     add_map_summary(&text, map);
     page_add(page, STYLE_PLAIN, buffer_bytes(&text));
     buffer_free(&text);
@@ -181,18 +177,18 @@ Screen *map_screen(const Map *map)
          atlas_act},
         ZOOM_KEYS(atlas_act),
         {{'w'}, "w", "save", "Save the picture as a PNG", atlas_act},
-        {{0}},
+        {{}},
     };
     static const Key voxel_keys[] = {
-        {{0}, "j k", "height", "One height at a time, lower or higher", atlas_act},
+        {{}, "j k", "height", "One height at a time, lower or higher", atlas_act},
         {{'a'}, "a", "all", "All heights", atlas_act},
         {{PRESS_ENTER}, "Enter", "chunks", "List the chunks, with their slices", atlas_act},
-        {{0}},
+        {{}},
     };
     static const ScreenKind kind = {atlas_draw, free_atlas, atlas_change_height, .keys = keys};
     Atlas *atlas = NEW(Atlas);
     atlas_show(atlas, map);
     atlas->height = ALL_HEIGHTS;
-    return screen_new(&kind, atlas, map_is_tiles(map) ? NULL : voxel_keys,
+    return screen_new(&kind, atlas, map_is_tiles(map) ? nullptr : voxel_keys,
                       phrase("%s", map->format->name));
 }

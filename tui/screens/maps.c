@@ -2,31 +2,26 @@
 #include "analyzer/picture/map_picture.h"
 #include "tui/screens/table.h"
 
-static Style map_style(View *view, const Item *item)
+static Style map_style(View *, const Item *item)
 {
-    (void)view;
     if (map_has_errors(item->row.map))
         return STYLE_ERROR;
     return item->row.map->faults.count ? STYLE_WARNING : STYLE_PLAIN;
 }
 
-static void map_note(View *view, const Item *item, Buffer *out)
+static void map_note(View *, const Item *item, Buffer *out)
 {
-    (void)view;
     if (item->row.map->faults.count)
         buffer_add_text(out, item->row.map->faults.items[0].text);
 }
 
-static Screen *open_map(View *view, const Item *item)
+static Screen *open_map(View *, const Item *item)
 {
-    (void)view;
     return map_screen(item->row.map);
 }
 
-static int map_pictures(View *view, const Item *item, Picture *made, Nanos deadline)
+static int map_pictures(View *, const Item *item, Picture *made, Nanos)
 {
-    (void)view;
-    (void)deadline;
     *made = picture_of_map(item->row.map, ALL_HEIGHTS);
     return 1;
 }
@@ -44,19 +39,17 @@ Screen *maps_screen(View *view)
         {"width", .optional = 3},
         {"height", .optional = 3},
         {"path", .width = 12, .stretch = 1},
-        {0},
+        {},
     };
     static const TableSpec spec = {&map_source,        columns,
                                    "No map was seen.", open_map,
                                    map_style,          .pictures = map_pictures,
                                    .note = map_note,   .pictures_below = true};
-    return table_screen(view, &spec, (Scope){0}, phrase("maps"));
+    return table_screen(view, &spec, (Scope){}, phrase("maps"));
 }
 
-static int chunk_pictures(View *view, const Item *item, Picture *made, Nanos deadline)
+static int chunk_pictures(View *, const Item *item, Picture *made, Nanos)
 {
-    (void)view;
-    (void)deadline;
     const Chunk *chunk = item->row.item;
     Position at = chunk->key;
     *made =
@@ -77,7 +70,7 @@ Screen *chunks_screen(View *view, const Map *map)
         {"distinct_ids", "distinct ids"},
         {"bytes"},
         {"ratio"},
-        {0},
+        {},
     };
     static const TableSpec spec = {&chunk_source, columns, "This map has no chunks.",
                                    .pictures = chunk_pictures, .pictures_below = true};

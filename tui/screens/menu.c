@@ -12,13 +12,12 @@ typedef struct {
     void *context;
 } Menu;
 
-static void draw(View *view, void *state, Box box, Box status)
+static void draw(View *, void *state, Box box, Box status)
 {
-    (void)view;
     const Menu *menu = state;
     uint64_t height = (uint64_t)GREATER(box.height, 1);
     uint64_t per_page = height * (uint64_t)GREATER(box.width / ITEM_WIDTH, 1);
-    Box column = {0};
+    Box column = {};
     for (uint64_t i = menu->selected / per_page * per_page; i < menu->names.count; i++) {
         if (column.height == 0)
             column = box_take_left(&box, ITEM_WIDTH);
@@ -28,9 +27,8 @@ static void draw(View *view, void *state, Box box, Box status)
     paint(&status, STYLE_FAINT, "/ jumps to a name");
 }
 
-static void move_selection(View *view, void *state, int64_t lines)
+static void move_selection(View *, void *state, int64_t lines)
 {
-    (void)view;
     Menu *menu = state;
     menu->selected = step_within(menu->selected, lines, menu->names.count);
 }
@@ -46,9 +44,8 @@ static void search(View *view, void *state, bool forward)
     view_search_lines(view, add_name, menu, menu->names.count, forward, &menu->selected);
 }
 
-static void accept(View *view, void *state, int press)
+static void accept(View *view, void *state, int)
 {
-    (void)press;
     Menu menu = *(Menu *)state;
     view_pop(view);
     menu.choose(view, menu.context, (size_t)menu.selected);
@@ -63,8 +60,7 @@ static void free_menu(void *state)
 Screen *menu_screen(Phrase title, Strings names, size_t selected,
                     void (*choose)(View *view, void *context, size_t index), void *context)
 {
-    static const Key keys[] = {{{PRESS_ENTER}, "Enter", "choose", "Choose this one", accept},
-                               {{0}}};
+    static const Key keys[] = {{{PRESS_ENTER}, "Enter", "choose", "Choose this one", accept}, {{}}};
     static const ScreenKind kind = {draw, free_menu, move_selection, .search = search};
     Menu *menu = NEW(Menu);
     *menu = (Menu){names, selected, choose, context};

@@ -43,8 +43,8 @@ void save_message(View *view, uint64_t key)
     PacketReader reader = packet_reader(view->store);
     const Message *message = packet_reader_message(&reader, key);
     if (message) {
-        Fields fields = {0};
-        Buffer inflated = {0};
+        Fields fields = {};
+        Buffer inflated = {};
         Bytes all =
             reader.header.protocol->describe(&reader.packet, message->offset, &fields, &inflated);
         save_bytes(view, bytes_head(bytes_skip(all, message->offset), message->size),

@@ -25,11 +25,13 @@ static void note(View *view, const Item *item, Buffer *out)
     const Finding *finding = fault_of(view, item);
     const Message *message = item->row.message;
     uint64_t end = (uint64_t)message->offset + message->size;
-    if (finding)
+    if (finding) {
         buffer_add_text(out, finding->text);
-    else if (store_first_message(view->store, packet_of(view, item) + 1) == item->key + 1 &&
-             (finding = store_finding_in(view->store, packet_of(view, item), end, UINT32_MAX)))
-        buffer_printf(out, "After this: %s", finding->text);
+    } else if (store_first_message(view->store, packet_of(view, item) + 1) == item->key + 1) {
+        finding = store_finding_in(view->store, packet_of(view, item), end, UINT32_MAX);
+        if (finding)
+            buffer_printf(out, "After this: %s", finding->text);
+    }
 }
 
 static Screen *open_message(View *view, const Item *item)
@@ -42,9 +44,8 @@ static Spot spot(View *view, const Item *item)
     return (Spot){item->row.connection->id, packet_of(view, item)};
 }
 
-static int pictures(View *view, const Item *item, Picture *made, Nanos deadline)
+static int pictures(View *view, const Item *item, Picture *made, Nanos)
 {
-    (void)deadline;
     return picture_of_message(view->store, item->key, made);
 }
 
@@ -64,7 +65,7 @@ static const Shown columns[] = {
     {"raw_bytes", "raw", .optional = 6},
     {"ratio", .optional = 4},
     {"summary", .width = 32, .stretch = 1},
-    {0},
+    {},
 };
 
 static const TableSpec spec = {&message_source, columns, "There are no messages.",
@@ -73,13 +74,13 @@ static const TableSpec spec = {&message_source, columns, "There are no messages.
 
 Screen *messages_screen(View *view)
 {
-    return table_screen(view, &spec, (Scope){0}, phrase("messages"));
+    return table_screen(view, &spec, (Scope){}, phrase("messages"));
 }
 
 Screen *filtered_messages_screen(View *view, const char *filter, Phrase title)
 {
-    Screen *screen = table_screen(view, &spec, (Scope){0}, title);
-    table_start_with(view, screen->state, filter, NULL, &(Error){0});
+    Screen *screen = table_screen(view, &spec, (Scope){}, title);
+    table_start_with(view, screen->state, filter, nullptr, &(Error){});
     return screen;
 }
 

@@ -30,9 +30,8 @@ static uint64_t packet_at_time(const Store *store, Nanos time)
     return packet;
 }
 
-static bool on_time(View *view, void *context, const char *text, Error *error)
+static bool on_time(View *view, void *, const char *text, Error *error)
 {
-    (void)context;
     Nanos time;
     if (!parse_duration(text, &time))
         return fail(error, "expected seconds from the start, such as 5.2");
@@ -43,11 +42,9 @@ static bool on_time(View *view, void *context, const char *text, Error *error)
     return true;
 }
 
-void ask_time(View *view, void *state, int press)
+void ask_time(View *view, void *, int)
 {
-    (void)state;
-    (void)press;
-    prompt_open(&view->prompt, "Go to second: ", "", on_time, NULL);
+    prompt_open(&view->prompt, "Go to second: ", "", on_time, nullptr);
 }
 
 /* A packet's number is that of the first connection that has so many. */

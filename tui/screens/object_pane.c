@@ -11,7 +11,7 @@ enum {
 
 static const SceneObject *selection(const ObjectPane *pane)
 {
-    return pane->is_open && pane->objects.count ? &pane->objects.items[pane->selected] : NULL;
+    return pane->is_open && pane->objects.count ? &pane->objects.items[pane->selected] : nullptr;
 }
 
 void object_pane_fill(ObjectPane *pane, const Scene *scene)
@@ -55,7 +55,7 @@ static void draw_list(ObjectPane *pane, Box box)
 {
     paint_line(&box, STYLE_HEADING, phrase("   id %-*slabel", HIDDEN_WIDTH, "hidden").text);
     pane->top = scroll_to_show(pane->top, pane->selected, pane->objects.count, box.height);
-    Buffer line = {0};
+    Buffer line = {};
     for (uint64_t i = pane->top; i < pane->objects.count && box.height > 0; i++, line.size = 0) {
         Style style = pane->objects.items[i].hidden ? STYLE_FAINT : STYLE_PLAIN;
         add_line(&line, pane, i);
@@ -78,7 +78,7 @@ static void draw_facts(const SceneObject *each, Box line)
 /* The object with the lowest id keeps a place that several want. */
 static void draw_labels(const ObjectPane *pane, const Picture *picture, Box box)
 {
-    Buffer label = {0};
+    Buffer label = {};
     uint8_t *taken = memory_zeroed((size_t)GREATER(box.width * box.height, 1), 1);
     FOR_EACH (each, pane->objects) {
         Box at = picture_locate(picture, box, each->area);
@@ -126,7 +126,7 @@ void object_pane_draw(ObjectPane *pane, const Picture *picture, Box box)
 Screen *object_history_screen(View *view, const ObjectPane *pane, uint64_t packet)
 {
     if (!selection(pane))
-        return NULL;
+        return nullptr;
     uint16_t id = selection(pane)->object.id;
     Phrase filter = phrase("conn == %u && (id == %u && type == *-object || type == clear-objects)",
                            store_packet(view->store, packet)->connection, id);
@@ -137,12 +137,12 @@ Screen *object_sprite_screen(View *view, const ObjectPane *pane, uint64_t packet
 {
     const Store *store = view->store;
     if (!selection(pane))
-        return NULL;
+        return nullptr;
     uint16_t id = selection(pane)->object.sprite;
     uint64_t key = definition_before(store, store_packet(store, packet)->connection, id,
                                      store_first_message(store, packet + 1));
     if (key != NO_KEY)
         return message_detail_screen(view, store_definition(store, key)->message);
     view_notify(view, STYLE_PLAIN, "No definition of sprite %u is kept from before this", id);
-    return NULL;
+    return nullptr;
 }

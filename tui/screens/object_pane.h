@@ -19,6 +19,6 @@ void object_pane_search(View *view, ObjectPane *pane, bool forward);
 /* Draws the picture too, with labels on the boxes of sprites without pixels. */
 void object_pane_draw(ObjectPane *pane, const Picture *picture, Box box);
 
-/* For the selection, in the scene after this packet. They may say why not, and return NULL. */
+/* For the selection, in the scene after this packet. They may say why not, and return null. */
 Screen *object_history_screen(View *view, const ObjectPane *pane, uint64_t packet);
 Screen *object_sprite_screen(View *view, const ObjectPane *pane, uint64_t packet);

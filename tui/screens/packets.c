@@ -26,20 +26,18 @@ static Screen *open_packet(View *view, const Item *item)
     return packet_screen(view, item->key);
 }
 
-static void open_fault(View *view, void *table, int press)
+static void open_fault(View *view, void *table, int)
 {
-    (void)press;
     Item item;
-    const Finding *finding = table_selection(table, &item) ? fault_of(view, &item) : NULL;
+    const Finding *finding = table_selection(table, &item) ? fault_of(view, &item) : nullptr;
     if (finding)
         view_push(view, packet_detail_screen(view, item.key, finding));
     else
         view_notify(view, STYLE_PLAIN, "No fault is listed for this packet");
 }
 
-static Spot spot(View *view, const Item *item)
+static Spot spot(View *, const Item *item)
 {
-    (void)view;
     return (Spot){item->row.connection->id, item->key};
 }
 
@@ -74,12 +72,12 @@ static const Shown columns[] = {
     {"inflated_bytes", "inflated", .optional = 4, .only_if_filled = true},
     {"bytes", "", 6, .optional = 1, .graphic = true},
     {"content", .width = 32, .stretch = 1},
-    {0},
+    {},
 };
 
 static const Key keys[] = {
-    {{'x'}, "x", NULL, "Go to the faulty bytes of this packet", open_fault},
-    {{0}},
+    {{'x'}, "x", nullptr, "Go to the faulty bytes of this packet", open_fault},
+    {{}},
 };
 
 static const TableSpec spec = {
@@ -88,7 +86,7 @@ static const TableSpec spec = {
 
 Screen *packets_screen(View *view)
 {
-    return table_screen(view, &spec, (Scope){0}, phrase("packets"));
+    return table_screen(view, &spec, (Scope){}, phrase("packets"));
 }
 
 Screen *connection_packets_screen(View *view, const Connection *connection)

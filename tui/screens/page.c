@@ -50,7 +50,7 @@ void page_add(Page *page, Style style, Bytes text)
 
 void page_printf(Page *page, Style style, const char *format, ...)
 {
-    Buffer text = {0};
+    Buffer text = {};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);

@@ -10,7 +10,7 @@ typedef void PageWriter(View *view, Page *page, const void *subject, int width);
 
 typedef struct {
     PageWriter *write;
-    void (*free_subject)(void *subject); /* may be NULL */
+    void (*free_subject)(void *subject); /* may be null */
     const Key *keys;                     /* likewise */
     bool in_columns;                     /* two, on a wide terminal */
     bool fixed;                          /* it does not depend on the store */
@@ -21,7 +21,8 @@ void *page_subject(const Page *page);
 
 /* Text must be escaped. page_add() takes any number of lines. */
 void page_add(Page *page, Style style, Bytes text);
-void page_printf(Page *page, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
+[[gnu::format(printf, 3, 4)]]
+void page_printf(Page *page, Style style, const char *format, ...);
 void page_heading(Page *page, const char *text);
 
 /* Adds to the last line, in the accent colour. */

@@ -18,9 +18,8 @@ void draw_pictures(const Picture *pictures, size_t count, Box box)
         picture_draw(pictures, box);
 }
 
-static void draw(View *view, void *state, Box box, Box status)
+static void draw(View *, void *state, Box box, Box status)
 {
-    (void)view;
     const Gallery *gallery = state;
     draw_pictures(gallery->pictures, gallery->count, box);
     if (gallery->pictures[0].zoom.level)
@@ -28,9 +27,8 @@ static void draw(View *view, void *state, Box box, Box status)
               phrase("zoom %dx; H J K L pan", 1 << gallery->pictures[0].zoom.level).text);
 }
 
-static void zoom(View *view, void *state, int press)
+static void zoom(View *, void *state, int press)
 {
-    (void)view;
     Gallery *gallery = state;
     for (size_t i = 0; i < gallery->count; i++)
         picture_zoom(&gallery->pictures[i], press);
@@ -55,7 +53,7 @@ Screen *pictures_screen(const Picture *pictures, size_t count)
     static const Key keys[] = {
         ZOOM_KEYS(zoom),
         {{'w', 'W'}, "w", "save", "Save as a PNG; of two pictures, W saves the old one", save},
-        {{0}},
+        {{}},
     };
     static const ScreenKind kind = {draw, free_gallery};
     Gallery *gallery = NEW(Gallery);

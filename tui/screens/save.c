@@ -19,9 +19,8 @@ static bool write_saved(View *view, Error *error)
     return true;
 }
 
-static bool on_answer(View *view, void *context, const char *text, Error *error)
+static bool on_answer(View *view, void *, const char *text, Error *error)
 {
-    (void)context;
     if (text_equal_fold(bytes_of_text(text), "y") || text_equal_fold(bytes_of_text(text), "yes"))
         return write_saved(view, error);
     view_notify(view, STYLE_PLAIN, "Not saved");
@@ -50,7 +49,7 @@ static void ask(View *view, Phrase name)
 {
     image_free(&view->saving.image);
     buffer_free(&view->saving.bytes);
-    prompt_open(&view->prompt, "Save as: ", name.text, on_path, NULL);
+    prompt_open(&view->prompt, "Save as: ", name.text, on_path, nullptr);
 }
 
 void save_picture(View *view, const Picture *picture)

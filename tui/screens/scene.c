@@ -5,8 +5,8 @@
 #include "analyzer/words/units.h"
 #include "tui/screens/object_pane.h"
 
-#define FRAME_TIME (33 * MILLISECOND)
-#define LONGEST_WAIT SECOND
+static constexpr Nanos FRAME_TIME = 33 * MILLISECOND;
+static constexpr Nanos LONGEST_WAIT = SECOND;
 
 enum {
     FASTEST = 6, /* doublings, as is the next */
@@ -45,7 +45,7 @@ static bool can_show(const Store *store, uint64_t id)
 static void go_to(SceneScreen *stage, uint32_t connection, uint64_t packet)
 {
     if (connection != stage->connection)
-        stage->picture.zoom = (Zoom){0};
+        stage->picture.zoom = (Zoom){};
     stage->connection = connection;
     stage->packet = LESSER(packet, store_connection(store_of(stage), connection)->last_packet);
 }
@@ -209,9 +209,8 @@ static void draw(View *view, void *state, Box box, Box status)
     draw_status(stage, status);
 }
 
-static void step(View *view, void *state, int64_t packets)
+static void step(View *, void *state, int64_t packets)
 {
-    (void)view;
     SceneScreen *stage = state;
     stage->direction = 0;
     stage->following = false;
@@ -270,10 +269,8 @@ static void change_connection(View *view, SceneScreen *stage)
         go_to_moment(view, stage, moment);
 }
 
-static void toggle_objects(View *view, void *state, int press)
+static void toggle_objects(View *, void *state, int)
 {
-    (void)view;
-    (void)press;
     SceneScreen *stage = state;
     stage->pane.is_open = !stage->pane.is_open;
     stage->stale = true;
@@ -310,10 +307,8 @@ static void adjust(View *view, void *state, int press)
         picture_zoom(&stage->picture, press);
 }
 
-static void follow(View *view, void *state, int press)
+static void follow(View *, void *state, int)
 {
-    (void)view;
-    (void)press;
     SceneScreen *stage = state;
     stage->direction = 0;
     stage->following = !stage->following;
@@ -335,9 +330,8 @@ static void open_selection(View *view, void *state, int press)
         view_push(view, packet_screen(view, stage->packet));
 }
 
-static void save(View *view, void *state, int press)
+static void save(View *view, void *state, int)
 {
-    (void)press;
     SceneScreen *stage = state;
     make_picture(view, stage);
     save_picture(view, &stage->picture);
@@ -381,7 +375,7 @@ Screen *scene_screen(View *view)
     static const Key keys[] = {
         {{' '}, "Space", "play", "Play, or stop", start_or_stop},
         {{'h', 'l', SPECIAL(KEY_LEFT), SPECIAL(KEY_RIGHT)}, "h l", "step", "The server's previous or next packet; so do Left and Right", step_by_key},
-        {{0}, "@", "time", "Go to a time", adjust},
+        {{}, "@", "time", "Go to a time", adjust},
         {{'o'}, "o", "objects", "List the objects, and why any is hidden; j and k then choose one", toggle_objects},
         {{PRESS_ENTER}, "Enter", "open", "Open this packet, or the chosen object's history", open_selection},
         {{'s'}, "s", "sprite", "Open the chosen object's sprite", open_selection},
@@ -391,7 +385,7 @@ Screen *scene_screen(View *view)
         {{'<', '>', ',', '.'}, "< >", "speed", "Play slower or faster", adjust},
         {{'F'}, "F", "follow", "Keep to the newest packet", follow},
         {{'w'}, "w", "save", "Save the scene as a PNG, at its full size", save},
-        {{0}},
+        {{}},
     };
     /* clang-format on */
     static const ScreenKind kind = {draw,   free_stage, move_or_step,   work,

@@ -29,7 +29,7 @@ void view_pop(View *view)
 
 void view_notify(View *view, Style style, const char *format, ...)
 {
-    Buffer text = {0};
+    Buffer text = {};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
@@ -85,7 +85,7 @@ void view_notify_not_found(View *view)
 bool view_search_lines(View *view, LineWriter *add_line, const void *state, uint64_t count,
                        bool forward, uint64_t *index)
 {
-    Buffer line = {0};
+    Buffer line = {};
     bool found = false;
     for (uint64_t tried = 0; !found && tried < count; tried++) {
         *index = (*index + (forward ? 1 : count - 1)) % count;
@@ -101,7 +101,7 @@ bool view_search_lines(View *view, LineWriter *add_line, const void *state, uint
 
 Phrase time_in_input(const Store *store, const Packet *packet)
 {
-    Buffer text = {0};
+    Buffer text = {};
     value_format(&text, KIND_TIME, integer_value(packet->stamp.time - store->start_time));
     Phrase time = phrase("%s", buffer_text(&text));
     buffer_free(&text);

@@ -16,7 +16,7 @@ typedef struct Screen Screen;
 typedef struct {
     int presses[8];
     const char *name;
-    const char *label; /* in the key bar; NULL leaves it out */
+    const char *label; /* in the key bar; null leaves it out */
     const char *help;
     void (*act)(View *view, void *state, int press);
 } Key;
@@ -28,9 +28,9 @@ typedef struct {
 } Spot;
 
 /* Lines for `move` that lead to either end. */
-#define FAR_AWAY (INT64_MAX / 2)
+constexpr int64_t FAR_AWAY = INT64_MAX / 2;
 
-/* All but `draw` and `free` may be NULL. */
+/* All but `draw` and `free` may be null. */
 typedef struct {
     /* `status` is the line under the screen. */
     void (*draw)(View *view, void *state, Box box, Box status);
@@ -53,7 +53,7 @@ typedef struct {
 struct Screen {
     const ScreenKind *kind;
     void *state;
-    const Key *keys; /* beside its kind's; may be NULL */
+    const Key *keys; /* beside its kind's; may be null */
     Phrase title;
     Screen *below; /* where Esc leads */
 };
@@ -77,7 +77,7 @@ typedef struct {
     const char *name;
     bool live, reading;
     double progress;     /* below 0 where it is unknown */
-    const char *failure; /* or NULL */
+    const char *failure; /* or null */
 } InputState;
 
 struct View {
@@ -86,10 +86,10 @@ struct View {
     const Totals *totals;
     const FieldSums *fields;
     InputState input;
-    const DiffRows *diff; /* NULL until both sides are read */
+    const DiffRows *diff; /* null until both sides are read */
     const Map *old_map, *new_map;
 
-    Screen *tabs[TAB_COUNT]; /* the top screen of each; NULL before its first visit */
+    Screen *tabs[TAB_COUNT]; /* the top screen of each; null before its first visit */
     Tab tab;
     int page_lines;
     Prompt prompt;
@@ -100,7 +100,7 @@ struct View {
     Moment awaited; /* that of --at, until the input has come to it */
 
     /* What `work` has to tell the loop. */
-    const char *job; /* long work in hand, or NULL */
+    const char *job; /* long work in hand, or null */
     double job_progress;
     Nanos sleep;
     bool changed;
@@ -119,10 +119,11 @@ struct View {
 
 Screen *screen_new(const ScreenKind *kind, void *state, const Key *keys, Phrase title);
 
-/* `screen` may be NULL, which does nothing. */
+/* `screen` may be null, which does nothing. */
 void view_push(View *view, Screen *screen);
 void view_pop(View *view);
-void view_notify(View *view, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
+[[gnu::format(printf, 3, 4)]]
+void view_notify(View *view, Style style, const char *format, ...);
 void view_wake_in(View *view, Nanos time);
 void view_show_job(View *view, const char *job, double progress);
 

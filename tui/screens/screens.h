@@ -1,4 +1,4 @@
-/* Every screen. Those that can fail say why in the view and return NULL. */
+/* Every screen. Those that can fail say why in the view and return null. */
 #pragma once
 
 #include "analyzer/store/listing.h"
@@ -25,7 +25,7 @@ Screen *packet_screen(View *view, uint64_t packet);
 
 Screen *message_detail_screen(View *view, uint64_t message);
 
-/* `finding` may be NULL. Otherwise its bytes are selected. */
+/* `finding` may be null. Otherwise its bytes are selected. */
 Screen *packet_detail_screen(View *view, uint64_t packet, const Finding *finding);
 
 Screen *map_screen(const Map *map);
@@ -49,8 +49,8 @@ Screen *menu_screen(Phrase title, Strings names, size_t selected,
                     void (*choose)(View *view, void *context, size_t index), void *context);
 
 /* Rows for a screen's table of keys, with an action that calls picture_zoom(). */
-#define ZOOM_KEYS(act)                                                             \
-    {{'+', '=', '-', '0'}, "+ -", "zoom", "Zoom in or out; 0 fits it again", act}, \
-    {                                                                              \
-        {'H', 'J', 'K', 'L'}, "H J K L", NULL, "Pan left, down, up or right", act  \
+#define ZOOM_KEYS(act)                                                               \
+    {{'+', '=', '-', '0'}, "+ -", "zoom", "Zoom in or out; 0 fits it again", act},   \
+    {                                                                                \
+        {'H', 'J', 'K', 'L'}, "H J K L", nullptr, "Pan left, down, up or right", act \
     }

@@ -23,7 +23,7 @@ typedef struct {
 
 static void add_cells(SizesPage *writer, Style style, Bytes name, const char *const numbers[3])
 {
-    Buffer escaped = {0};
+    Buffer escaped = {};
     text_escape(&escaped, name);
     writer->text.size = 0;
     add_left(&writer->text, buffer_bytes(&escaped), NAME_WIDTH);
@@ -58,7 +58,7 @@ static void add_share(SizesPage *writer, Bytes name, Tally tally, uint64_t all)
 /* Returns the bytes of all messages. */
 static uint64_t add_types(SizesPage *writer, const Store *store)
 {
-    PathSummary total = {0};
+    PathSummary total = {};
     FOR_EACH (stored, store->connections)
         if (*stored)
             path_summary_add_messages(&total, (*stored)->connection);
@@ -172,7 +172,7 @@ static void add_bandwidth(SizesPage *writer, const Timeline *timeline)
     double peak = timeline_rates(timeline, rates, (size_t)count);
     double highest = top_of_chart(rates, (size_t)count);
     page_printf(writer->page, STYLE_HEADING, "Bandwidth from servers: mean %s/s, peak %s/s%s",
-                format_size((uint64_t)timeline_rates(timeline, &(double){0}, 1)).text,
+                format_size((uint64_t)timeline_rates(timeline, &(double){}, 1)).text,
                 format_size((uint64_t)peak).text, peak > highest ? " (off the chart)" : "");
     for (int level = CHART_HEIGHT - 1; highest > 0 && level >= 0; level--) {
         Phrase label = level == CHART_HEIGHT - 1
@@ -182,7 +182,7 @@ static void add_bandwidth(SizesPage *writer, const Timeline *timeline)
                     glyph("│", "|"));
         writer->text.size = 0;
         for (int i = 0; i < count; i++)
-            add_level(&writer->text, rates[i] / highest * CHART_HEIGHT - level);
+            add_level(&writer->text, rates[i] / highest * (double)CHART_HEIGHT - level);
         page_add_graphic(writer->page, buffer_bytes(&writer->text));
     }
     page_printf(writer->page, STYLE_FAINT, "%*s0%*s", AXIS_WIDTH, "", count - 1,
@@ -204,9 +204,8 @@ static void add_gaps(Page *page, const Store *store)
     }
 }
 
-static void write_sizes(View *view, Page *page, const void *subject, int width)
+static void write_sizes(View *view, Page *page, const void *, int width)
 {
-    (void)subject;
     const Store *store = view->store;
     if (!store->sizes.count) {
         page_printf(page, STYLE_FAINT, " No server has sent a packet.");
@@ -225,9 +224,8 @@ static void write_sizes(View *view, Page *page, const void *subject, int width)
     buffer_free(&writer.text);
 }
 
-Screen *sizes_screen(View *view)
+Screen *sizes_screen(View *)
 {
-    (void)view;
     static const PageSpec spec = {write_sizes, .in_columns = true};
-    return page_screen(&spec, NULL, phrase("sizes"));
+    return page_screen(&spec, nullptr, phrase("sizes"));
 }

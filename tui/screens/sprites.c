@@ -3,16 +3,15 @@
 #include "tui/screens/message_parts.h"
 #include "tui/screens/table.h"
 
-#define ESTIMATE_POLL (10 * MILLISECOND)
+static constexpr Nanos ESTIMATE_POLL = 10 * MILLISECOND;
 
 static const Definition *definition_of(const Item *item)
 {
     return item->row.item;
 }
 
-static void dimensions(Buffer *out, const Row *row, int width)
+static void dimensions(Buffer *out, const Row *row, int)
 {
-    (void)width;
     buffer_printf(out, "%ux%u", row->message->sprite.width, row->message->sprite.height);
 }
 
@@ -61,16 +60,13 @@ static Screen *open_sprite(View *view, const Item *item)
     return message_detail_screen(view, definition_of(item)->message);
 }
 
-static Spot spot(View *view, const Item *item)
+static Spot spot(View *, const Item *item)
 {
-    (void)view;
     return (Spot){item->row.connection->id, definition_of(item)->packet};
 }
 
-static int pictures(View *view, const Item *item, Picture *made, Nanos deadline)
+static int pictures(View *, const Item *item, Picture *made, Nanos)
 {
-    (void)view;
-    (void)deadline;
     *made = picture_of_sprite(item->row.sprite, definition_of(item)->id);
     return 1;
 }
@@ -94,10 +90,10 @@ Screen *sprites_screen(View *view)
         {"raw_bytes", "raw", .optional = 5},
         {"ratio", .optional = 3},
         {"could_be", "could be"},
-        {0},
+        {},
     };
     static const TableSpec spec = {
         &sprite_source, columns, "No sprite was defined.", open_sprite, style, spot, pictures, note,
         save,           tend};
-    return table_screen(view, &spec, (Scope){0}, phrase("sprites"));
+    return table_screen(view, &spec, (Scope){}, phrase("sprites"));
 }

@@ -5,7 +5,7 @@
 
 #include "analyzer/words/units.h"
 
-#define REFRESH_INTERVAL (200 * MILLISECOND)
+static constexpr Nanos REFRESH_INTERVAL = 200 * MILLISECOND;
 
 void table_select(TableScreen *table, uint64_t position)
 {
@@ -52,7 +52,7 @@ static void adopt_pending(TableScreen *table)
     }
     listing_free(table->listing);
     table->listing = table->pending;
-    table->pending = NULL;
+    table->pending = nullptr;
     table->next_refresh = clock_steady() + REFRESH_INTERVAL;
     table->search.left = 0;
 }
@@ -64,7 +64,7 @@ bool table_start_with(View *view, TableScreen *table, const char *filter, const 
     if (sort &&
         !sort_parse(table->spec->source->type(), sort, &query.sort, &query.descending, error))
         return false;
-    if (!table_ask(view, table, query, NULL, error))
+    if (!table_ask(view, table, query, nullptr, error))
         return false;
     adopt_pending(table);
     return true;
@@ -75,7 +75,7 @@ static void take_in_rows(View *view, TableScreen *table, Nanos deadline)
     bool frozen = view->paused && table->caught_up;
     if (!table->pending && !frozen && listing_is_stale(table->listing)) {
         if (clock_steady() >= table->next_refresh)
-            table_ask(view, table, listing_query(table->listing), NULL, &(Error){0});
+            table_ask(view, table, listing_query(table->listing), nullptr, &(Error){});
         view_wake_in(view, REFRESH_INTERVAL);
     }
     if (table->pending && listing_work(table->pending, deadline)) {
@@ -97,7 +97,7 @@ bool table_make_preview(View *view, TableScreen *table, Nanos deadline)
 {
     if (table->preview.key == table->selected || !table->spec->pictures)
         return true;
-    Picture made[2] = {0};
+    Picture made[2] = {};
     Item item;
     int count =
         table_selection(table, &item) ? table->spec->pictures(view, &item, made, deadline) : 0;
@@ -122,7 +122,7 @@ static void work(View *view, void *state, Nanos deadline)
     take_in_rows(view, table, deadline);
     find_selection(table);
     if (table->spec->tend)
-        table->spec->tend(view, NULL, listing_reads_changing(table->listing));
+        table->spec->tend(view, nullptr, listing_reads_changing(table->listing));
     if (table->preview.wanted && (view->answering || !table_make_preview(view, table, deadline)))
         view_wake_in(view, 0);
 }
@@ -136,12 +136,12 @@ static bool cancel(View *view, void *state)
     }
     if (table->pending && table->reason) {
         listing_free(table->pending);
-        table->pending = NULL;
+        table->pending = nullptr;
         return true;
     }
     Query query = listing_query(table->listing);
     return !table->caught_up && (query.filter || query.sort) &&
-           table_start_with(view, table, NULL, NULL, &(Error){0});
+           table_start_with(view, table, nullptr, nullptr, &(Error){});
 }
 
 static void move_selection(View *view, void *state, int64_t lines)
@@ -174,7 +174,7 @@ static Spot spot(View *view, void *state)
     TableScreen *table = state;
     Item item;
     return table->spec->spot && table_selection(table, &item) ? table->spec->spot(view, &item)
-                                                              : (Spot){0};
+                                                              : (Spot){};
 }
 
 static void free_table(void *state)
@@ -198,7 +198,7 @@ Screen *table_screen(View *view, const TableSpec *spec, Scope scope, Phrase titl
     table->scope = scope;
     table->reader = row_reader(spec->source, view->store, scope);
     table->reader.wants_labels = true;
-    table->listing = listing_new(spec->source, view->store, scope, (Query){0}, &(Error){0});
+    table->listing = listing_new(spec->source, view->store, scope, (Query){}, &(Error){});
     table->selected = table->preview.key = NO_KEY;
     return screen_new(&kind, table, spec->keys, title);
 }

@@ -5,11 +5,11 @@
 #include "tui/screens/screens.h"
 
 /* How long a key may wait for its rows or its picture. */
-#define PATIENCE (200 * MILLISECOND)
+constexpr Nanos PATIENCE = 200 * MILLISECOND;
 
 typedef struct {
     const char *name;    /* of the Column that it shows, and sorts by */
-    const char *title;   /* NULL for the name */
+    const char *title;   /* null for the name */
     int width;           /* at least; it widens to fit, unless it stretches */
     int stretch;         /* its share of the spare room */
     int optional;        /* the highest go first where room is short; 0 stays */
@@ -29,7 +29,7 @@ enum {
     NOT_READY = -1,
 };
 
-/* Those after `empty` may be NULL. */
+/* Those after `empty` may be null. */
 typedef struct {
     const RowSource *source;
     const Shown *columns; /* ends with one without a name */
@@ -42,7 +42,7 @@ typedef struct {
     /* Words on the selection: under the table in `note_lines`, or else in the status line. */
     void (*note)(View *view, const Item *item, Buffer *out);
     void (*save_bytes)(View *view, const Item *item);
-    /* For each row that is drawn, and with NULL for each turn at work. */
+    /* For each row that is drawn, and with null for each turn at work. */
     void (*tend)(View *view, const Item *item, bool all_wanted);
     const Key *keys;
     int note_lines;
@@ -59,7 +59,7 @@ typedef struct {
     RowReader reader;
     Listing *listing;
     Listing *pending;   /* takes its place once it is whole */
-    const char *reason; /* for the pending one; NULL for a mere refresh */
+    const char *reason; /* for the pending one; null for a mere refresh */
     Nanos next_refresh;
     bool caught_up;
 
@@ -84,7 +84,7 @@ typedef struct {
 
 Screen *table_screen(View *view, const TableSpec *spec, Scope scope, Phrase title);
 
-/* Sets the filter and the sort key of the command line. Either may be NULL. */
+/* Sets the filter and the sort key of the command line. Either may be null. */
 bool table_start_with(View *view, TableScreen *table, const char *filter, const char *sort,
                       Error *error);
 
@@ -100,8 +100,8 @@ void table_search(View *view, void *state, bool forward);
 void table_go_on_searching(View *view, TableScreen *table, Nanos deadline);
 extern const Key table_keys[];
 
-/* NULL if the table has none of that name. */
+/* Null if the table has none of that name. */
 static inline const Column *table_column(const TableScreen *table, const char *name)
 {
-    return column_find(table->spec->source->type(), bytes_of_text(name), NULL);
+    return column_find(table->spec->source->type(), bytes_of_text(name), nullptr);
 }

@@ -125,7 +125,7 @@ static void measure(TableLayout *layout)
 static int hide_lanes(TableLayout *layout, int width)
 {
     int spare = width;
-    PlacedColumn *weakest = NULL;
+    PlacedColumn *weakest = nullptr;
     for (PlacedColumn *lane = layout->lanes; lane < layout->lanes + layout->count; lane++) {
         if (lane->hidden)
             continue;
@@ -235,7 +235,7 @@ static void draw_status(const TableScreen *table, Box *status)
         paint_right(status, STYLE_CLIENT, "  following");
     const char *filter = listing_query(table->listing).filter;
     if (filter) {
-        Buffer text = {0};
+        Buffer text = {};
         text_escape(&text, bytes_of_text(filter));
         paint(status, STYLE_HEADING, "Filter: ");
         paint(status, STYLE_PLAIN, buffer_text(&text));
@@ -250,7 +250,7 @@ static void draw_note(View *view, TableScreen *table, Box *box, Box status)
     Item item;
     if (!spec->note || !table_selection(table, &item))
         return;
-    Buffer note = {0};
+    Buffer note = {};
     spec->note(view, &item, &note);
     if (spec->note_lines) {
         Box room = box_take_bottom(box, LESSER(spec->note_lines + 1, box->height / 2));

@@ -27,13 +27,12 @@ static void open_selection(View *view, void *state, int press)
 static bool on_filter(View *view, void *state, const char *text, Error *error)
 {
     Query query = latest_query(state);
-    query.filter = text_trim(bytes_of_text(text)).size ? text : NULL;
+    query.filter = text_trim(bytes_of_text(text)).size ? text : nullptr;
     return table_ask(view, state, query, "filtering", error);
 }
 
-static void ask_filter(View *view, void *state, int press)
+static void ask_filter(View *view, void *state, int)
 {
-    (void)press;
     TableScreen *table = state;
     const char *filter = latest_query(table).filter;
     prompt_open(&view->prompt, "Filter: ", filter ? filter : "", on_filter, table);
@@ -49,22 +48,21 @@ static void sort_by(View *view, TableScreen *table, const Column *column)
     Query query = latest_query(table);
     query.sort = column;
     query.descending = column && column_sorts_downward(column);
-    table_ask(view, table, query, "sorting", &(Error){0});
+    table_ask(view, table, query, "sorting", &(Error){});
 }
 
 static void on_column(View *view, void *state, size_t index)
 {
     TableScreen *table = state;
-    sort_by(view, table, index ? &table->spec->source->type()->columns[index - 1] : NULL);
+    sort_by(view, table, index ? &table->spec->source->type()->columns[index - 1] : nullptr);
 }
 
-static void ask_sort(View *view, void *state, int press)
+static void ask_sort(View *view, void *state, int)
 {
-    (void)press;
     TableScreen *table = state;
     const RowType *type = table->spec->source->type();
     const Column *sort = latest_query(table).sort;
-    Strings names = {0};
+    Strings names = {};
     PUSH(names, "(as in the input)");
     for (size_t i = 0; i < type->count; i++)
         PUSH(names, type->columns[i].name);
@@ -72,14 +70,13 @@ static void ask_sort(View *view, void *state, int press)
                                 sort ? (size_t)(sort - type->columns) + 1 : 0, on_column, table));
 }
 
-static void sort_by_size(View *view, void *state, int press)
+static void sort_by_size(View *view, void *state, int)
 {
-    (void)press;
     static const char *const names[] = {"bytes", "wire_bytes", "new_bytes", "severity"};
-    const Column *column = NULL;
+    const Column *column = nullptr;
     for (size_t i = 0; !column && i < COUNT_OF(names); i++)
         column = table_column(state, names[i]);
-    sort_by(view, state, latest_query(state).sort == column ? NULL : column);
+    sort_by(view, state, latest_query(state).sort == column ? nullptr : column);
 }
 
 static void reverse(View *view, void *state, int press)
@@ -87,15 +84,13 @@ static void reverse(View *view, void *state, int press)
     Query query = latest_query(state);
     query.descending = !query.descending;
     if (query.sort)
-        table_ask(view, state, query, "sorting", &(Error){0});
+        table_ask(view, state, query, "sorting", &(Error){});
     else
         ask_sort(view, state, press);
 }
 
-static void follow(View *view, void *state, int press)
+static void follow(View *, void *state, int)
 {
-    (void)view;
-    (void)press;
     TableScreen *table = state;
     table->following = !table->following;
 }
@@ -108,7 +103,7 @@ static void save(View *view, void *state, int press)
     /* A packet's picture is the scene, which is not the packet. */
     bool as_picture = press == 'w' && spec->source != &packet_source &&
                       table_make_preview(view, table, clock_steady() + PATIENCE);
-    const Picture *picture = NULL;
+    const Picture *picture = nullptr;
     for (size_t i = 0; as_picture && i < table->preview.count; i++)
         if (table->preview.pictures[i].image.width)
             picture = &table->preview.pictures[i];
@@ -125,11 +120,11 @@ const Key table_keys[] = {
     {{PRESS_ENTER, 'l', SPECIAL(KEY_RIGHT)}, "Enter", "open", "Open the selection; so do l and Right", open_selection},
     {{'f'}, "f", "filter", "Show only the rows that match an expression", ask_filter},
     {{'s'}, "s", "sort", "Sort by any column", ask_sort},
-    {{'S'}, "S", NULL, "Sort by size, or stop sorting by it", sort_by_size},
-    {{'r'}, "r", NULL, "Reverse the sort", reverse},
+    {{'S'}, "S", nullptr, "Sort by size, or stop sorting by it", sort_by_size},
+    {{'r'}, "r", nullptr, "Reverse the sort", reverse},
     {{'F'}, "F", "follow", "Keep the newest row selected, until the next move", follow},
-    {{'v'}, "v", NULL, "Show the selection's picture on the whole screen", open_selection},
+    {{'v'}, "v", nullptr, "Show the selection's picture on the whole screen", open_selection},
     {{'w', 'W'}, "w", "save", "Save the picture as a PNG, or else the bytes; W always the bytes", save},
-    {{0}},
+    {{}},
 };
 /* clang-format on */

@@ -16,7 +16,7 @@ typedef struct {
 static Searched columns_to_search(View *view, const TableScreen *table)
 {
     bool numeric = strspn(buffer_text(&view->needle), "0123456789,.-") == view->needle.size;
-    Searched searched = {0};
+    Searched searched = {};
     for (const Shown *shown = table->spec->columns; shown->name; shown++) {
         const Column *column = table_column(table, shown->name);
         if (column && !shown->graphic && (numeric || kind_is_text(column->kind)))

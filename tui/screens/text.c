@@ -3,10 +3,9 @@
 #include "tui/screens/page.h"
 #include "tui/screens/screens.h"
 
-static void write_text(View *view, Page *page, const void *text, int width)
+static void write_text(View *, Page *page, const void *text, int width)
 {
-    (void)view;
-    Buffer lines = {0};
+    Buffer lines = {};
     add_readable(&lines, buffer_bytes(text), width);
     page_add(page, STYLE_PLAIN, buffer_bytes(&lines));
     buffer_free(&lines);
@@ -18,15 +17,14 @@ static void free_text(void *text)
     free(text);
 }
 
-static void save(View *view, void *page, int press)
+static void save(View *view, void *page, int)
 {
-    (void)press;
     save_bytes(view, buffer_bytes(page_subject(page)), phrase("text"));
 }
 
 Screen *text_screen(Phrase title, Bytes text)
 {
-    static const Key keys[] = {{{'w'}, "w", "save", "Save the text as it was sent", save}, {{0}}};
+    static const Key keys[] = {{{'w'}, "w", "save", "Save the text as it was sent", save}, {{}}};
     static const PageSpec spec = {write_text, free_text, keys, .fixed = true};
     Buffer *copy = NEW(Buffer);
     buffer_add(copy, text);

@@ -3,7 +3,7 @@
 #include "tui/screens/moments.h"
 #include "tui/screens/table.h"
 
-#define LONGEST_SLEEP (100 * MILLISECOND)
+static constexpr Nanos LONGEST_SLEEP = 100 * MILLISECOND;
 
 enum {
     WHEEL_LINES = 3,
@@ -12,9 +12,9 @@ enum {
 /* A game of voxels has a world in place of a scene. */
 static Screen *scene_or_world_screen(View *view)
 {
-    const Connection *builder = NULL;
+    const Connection *builder = nullptr;
     FOR_EACH (stored, view->store->connections) {
-        const Connection *connection = *stored ? (*stored)->connection : NULL;
+        const Connection *connection = *stored ? (*stored)->connection : nullptr;
         if (connection && connection->protocol->has_scene)
             return scene_screen(view);
         if (connection && connection->protocol->edit_world && !builder)
@@ -48,7 +48,7 @@ const char *tab_name(Tab tab)
 bool view_has_tab(const View *view, Tab tab)
 {
     if (tab == TAB_DIFF)
-        return view->options->against != NULL;
+        return view->options->against != nullptr;
     if (tab == TAB_FIELDS)
         return view->fields->count > 0;
     return tab != TAB_MAPS || view->store->maps.count || view->tabs[TAB_MAPS];
@@ -62,7 +62,7 @@ static Screen *top(const View *view)
 void view_switch_tab(View *view, Tab tab)
 {
     const Screen *left = top(view);
-    Spot spot = left && left->kind->spot ? left->kind->spot(view, left->state) : (Spot){0};
+    Spot spot = left && left->kind->spot ? left->kind->spot(view, left->state) : (Spot){};
     view->tab = tab;
     if (!top(view))
         view_push(view, tabs[tab].open(view));
@@ -84,7 +84,7 @@ bool view_start(View *view, Error *error)
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
         view_switch_tab(view, candidates[i]);
         if (table_start_with(view, top(view)->state, options->filter, options->sort,
-                             i == 0 ? error : &(Error){0}))
+                             i == 0 ? error : &(Error){}))
             return true;
         view_pop(view);
     }
@@ -125,9 +125,8 @@ static void move_by_key(View *view, void *state, int press)
     top(view)->kind->move(view, state, up ? -lines : lines);
 }
 
-static bool on_needle(View *view, void *state, const char *text, Error *error)
+static bool on_needle(View *view, void *state, const char *text, Error *)
 {
-    (void)error;
     if (*text) {
         view->needle.size = 0;
         buffer_add_text(&view->needle, text);
@@ -154,9 +153,8 @@ static void go_back(View *view, void *state, int press)
         view_pop(view);
 }
 
-static void choose_tab(View *view, void *state, int press)
+static void choose_tab(View *view, void *, int press)
 {
-    (void)state;
     Tab tab = view->tab;
     if (press >= '0' && press <= '9')
         tab = press == '0' ? TAB_FIELDS : (Tab)(press - '1');
@@ -172,9 +170,8 @@ static void choose_tab(View *view, void *state, int press)
         view_notify(view, STYLE_PLAIN, "%s", tabs[tab].absence);
 }
 
-static void act_on_view(View *view, void *state, int press)
+static void act_on_view(View *view, void *, int press)
 {
-    (void)state;
     if (press == 'q')
         view->quit = true;
     else if (press == 'p')
@@ -188,38 +185,38 @@ static void act_on_view(View *view, void *state, int press)
 /* clang-format off */
 static const Key move_keys[] = {
     {{'j', 'k', SPECIAL(KEY_DOWN), SPECIAL(KEY_UP), PRESS_WHEEL_DOWN, PRESS_WHEEL_UP},
-     "j k", NULL, "Down or up; so do the arrows and the wheel", move_by_key},
+     "j k", nullptr, "Down or up; so do the arrows and the wheel", move_by_key},
     {{SPECIAL(KEY_NPAGE), SPECIAL(KEY_PPAGE), CONTROL('f'), CONTROL('b'), CONTROL('d'), CONTROL('u')},
-     "PgDn PgUp", NULL, "A page down or up; so do ^F and ^B, and ^D and ^U go half", move_by_key},
-    {{'g', 'G', SPECIAL(KEY_HOME), SPECIAL(KEY_END)}, "g G", NULL, "To the start or the end; so do Home and End", move_by_key},
-    {{0}},
+     "PgDn PgUp", nullptr, "A page down or up; so do ^F and ^B, and ^D and ^U go half", move_by_key},
+    {{'g', 'G', SPECIAL(KEY_HOME), SPECIAL(KEY_END)}, "g G", nullptr, "To the start or the end; so do Home and End", move_by_key},
+    {{}},
 };
 
 static const Key search_keys[] = {
     {{'/'}, "/", "search", "Search for text, in any case", search},
-    {{'n', 'N'}, "n N", NULL, "The next or the previous match", search},
-    {{0}},
+    {{'n', 'N'}, "n N", nullptr, "The next or the previous match", search},
+    {{}},
 };
 
 static const Key view_keys[] = {
-    {{PRESS_ESCAPE, 'h', SPECIAL(KEY_LEFT), SPECIAL(KEY_BACKSPACE)}, "Esc", NULL, "Cancel long work, or go back; h and Left go back too", go_back},
-    {{PRESS_TAB, SPECIAL(KEY_BTAB)}, "Tab", NULL, "The next tab; with Shift, the previous one", choose_tab},
-    {{'1', '2', '3', '4', '5', '6', '7'}, "1-7", NULL, "That tab, or the top of this one", choose_tab},
-    {{'8', '9', '0'}, "8 9 0", NULL, "Maps, Diff and Fields, where there are any", choose_tab},
-    {{'@'}, "@", NULL, "Go to a time", ask_time},
-    {{'p'}, "p", NULL, "Pause the screen, or go on; the input is still read", act_on_view},
-    {{CONTROL('l')}, "^L", NULL, "Redraw", act_on_view},
-    {{'?', SPECIAL(KEY_F(1))}, "?", NULL, "This help", act_on_view},
-    {{'q'}, "q", NULL, "Quit; ^C quits and prints the report", act_on_view},
-    {{0}},
+    {{PRESS_ESCAPE, 'h', SPECIAL(KEY_LEFT), SPECIAL(KEY_BACKSPACE)}, "Esc", nullptr, "Cancel long work, or go back; h and Left go back too", go_back},
+    {{PRESS_TAB, SPECIAL(KEY_BTAB)}, "Tab", nullptr, "The next tab; with Shift, the previous one", choose_tab},
+    {{'1', '2', '3', '4', '5', '6', '7'}, "1-7", nullptr, "That tab, or the top of this one", choose_tab},
+    {{'8', '9', '0'}, "8 9 0", nullptr, "Maps, Diff and Fields, where there are any", choose_tab},
+    {{'@'}, "@", nullptr, "Go to a time", ask_time},
+    {{'p'}, "p", nullptr, "Pause the screen, or go on; the input is still read", act_on_view},
+    {{CONTROL('l')}, "^L", nullptr, "Redraw", act_on_view},
+    {{'?', SPECIAL(KEY_F(1))}, "?", nullptr, "This help", act_on_view},
+    {{'q'}, "q", nullptr, "Quit; ^C quits and prints the report", act_on_view},
+    {{}},
 };
 /* clang-format on */
 
 size_t view_key_tables(const Screen *screen, const Key *tables[MOST_KEY_TABLES])
 {
     const Key *const all[MOST_KEY_TABLES] = {screen->keys, screen->kind->keys,
-                                             screen->kind->search ? search_keys : NULL,
-                                             screen->kind->move ? move_keys : NULL, view_keys};
+                                             screen->kind->search ? search_keys : nullptr,
+                                             screen->kind->move ? move_keys : nullptr, view_keys};
     size_t count = 0;
     for (size_t i = 0; i < MOST_KEY_TABLES; i++)
         if (all[i])
@@ -235,7 +232,7 @@ static const Key *find_key(const Screen *screen, int press)
             for (size_t i = 0; i < COUNT_OF(key->presses); i++)
                 if (key->presses[i] == press)
                     return key;
-    return NULL;
+    return nullptr;
 }
 
 void view_press(View *view, int press)
@@ -252,8 +249,8 @@ void view_press(View *view, int press)
 
 void view_work(View *view, Nanos deadline)
 {
-    bool had_job = view->job != NULL;
-    view->job = NULL;
+    bool had_job = view->job != nullptr;
+    view->job = nullptr;
     view->sleep = LONGEST_SLEEP;
     await_moment(view);
     if (top(view)->kind->work)

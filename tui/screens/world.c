@@ -38,7 +38,7 @@ static void draw(View *view, void *state, Box box, Box status)
 {
     WorldScreen *screen = state;
     const Packet *packet =
-        has_map(screen) ? packet_reader_load(&screen->replay.reader, screen->shown) : NULL;
+        has_map(screen) ? packet_reader_load(&screen->replay.reader, screen->shown) : nullptr;
     if (!packet) {
         paint_line(&box, STYLE_FAINT,
                    view->job ? "" : " This connection has no world yet at that time.");
@@ -55,9 +55,8 @@ static void draw(View *view, void *state, Box box, Box status)
     atlas_draw(view, &screen->atlas, box, status);
 }
 
-static bool go_to(View *view, void *state, uint64_t packet)
+static bool go_to(View *, void *state, uint64_t packet)
 {
-    (void)view;
     ((WorldScreen *)state)->moment = packet;
     return true;
 }
@@ -73,12 +72,11 @@ static void choose_connection(WorldScreen *screen, const Store *store, uint32_t 
     world_replay_free(&screen->replay);
     screen->replay = world_replay(store, id);
     screen->shown = NO_KEY;
-    atlas_show(&screen->atlas, NULL);
+    atlas_show(&screen->atlas, nullptr);
 }
 
-static void next_connection(View *view, void *state, int press)
+static void next_connection(View *view, void *state, int)
 {
-    (void)press;
     WorldScreen *screen = state;
     uint64_t id = screen->replay.connection;
     do
@@ -136,15 +134,15 @@ static void free_world(void *state)
 Screen *world_screen(View *view, uint32_t connection, uint64_t packet)
 {
     static const Key keys[] = {
-        {{0}, "@", "time", "Go to a time", act},
+        {{}, "@", "time", "Go to a time", act},
         {{'[', ']'}, "[ ]", "second", "A second earlier or later", step_a_second},
-        {{0}, "j k", "height", "One height at a time, lower or higher", act},
+        {{}, "j k", "height", "One height at a time, lower or higher", act},
         {{'a'}, "a", "all", "All heights", act},
         {{'c'}, "c", "conn", "The next connection, at the same time", next_connection},
         {{PRESS_ENTER}, "Enter", "chunks", "List the chunks, with their slices", act},
         ZOOM_KEYS(act),
         {{'w'}, "w", "save", "Save the picture as a PNG", act},
-        {{0}},
+        {{}},
     };
     static const ScreenKind kind = {draw, free_world,     change_height,
                                     work, .visit = visit, .go_to = go_to};

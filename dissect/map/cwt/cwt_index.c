@@ -11,7 +11,8 @@ enum {
 
 static bool game_knows(TileKind kind, const TileEntry *entry)
 {
-    return tile_codes_know(NULL, kind, &entry->code) || tile_codes_know(NULL, kind, &entry->base);
+    return tile_codes_know(nullptr, kind, &entry->code) ||
+           tile_codes_know(nullptr, kind, &entry->base);
 }
 
 static bool starts_with_letter(const TileCode *code)

@@ -43,7 +43,7 @@ static bool read_side(const Variant *variant, const char *key, int64_t *side)
     return false;
 }
 
-/* NULL, with a fault, unless the member is a list. */
+/* Null, with a fault, unless the member is a list. */
 static const JsonNode *require_list(const Variant *variant, const char *key)
 {
     const JsonNode *list = json_member(variant->node, key);
@@ -51,16 +51,16 @@ static const JsonNode *require_list(const Variant *variant, const char *key)
         return list;
     map_fault(variant->table.map, FINDING_MAP_BAD_STRUCTURE, "%s%s is %s, and must be a list",
               variant->prefix.text, key, json_describe(list).text);
-    return NULL;
+    return nullptr;
 }
 
 /* Returns whether every entry could be read. */
 static bool read_types(Variant *variant)
 {
     const JsonNode *list = require_list(variant, variant->layout->types);
-    bool sound = list != NULL;
+    bool sound = list != nullptr;
     int64_t index = 0;
-    for (const JsonNode *item = NULL; (item = json_next(list, item)); index++) {
+    for (const JsonNode *item = nullptr; (item = json_next(list, item)); index++) {
         const JsonNode *code = item->type == JSON_OBJECT ? json_member(item, "type") : item;
         Phrase where =
             phrase("%.80s%s[%" PRId64 "]", variant->prefix.text, variant->layout->types, index);
@@ -91,7 +91,7 @@ static bool grid_has_size(const Variant *variant, const JsonNode *grid, int64_t 
         return false;
     }
     size_t index = 0;
-    for (const JsonNode *line = NULL; (line = json_next(grid, line)); index++) {
+    for (const JsonNode *line = nullptr; (line = json_next(grid, line)); index++) {
         if (line->type == JSON_ARRAY && line->count == length)
             continue;
         map_fault(variant->table.map, FINDING_MAP_BAD_STRUCTURE,
@@ -137,9 +137,9 @@ static void read_grid(Variant *variant, int64_t width, int64_t height, bool has_
     tiles->height = (uint32_t)height;
     tiles->grid = memory_zeroed((size_t)(width * height), sizeof *tiles->grid);
     size_t outer = 0;
-    for (const JsonNode *line = NULL; (line = json_next(grid, line)); outer++) {
+    for (const JsonNode *line = nullptr; (line = json_next(grid, line)); outer++) {
         size_t inner = 0;
-        for (const JsonNode *tile = NULL; (tile = json_next(line, tile)); inner++)
+        for (const JsonNode *tile = nullptr; (tile = json_next(line, tile)); inner++)
             read_tile(variant, tile, tiles->in_rows ? inner : outer, tiles->in_rows ? outer : inner,
                       has_types);
     }
@@ -191,7 +191,7 @@ static void read_piece(Variant *variant, const JsonNode *item, const PieceLayout
     if (!added)
         map_fault(table->map, FINDING_MAP_DUPLICATE_ID, "%s has id %" PRId64 " again", where,
                   piece.id);
-    piece.type = tile_table_type(table, layout->kind, &code, NULL);
+    piece.type = tile_table_type(table, layout->kind, &code, nullptr);
     if (piece.type == NO_TILE_TYPE || !tiles->grid)
         return;
     if (at.x < 0 || at.y < 0 || at.x >= tiles->width || at.y >= tiles->height) {
@@ -209,10 +209,10 @@ static void read_piece(Variant *variant, const JsonNode *item, const PieceLayout
 
 static void read_pieces(Variant *variant, const char *key, const PieceLayout *layout)
 {
-    const JsonNode *list = json_member(variant->node, key) ? require_list(variant, key) : NULL;
+    const JsonNode *list = json_member(variant->node, key) ? require_list(variant, key) : nullptr;
     Table ids = TABLE_OF(SeenId);
     size_t index = 0;
-    for (const JsonNode *item = NULL; (item = json_next(list, item));)
+    for (const JsonNode *item = nullptr; (item = json_next(list, item));)
         read_piece(variant, item, layout,
                    phrase("%.80s%s[%zu]", variant->prefix.text, key, index++).text, &ids);
     table_clear(&ids);
@@ -265,7 +265,7 @@ static const Layout *layout_of_root(const JsonNode *root)
 static Claim claim(const JsonDocument *document, const JsonNode *root)
 {
     Claim best = claim_layout(root, layout_of_root(root), document->failed);
-    for (const JsonNode *member = NULL; (member = json_next(root, member));) {
+    for (const JsonNode *member = nullptr; (member = json_next(root, member));) {
         Claim of_member = claim_layout(member, &new_layout, document->failed);
         best = GREATER(best, of_member);
     }
@@ -285,7 +285,7 @@ static void read_map(Reading *reading, JsonDocument *document, const JsonNode *r
     if (document->failed)
         return;
     bool is_old = count_keys(root, layout_of_root(root)) >= 2;
-    for (const JsonNode *member = NULL; !is_old && (member = json_next(root, member));) {
+    for (const JsonNode *member = nullptr; !is_old && (member = json_next(root, member));) {
         if (!is_variant(member))
             continue;
         Tiles other = {.types = TABLE_OF(TileType)};

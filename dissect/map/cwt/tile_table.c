@@ -43,7 +43,7 @@ uint16_t tile_table_type(TileTable *table, TileKind kind, const TileCode *code,
     TileType *type = table_obtain(types, &key, &added);
     if (added) {
         type->index = -1;
-        type->base = base ? *base : (TileCode){0};
+        type->base = base ? *base : (TileCode){};
         find_fallback(table, type);
     }
     return (uint16_t)table_index_of(types, type);

@@ -12,7 +12,7 @@ typedef struct {
     uint16_t by_index[TILE_TABLE_ENTRIES]; /* the type + 1, or 0 without an entry */
 } TileTable;
 
-/* Finds or adds a type. `base` may be NULL. Returns NO_TILE_TYPE past the limit. */
+/* Finds or adds a type. `base` may be null. Returns NO_TILE_TYPE past the limit. */
 uint16_t tile_table_type(TileTable *table, TileKind kind, const TileCode *code,
                          const TileCode *base);
 

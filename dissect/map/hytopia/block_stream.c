@@ -16,7 +16,7 @@ ALWAYS_INLINE const uint8_t *read_coordinate(const uint8_t *at, const uint8_t *e
     for (; at < end && *at >= '0' && *at <= '9' && at - digits < MOST_DIGITS; at++)
         magnitude = magnitude * 10 + (*at - '0');
     if (at == digits)
-        return NULL;
+        return nullptr;
     while (at < end && *at == ' ')
         at++;
     *value = negative ? -magnitude : magnitude;
@@ -27,8 +27,8 @@ static bool parse_position(Bytes key, Point *point)
 {
     const uint8_t *end = key.data + key.size;
     const uint8_t *at = read_coordinate(key.data, end, &point->x);
-    at = at && at < end && *at == ',' ? read_coordinate(at + 1, end, &point->y) : NULL;
-    at = at && at < end && *at == ',' ? read_coordinate(at + 1, end, &point->z) : NULL;
+    at = at && at < end && *at == ',' ? read_coordinate(at + 1, end, &point->y) : nullptr;
+    at = at && at < end && *at == ',' ? read_coordinate(at + 1, end, &point->z) : nullptr;
     return at && at == end && point_fits(*point);
 }
 
@@ -37,7 +37,7 @@ static void begin_entry(BlockStream *stream, Bytes key)
     stream->has_position = parse_position(key, &stream->at);
     stream->has_id = stream->is_malformed = false;
     stream->rotation = 0;
-    stream->target = NULL;
+    stream->target = nullptr;
     if (!stream->has_position)
         map_fault(stream->map, FINDING_MAP_BAD_STRUCTURE,
                   "the key %s of blocks is not x,y,z in whole numbers of 32 bits",
@@ -72,7 +72,7 @@ static void add_member(BlockStream *stream, const JsonEvent *event)
     if (event->type == JSON_KEY) {
         stream->target = bytes_is(event->text, "i")   ? &stream->id
                          : bytes_is(event->text, "r") ? &stream->rotation
-                                                      : NULL;
+                                                      : nullptr;
     } else if (stream->target && event->type != JSON_NULL) {
         stream->is_malformed |= !json_event_integer(event, stream->target);
         stream->has_id |= stream->target == &stream->id;

@@ -11,7 +11,7 @@ static Claim claim(const JsonDocument *document, const JsonNode *root)
     static const char *const their_keys[] = {"algorithm", "method", "chunkSize", "format"};
     bool is_other = document->data.present || document->chunks;
     for (size_t i = 0; i < COUNT_OF(their_keys); i++)
-        is_other |= json_member(root, their_keys[i]) != NULL;
+        is_other |= json_member(root, their_keys[i]) != nullptr;
     return has_types && !is_other ? CLAIM_GUESS : CLAIM_NONE;
 }
 

@@ -7,12 +7,12 @@ Chunk *build_chunk(Map *map, Position at)
     Position origin = chunk_origin(at);
     Table *chunks = &map->voxels.chunks;
     if (map->over_limit)
-        return NULL;
+        return nullptr;
     if (chunks->count < LIMIT_MAP_CHUNKS || table_find(chunks, &origin))
-        return table_obtain(chunks, &origin, NULL);
+        return table_obtain(chunks, &origin, nullptr);
     map_fault(map, FINDING_LIMIT_MAP, "more than %d chunks; the rest is not read",
               LIMIT_MAP_CHUNKS);
-    return NULL;
+    return nullptr;
 }
 
 Chunk *build_listed_chunk(Map *map, Point origin)
@@ -21,11 +21,11 @@ Chunk *build_listed_chunk(Map *map, Point origin)
         map_fault(map, FINDING_MAP_BAD_STRUCTURE, "the chunk origin " POINT_FORMAT " %s",
                   PRINT_POINT(origin),
                   point_fits(origin) ? "is not a multiple of 16" : "does not fit 32 bits");
-        return NULL;
+        return nullptr;
     }
     Chunk *chunk = build_chunk(map, point_position(origin));
     if (!chunk)
-        return NULL;
+        return nullptr;
     if (chunk->listed)
         map_fault(map, FINDING_MAP_DUPLICATE_CHUNK, "the chunk at " POINT_FORMAT " is listed twice",
                   PRINT_POINT(origin));
@@ -33,7 +33,7 @@ Chunk *build_listed_chunk(Map *map, Point origin)
     return chunk;
 }
 
-/* Allocates `*cells` unless it is there. Returns NULL past the limit. */
+/* Allocates `*cells` unless it is there. Returns null past the limit. */
 static uint8_t *obtain_cells(Map *map, uint8_t **cells, size_t slices)
 {
     if (*cells || map->over_limit)
@@ -42,7 +42,7 @@ static uint8_t *obtain_cells(Map *map, uint8_t **cells, size_t slices)
         map_fault(map, FINDING_LIMIT_MAP,
                   "its blocks need more than %d MiB of memory; the rest is not read",
                   LIMIT_MAP_SLICES * SLICE_CELLS / MIB);
-        return NULL;
+        return nullptr;
     }
     map->voxels.slices += slices;
     return *cells = memory_zeroed(slices, SLICE_CELLS);
@@ -94,7 +94,7 @@ static void set_rotation(Map *map, Chunk *chunk, unsigned cell, uint8_t rotation
 
 void build_rotation(Map *map, Chunk *chunk, int64_t cell, int64_t rotation)
 {
-    Position origin = chunk ? chunk->key : (Position){0};
+    Position origin = chunk ? chunk->key : (Position){};
     if (cell < 0 || cell >= CHUNK_CELLS) {
         map_fault(map, FINDING_MAP_BAD_STRUCTURE,
                   "the chunk at " POINT_FORMAT " rotates cell %" PRId64 ", and has only 4096",
@@ -131,7 +131,7 @@ void build_unusual_block(Map *map, Chunk *chunk, Position at, int64_t id, int64_
 void build_edit(Map *map, Position at, Block block)
 {
     Chunk *chunk = build_chunk(map, at);
-    uint8_t *slice = chunk ? obtain_cells(map, &chunk->slices[at.y & 15], 1) : NULL;
+    uint8_t *slice = chunk ? obtain_cells(map, &chunk->slices[at.y & 15], 1) : nullptr;
     if (!slice)
         return;
     slice[(at.x & 15) | (at.z & 15) << 4] = block.id;
@@ -162,7 +162,7 @@ void build_names(Map *map, const JsonNode *root)
     }
     map->names = block_names_unshare(map->names);
     size_t index = 0;
-    for (const JsonNode *type = NULL; (type = json_next(types, type));)
+    for (const JsonNode *type = nullptr; (type = json_next(types, type));)
         add_name(map, type, index++);
 }
 

@@ -1,5 +1,5 @@
 /* Fills a map's voxels, with the checks that all Hytopia formats share. A chunk that is returned
- * lasts until the next is. NULL means that the map is over a limit, which has been noted. */
+ * lasts until the next is. Null means that the map is over a limit, which has been noted. */
 #pragma once
 
 #include <inttypes.h>
@@ -34,13 +34,13 @@ static inline bool chunk_holds(const Chunk *chunk, Position at)
 /* The chunk that holds a position. */
 Chunk *build_chunk(Map *map, Position at);
 
-/* A chunk that the input names. Also NULL, with a fault, if `origin` is not that of a chunk. */
+/* A chunk that the input names. Also null, with a fault, if `origin` is not that of a chunk. */
 Chunk *build_listed_chunk(Map *map, Point origin);
 
 /* Replaces all that a chunk holds with 4096 ids in the order of cells. */
 void build_cells(Map *map, Chunk *chunk, const uint8_t *ids);
 
-/* `chunk` may be NULL, to check the values alone. */
+/* `chunk` may be null, to check the values alone. */
 void build_rotation(Map *map, Chunk *chunk, int64_t cell, int64_t rotation);
 
 /* Whether `id` fits a cell. If not, says so of the block at `at`. */

@@ -2,8 +2,8 @@
 
 enum {
     CHUNK_DEPTH = 2,
-    MEMBER_DEPTH,
-    VALUE_DEPTH,
+    MEMBER_DEPTH = 3,
+    VALUE_DEPTH = 4,
     ALL_AXES = 7,
 };
 
@@ -76,6 +76,11 @@ ALWAYS_INLINE bool take_number(const uint8_t **at, unsigned *number)
     return true;
 }
 
+ALWAYS_INLINE bool take_mark(const uint8_t **at, uint8_t mark)
+{
+    return *(*at)++ == mark;
+}
+
 size_t chunk_stream_take_cells(ChunkStream *stream, Bytes text)
 {
     const size_t longest_cell = sizeof "\"4095\": 9999,";
@@ -87,10 +92,11 @@ size_t chunk_stream_take_cells(ChunkStream *stream, Bytes text)
         unsigned cell = (unsigned)stream->chunk.cells, id;
         if ((size_t)(end - at) < longest_cell)
             break;
-        if (keyed && !(*at++ == '"' && take_number(&at, &cell) && *at++ == '"' && *at++ == ':'))
+        if (keyed && !(take_mark(&at, '"') && take_number(&at, &cell) && take_mark(&at, '"') &&
+                       take_mark(&at, ':')))
             break;
         at += keyed && *at == ' ';
-        if (cell >= CHUNK_CELLS || !take_number(&at, &id) || *at++ != ',')
+        if (cell >= CHUNK_CELLS || !take_number(&at, &id) || !take_mark(&at, ','))
             break;
         store_cell(stream, cell, id);
     }

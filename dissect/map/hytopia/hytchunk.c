@@ -168,10 +168,9 @@ static void finish_body(void *state, bool whole)
     free(body);
 }
 
-static Stage body_stage(Reading *reading, const void *unused)
+static Stage body_stage(Reading *reading, const void *)
 {
     static const StageType type = {feed_body, finish_body};
-    (void)unused;
     HytchunkBody *body = NEW(HytchunkBody);
     body->map = reading->map;
     json_document_open(&body->metadata, reading->map, false);
@@ -185,9 +184,8 @@ typedef struct {
     Stage body;
 } Hytchunk;
 
-static bool hytchunk_starts(Bytes head, const MapOptions *options)
+static bool hytchunk_starts(Bytes head, const MapOptions *)
 {
-    (void)options;
     return bytes_start_with(head, LITERAL("HYTCHUNK"));
 }
 
@@ -196,7 +194,7 @@ static Stage read_header(Reading *reading, Bytes header)
     static const Codec codecs[] = {CODEC_NONE, CODEC_BROTLI, CODEC_GZIP};
     Map *map = reading->map;
     Cursor cursor = cursor_of(header);
-    bool has_magic = hytchunk_starts(cursor_bytes(&cursor, 8), NULL);
+    bool has_magic = hytchunk_starts(cursor_bytes(&cursor, 8), nullptr);
     uint8_t version = cursor_u8(&cursor), codec = cursor_u8(&cursor);
     uint16_t reserved = cursor_u16le(&cursor);
     if (!has_magic)
@@ -210,8 +208,8 @@ static Stage read_header(Reading *reading, Bytes header)
         map_fault(map, FINDING_MAP_BAD_STRUCTURE, "bytes 10 and 11 hold %u, and must be 0",
                   reserved);
     else
-        return unwrap_stage(reading, codecs[codec], body_stage, NULL);
-    return (Stage){0};
+        return unwrap_stage(reading, codecs[codec], body_stage, nullptr);
+    return (Stage){};
 }
 
 static bool feed(void *state, Bytes piece)
@@ -247,17 +245,15 @@ static Stage hytchunk_stage(Reading *reading)
 }
 
 /* Hytopia also keeps the file as base64 in JSON. */
-static Claim claim_envelope(const JsonDocument *document, const JsonNode *root)
+static Claim claim_envelope(const JsonDocument *, const JsonNode *root)
 {
-    (void)document;
     return bytes_is(json_string(json_member(root, "format")), "hytopia.worldmap.chunk-cache")
                ? CLAIM_SURE
                : CLAIM_NONE;
 }
 
-static void read_envelope(Reading *reading, JsonDocument *document, const JsonNode *root)
+static void read_envelope(Reading *reading, JsonDocument *document, const JsonNode *)
 {
-    (void)root;
     if (document->failed || !json_open_data(document))
         return;
     Stage stage = hytchunk_stage(reading);

@@ -15,19 +15,18 @@ typedef struct {
     bool has_header, failed;
     uint32_t chunks, chunks_begun;
     uint32_t blocks, blocks_left; /* of the present chunk */
-    Chunk *chunk;                 /* NULL if its origin is unusable */
+    Chunk *chunk;                 /* null if its origin is unusable */
     uint64_t trailing;
 } Mcb1;
 
-static bool mcb1_starts(Bytes head, const MapOptions *options)
+static bool mcb1_starts(Bytes head, const MapOptions *)
 {
-    (void)options;
     return bytes_start_with(head, LITERAL("MCB1"));
 }
 
 static void read_header(Mcb1 *mcb1, Cursor *cursor)
 {
-    mcb1->failed = !mcb1_starts(cursor_bytes(cursor, 4), NULL);
+    mcb1->failed = !mcb1_starts(cursor_bytes(cursor, 4), nullptr);
     if (mcb1->failed)
         map_fault(mcb1->map, FINDING_MAP_BAD_STRUCTURE, "it does not start with 'MCB1'");
     mcb1->chunks = cursor_u32le(cursor);

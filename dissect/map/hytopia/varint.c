@@ -151,8 +151,8 @@ static Claim claim(const JsonDocument *document, const JsonNode *root)
 {
     const JsonNode *algorithm = json_member(root, "algorithm");
     Codec codec;
-    bool has_types = json_member(root, "blockTypes") != NULL;
-    bool has_bounds = json_member(json_member(root, "bounds"), "minX") != NULL;
+    bool has_types = json_member(root, "blockTypes") != nullptr;
+    bool has_bounds = json_member(json_member(root, "bounds"), "minX") != nullptr;
     bool has_codec = algorithm && find_codec(algorithm, &codec);
     if (bytes_contain(json_string(json_member(root, "format")), "chunk-cache"))
         return CLAIM_NONE;

@@ -24,7 +24,7 @@ static void list_message(HytopiaReader *reader, Fields *fields)
         tree_read_next(&tree, unpacker, reader->depth);
         if (!tree.is_cut && !unpacker->error)
             tree_list_fields(&tree, tree_root(&tree), bytes_of_text(parts[i]),
-                             i == 1 ? message->type->payload : NULL, fields);
+                             i == 1 ? message->type->payload : nullptr, fields);
     }
     tree_free(&tree);
     fields->depth--;
@@ -33,7 +33,7 @@ static void list_message(HytopiaReader *reader, Fields *fields)
 /* The messages before it are read too, because they may define the shapes of its records. */
 void hytopia_list_fields(Bytes bytes, uint32_t offset, Fields *fields)
 {
-    HytopiaReader reader = {0};
+    HytopiaReader reader = {};
     hytopia_open(&reader, bytes);
     while (unpack_offset(&reader.unpacker) < offset && hytopia_next(&reader))
         continue;

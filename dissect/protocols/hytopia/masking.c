@@ -19,7 +19,7 @@ static bool may_have_connection_id(Bytes bytes)
 static bool mask_id_in(const Tree *payload, Buffer *content)
 {
     const Node *id =
-        payload->is_cut ? NULL : tree_member(payload, tree_root(payload), LITERAL("i"));
+        payload->is_cut ? nullptr : tree_member(payload, tree_root(payload), LITERAL("i"));
     if (!id || id->kind != NODE_TEXT)
         return false;
     size_t size = tree_scalar(payload, id).text.size;
@@ -33,7 +33,7 @@ static bool mask_connection_ids(Buffer *content, Allowance *allowance)
     HytopiaReader reader;
     hytopia_open(&reader, buffer_bytes(content));
     reader.unpacker.allowance = allowance;
-    Tree tree = {0};
+    Tree tree = {};
     bool has_masked = false;
     for (PackValue start; hytopia_begin(&reader, &start); hytopia_end(&reader)) {
         if (reader.message.type->code != HYTOPIA_CONNECTION) {
@@ -53,7 +53,7 @@ bool hytopia_hide_secrets(const Packet *packet, Buffer *masked)
         !may_have_connection_id(packet->bytes))
         return false;
     buffer_add(masked, packet->bytes);
-    if (mask_connection_ids(masked, NULL))
+    if (mask_connection_ids(masked, nullptr))
         return true;
     buffer_free(masked);
     return false;

@@ -42,9 +42,9 @@ static Look look_at_messages(HytopiaReader *reader, const Packet *packet)
 
 static Look look_at(const Packet *packet)
 {
-    Buffer scratch = {0};
-    HytopiaReader reader = {0};
-    hytopia_open(&reader, hytopia_unzip(packet->bytes, &scratch, PROBED_BYTES, NULL).bytes);
+    Buffer scratch = {};
+    HytopiaReader reader = {};
+    hytopia_open(&reader, hytopia_unzip(packet->bytes, &scratch, PROBED_BYTES, nullptr).bytes);
     Look look = look_at_messages(&reader, packet);
     buffer_free(&scratch);
     return look;
@@ -71,16 +71,15 @@ bool hytopia_probe(const Evidence *evidence)
     return !foreign && (evidence->raw ? possible > 0 : evidence->enough && likely >= 2);
 }
 
-bool hytopia_starts_packet(Bytes head, Direction *from)
+bool hytopia_starts_packet(Bytes head, Direction *)
 {
-    (void)from;
     return pack_starts_array(head);
 }
 
 bool hytopia_frames(const Packet *packet)
 {
-    Buffer scratch = {0};
-    Unzipped content = hytopia_unzip(packet->bytes, &scratch, FRAMED_BYTES, NULL);
+    Buffer scratch = {};
+    Unzipped content = hytopia_unzip(packet->bytes, &scratch, FRAMED_BYTES, nullptr);
     HytopiaReader reader;
     hytopia_open(&reader, content.bytes);
     while (hytopia_next(&reader))

@@ -51,9 +51,8 @@ static void prepare(Session *session, Packet *packet)
         packet->bytes = buffer_bytes(&state->masked);
 }
 
-static InitRole init_role(Session *session, const Packet *packet)
+static InitRole init_role(Session *session, const Packet *)
 {
-    (void)packet;
     HytopiaReader reader;
     hytopia_open(&reader, state_of(session)->content.bytes);
     reader.unpacker.allowance = session_allowance(session);
@@ -153,14 +152,14 @@ static void end_message(Pass *pass, bool has_cells)
         map->offset = message->offset;
         map->wire_bytes = message->size;
         PUSH(pass->maps, map);
-        pass->next = NULL;
+        pass->next = nullptr;
     } else if (map && (map->faults.count || map->voxels.chunks.count)) {
         bool is_new = map->over_limit || (message->faulty && !pass->told_of_error);
         if (map->faults.count && (pass->faulty_messages++ < MOST_FAULTY_MESSAGES || is_new))
             report_faults(pass, map);
         pass->told_of_error |= message->faulty;
         map_release(map);
-        pass->next = NULL;
+        pass->next = nullptr;
     }
     const Tree *tree = &state_of(pass->session)->tree;
     message->faulty |= !check_fields(pass, tree);
@@ -184,7 +183,8 @@ static void deliver_map(Pass *pass, Map *map, const Unzipped *content)
     PUSH(map->layers, (MapLayer){"MessagePack", size});
     if (state->lost_names)
         build_finish(map);
-    if ((map->names = state->names))
+    map->names = state->names;
+    if (map->names)
         map->names->references++;
     if (!state->lost_names)
         build_finish(map);
@@ -203,7 +203,7 @@ static void read_messages(Session *session, const Packet *packet, const Unzipped
             end_message(&pass, has_cells);
     }
     if (reader.unpacker.error) {
-        Map *faults = map_new(NULL);
+        Map *faults = map_new(nullptr);
         wire_fault_syntax(&reader.unpacker, faults);
         report_faults(&pass, faults);
         map_release(faults);
@@ -259,8 +259,8 @@ static void walk(const Packet *packet, MessageVisitor *visit, void *context)
         protocol_websocket.walk(packet, visit, context);
         return;
     }
-    Buffer scratch = {0};
-    Unzipped content = hytopia_unzip(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, NULL);
+    Buffer scratch = {};
+    Unzipped content = hytopia_unzip(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, nullptr);
     HytopiaReader reader;
     hytopia_open(&reader, content.bytes);
     while (hytopia_unzipped_is_whole(&content) && hytopia_next(&reader))
@@ -272,9 +272,9 @@ static void walk_payloads(const Packet *packet, PayloadVisitor *visit, void *con
 {
     if (!packet_is_telling(packet))
         return;
-    Buffer scratch = {0};
-    Tree tree = {0};
-    Unzipped content = hytopia_unzip(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, NULL);
+    Buffer scratch = {};
+    Tree tree = {};
+    Unzipped content = hytopia_unzip(packet->bytes, &scratch, LIMIT_PAYLOAD_BYTES, nullptr);
     HytopiaReader reader;
     hytopia_open(&reader, content.bytes);
     for (PackValue start; hytopia_unzipped_is_whole(&content) && hytopia_begin(&reader, &start);) {
@@ -289,7 +289,7 @@ static void walk_payloads(const Packet *packet, PayloadVisitor *visit, void *con
 
 static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch)
 {
-    Unzipped content = hytopia_unzip(packet->bytes, scratch, LIMIT_PAYLOAD_BYTES, NULL);
+    Unzipped content = hytopia_unzip(packet->bytes, scratch, LIMIT_PAYLOAD_BYTES, nullptr);
     if (packet->text || !hytopia_unzipped_is_whole(&content))
         return protocol_websocket.describe(packet, offset, fields, scratch);
     hytopia_list_fields(content.bytes, offset, fields);

@@ -3,7 +3,7 @@
 #include "dissect/base/text.h"
 #include "dissect/protocols/hytopia/keys.h"
 
-#define NO_ID UINT32_MAX
+static constexpr uint32_t NO_ID = UINT32_MAX;
 
 /* The client's, the server's, those of both, and the one for any other id. */
 static const MessageType types[] = {
@@ -80,9 +80,8 @@ static const MessageColumn columns[] = {
     {"items", KIND_COUNT, .get = items},
 };
 
-static void summarize(Buffer *out, const Message *message, Bytes label)
+static void summarize(Buffer *out, const Message *message, Bytes)
 {
-    (void)label;
     int64_t count = message->numbers[HYTOPIA_ITEMS];
     if (message->type->code == NO_ID) {
         add_named_number(out, "id ", message->numbers[HYTOPIA_ID]);

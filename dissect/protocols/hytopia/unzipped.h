@@ -16,5 +16,5 @@ static inline bool hytopia_unzipped_is_whole(const Unzipped *content)
     return !content->error && !content->too_large;
 }
 
-/* Its bytes are those of the packet, or in `scratch`. `allowance` may be NULL. */
+/* Its bytes are those of the packet, or in `scratch`. `allowance` may be null. */
 Unzipped hytopia_unzip(Bytes packet, Buffer *scratch, size_t limit, Allowance *allowance);

@@ -29,8 +29,8 @@ bool hytopia_edit_world(const Packet *packet, Map **world)
         *world = map_new(&format_wire);
     if (!packet_is_telling(packet))
         return false;
-    Buffer scratch = {0};
-    Unzipped content = hytopia_unzip(packet->bytes, &scratch, packet->inflated_bytes, NULL);
+    Buffer scratch = {};
+    Unzipped content = hytopia_unzip(packet->bytes, &scratch, packet->inflated_bytes, nullptr);
     HytopiaReader reader;
     hytopia_open(&reader, content.error || content.too_large ? NO_BYTES : content.bytes);
     bool edited = false;

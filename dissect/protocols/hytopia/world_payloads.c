@@ -264,7 +264,7 @@ void wire_read_blocks(Unpacker *unpacker, PackValue payload, unsigned depth, Map
 
 void wire_edit_chunks(Unpacker *unpacker, PackValue payload, unsigned depth, Map *world)
 {
-    WireChunk wire = {0};
+    WireChunk wire = {};
     for (PayloadItem item = open_items(unpacker, &payload, depth, world, "chunks");
          next_item(&item, payload);) {
         read_chunk_members(&item, &wire);
@@ -339,7 +339,7 @@ static bool has_keys(Unpacker *unpacker, PackValue object, const char *keys)
          object.type == PACK_OBJECT && i < object.count && wanted && !unpacker->error; i++) {
         Bytes key = unpack_key(unpacker, &object, 0);
         PackValue value = unpack_value(unpacker);
-        const char *letter = key.size == 1 && key.data[0] ? strchr(keys, key.data[0]) : NULL;
+        const char *letter = key.size == 1 && key.data[0] ? strchr(keys, key.data[0]) : nullptr;
         if (letter && (*letter != 'c' || (value.type == PACK_ARRAY && value.count == 3)))
             wanted &= ~(1U << (letter - keys));
         unpack_skip(unpacker, value, 0);

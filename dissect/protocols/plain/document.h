@@ -9,7 +9,7 @@
 /* Returns whether the packet holds a whole array or object in this notation. */
 bool document_read(Tree *tree, const Packet *packet, Notation notation, Allowance *allowance);
 
-/* Of a document that was read. False if it has none. `key` is --name-key, or NULL. The name may be
+/* Of a document that was read. False if it has none. `key` is --name-key, or null. The name may be
  * in `digits`. */
 bool document_name(const Tree *tree, const Packet *packet, const char *key, Phrase *digits,
                    Bytes *name);

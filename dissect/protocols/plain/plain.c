@@ -25,9 +25,8 @@ static Value text(const Message *message)
     return message->type->code == TEXT ? bytes_value(message->content) : NO_VALUE;
 }
 
-static void summarize(Buffer *out, const Message *message, Bytes label)
+static void summarize(Buffer *out, const Message *message, Bytes)
 {
-    (void)label;
     if (message->type->code == TEXT)
         add_quoted_start(out, message->content);
 }
@@ -125,7 +124,7 @@ static void prepare(Session *session, Packet *packet)
     Plain *plain = state_of(session);
     plain->is_socket_io |=
         packet->text && !plain->is_socket_io && socket_io_is_evident(packet->bytes);
-    packet->notation = (uint8_t)read_document(session, plain, packet);
+    packet->notation = read_document(session, plain, packet);
     Phrase digits;
     Bytes name;
     if (plain->has_tree &&
@@ -217,19 +216,17 @@ static void walk(const Packet *packet, MessageVisitor *visit, void *context)
 
 static void walk_payloads(const Packet *packet, PayloadVisitor *visit, void *context)
 {
-    Tree tree = {0};
-    if (document_read(&tree, packet, packet->notation, NULL))
+    Tree tree = {};
+    if (document_read(&tree, packet, packet->notation, nullptr))
         document_visit_payloads(&tree, packet, visit, context);
     tree_free(&tree);
 }
 
-static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buffer *scratch)
+static Bytes describe(const Packet *packet, uint32_t, Fields *fields, Buffer *)
 {
-    (void)offset;
-    (void)scratch;
     Bytes type = bytes_of_text(whole_packet(packet).type->name);
     Tree tree = {.listed_scalars = MOST_NUMBERS_LISTED};
-    bool is_document = document_read(&tree, packet, packet->notation, NULL);
+    bool is_document = document_read(&tree, packet, packet->notation, nullptr);
     if (!is_document || packet->text)
         fields_add(fields, (Field){.name = type,
                                    .kind = packet->text ? FIELD_TEXT : FIELD_BYTES,
@@ -237,7 +234,7 @@ static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buf
                                    .content = packet->bytes});
     if (is_document)
         tree_list_fields(&tree, tree_root(&tree),
-                         packet->name ? packet->name->text : LITERAL("value"), NULL, fields);
+                         packet->name ? packet->name->text : LITERAL("value"), nullptr, fields);
     tree_free(&tree);
     return packet->bytes;
 }
@@ -248,6 +245,7 @@ static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buf
     .describe = describe
 
 const Protocol protocol_websocket = {PLAIN_PROTOCOL};
+/* NOLINTNEXTLINE(misc-use-internal-linkage): the table of protocols declares it */
 const Protocol protocol_any_game = {PLAIN_PROTOCOL, .game = true,
                                     .init_lookahead = OPENING_PACKETS};
 const Protocol protocol_map = {.name = "map", .messages = &chunk_messages, .game = true};

@@ -7,7 +7,7 @@
 enum {
     CLIENT_BUTTONS = 0,
     CLIENT_CHAT = 1,
-    SCREEN_FRAME, /* it has no type byte */
+    SCREEN_FRAME = 2, /* it has no type byte */
 };
 
 static const MessageSet messages;
@@ -34,9 +34,8 @@ static Value text(const Message *message)
 static const MessageColumn columns[] = {{"bits", KIND_NUMBER, .get = bits},
                                         {"text", KIND_TEXT, .get = text}};
 
-static void summarize(Buffer *out, const Message *message, Bytes label)
+static void summarize(Buffer *out, const Message *message, Bytes)
 {
-    (void)label;
     if (message->type == buttons)
         add_held_buttons(out, (uint8_t)message->numbers[INPUT_BITS]);
     else if (message->type == chat)
@@ -68,7 +67,7 @@ static bool read_message(const Packet *packet, Message *message)
 
 static bool frames(const Packet *packet)
 {
-    return read_message(packet, &(Message){0});
+    return read_message(packet, &(Message){});
 }
 
 static bool probe(const Evidence *evidence)
@@ -77,10 +76,8 @@ static bool probe(const Evidence *evidence)
 }
 
 /* Any 8192 bytes are a screen, so a file needs --as. */
-static bool starts_no_file(Bytes head, Direction *from)
+static bool starts_no_file(Bytes, Direction *)
 {
-    (void)head;
-    (void)from;
     return false;
 }
 
@@ -129,6 +126,7 @@ static Bytes describe(const Packet *packet, uint32_t offset, Fields *fields, Buf
     return packet->bytes;
 }
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): the table of protocols declares it */
 const Protocol protocol_bitscreen = {
     .name = "bitscreen",
     .messages = &messages,

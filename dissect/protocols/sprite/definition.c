@@ -187,7 +187,7 @@ void check_definition(const PacketCheck *check, Message *message, const Message 
         .losses = check->tables->losses,
         .width = sprite->width,
         .height = sprite->height,
-        .plane = (uint8_t)plane.state,
+        .plane = plane.state,
         .highest_index = plane.highest_index,
         .collided = old->collided,
     };

@@ -64,7 +64,7 @@ void check_objects(const PacketCheck *check, Message *first, size_t count)
     SpriteTables *tables = check->tables;
     const uint8_t *start = check->packet->bytes.data + first->offset;
     const uint8_t *end = start + messages_size(first, count);
-    Repeats repeats = {0};
+    Repeats repeats = {};
     for (const uint8_t *object = start;
          (object = move_objects(tables, object, end, &repeats)) < end;
          object += SPRITE_OBJECT_BYTES) {

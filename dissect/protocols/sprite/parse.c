@@ -24,19 +24,18 @@ ALWAYS_INLINE Field *last_field(const MessageParser *parser)
 {
     bool traced =
         parser->fields && !parser->cursor.overrun && parser->fields->list.count < MOST_FIELDS;
-    return traced ? &LAST(parser->fields->list) : NULL;
+    return traced ? &LAST(parser->fields->list) : nullptr;
 }
 
 ALWAYS_INLINE uint32_t number(MessageParser *parser, const char *name, FieldKind kind, size_t size)
 {
-    Bytes bytes = take(parser, name, kind, size);
-    uint32_t value = 0;
-    if (bytes.size == 1)
-        value = bytes.data[0];
-    else if (bytes.size == 2)
-        value = load_u16le(bytes.data);
-    else if (bytes.size == 4)
-        value = load_u32le(bytes.data);
+    Cursor ahead = parser->cursor;
+    uint32_t value;
+    if (size == 1)
+        value = cursor_u8(&ahead);
+    else
+        value = size == 2 ? cursor_u16le(&ahead) : cursor_u32le(&ahead);
+    take(parser, name, kind, size);
     if (last_field(parser))
         last_field(parser)->number =
             kind == FIELD_SIGNED ? (int64_t)(int16_t)value : (int64_t)value;
@@ -93,8 +92,8 @@ static void list_payload_fields(Fields *fields, const SpriteDefinition *sprite)
     if (sprite->encoding != ENCODING_INDEXED && sprite->encoding != ENCODING_SWAP)
         return;
     fields->depth++;
-    read_palette(&(MessageParser){cursor_of(sprite->payload), fields, NULL}, sprite->encoding,
-                 &(PalettePayload){0});
+    read_palette(&(MessageParser){cursor_of(sprite->payload), fields, nullptr}, sprite->encoding,
+                 &(PalettePayload){});
     fields->depth--;
 }
 
@@ -115,7 +114,7 @@ ALWAYS_INLINE FindingCode read_sprite(MessageParser *parser, SpriteDefinition *s
         if (encoding > ENCODING_SWAP)
             return FINDING_SPRITE_UNKNOWN_ENCODING;
         sprite->encoding = encoding;
-        explain(parser, parser->fields ? encoding_name(encoding) : NULL);
+        explain(parser, parser->fields ? encoding_name(encoding) : nullptr);
     }
     sprite->payload = take(parser, "payload", FIELD_BYTES, u32(parser, "payload length"));
     if (sprite->payload.size == 0)
@@ -217,7 +216,7 @@ ALWAYS_INLINE FindingCode read_message(MessageParser *parser, size_t packet_size
     message->offset = (uint32_t)(packet_size - left);
     message->faulty = message->undecodable = message->was_present = false;
     message->followers = 0;
-    explain(parser, parser->fields ? message->type->name : NULL);
+    explain(parser, parser->fields ? message->type->name : nullptr);
     if (!known)
         return FINDING_SPRITE_UNKNOWN_TYPE;
     FindingCode fault = read_body(parser, code, dialect, message);
@@ -235,7 +234,7 @@ ALWAYS_INLINE size_t read_objects(MessageParser *parser, size_t packet_size, Mes
     Message *message = first;
     const Message *end = first + LESSER(most, parser->cursor.left / SPRITE_OBJECT_BYTES);
     for (; message < end && *at == SPRITE_DEFINE_OBJECT; message++, at += SPRITE_OBJECT_BYTES) {
-        MessageParser whole = {{at, SPRITE_OBJECT_BYTES, false}, parser->fields, NULL};
+        MessageParser whole = {{at, SPRITE_OBJECT_BYTES, false}, parser->fields, nullptr};
         offset += SPRITE_OBJECT_BYTES;
         read_message(&whole, offset, DIALECT_V1, message);
     }
@@ -295,19 +294,19 @@ ALWAYS_INLINE size_t read_messages(SpriteReader *reader, MessageParser parser, M
 
 size_t sprite_read(SpriteReader *reader, Message *messages, size_t most)
 {
-    return read_messages(reader, (MessageParser){0}, messages, most, false);
+    return read_messages(reader, (MessageParser){}, messages, most, false);
 }
 
 size_t sprite_read_runs(SpriteReader *reader, Message *messages, size_t most)
 {
     assert(most <= UINT16_MAX);
-    return read_messages(reader, (MessageParser){0}, messages, most, true);
+    return read_messages(reader, (MessageParser){}, messages, most, true);
 }
 
 bool sprite_read_fields(SpriteReader *reader, Message *message, Fields *fields,
                         Shortfall *shortfall)
 {
-    *message = (Message){0};
+    *message = (Message){};
     return read_messages(reader, (MessageParser){.fields = fields, .shortfall = shortfall}, message,
                          1, false) == 1;
 }

@@ -67,7 +67,7 @@ typedef struct {
 } Shortfall;
 
 /* Reads one message and lists its fields. After a fault, `message` and `fields` hold as much as
- * there was. `shortfall` may be NULL. */
+ * there was. `shortfall` may be null. */
 bool sprite_read_fields(SpriteReader *reader, Message *message, Fields *fields,
                         Shortfall *shortfall);
 

@@ -14,7 +14,7 @@ enum {
 typedef struct {
     SpriteDefinition *sprite;
     SoundPayload payload;
-    uint8_t *room; /* for what it inflates to, or NULL */
+    uint8_t *room; /* for what it inflates to, or null */
     bool is_sound;
 } Errand;
 
@@ -28,7 +28,7 @@ struct PixelChecker {
     PixelJudge crew_judges[MOST_WORKERS], foresight_judge;
     Errand errands[MOST_AHEAD];
     size_t faults_ahead; /* that the crew found, and that are still to be worded */
-    uint8_t *kept;       /* what the sprites of this batch inflated to; NULL if nobody wants it */
+    uint8_t *kept;       /* what the sprites of this batch inflated to; null if nobody wants it */
     size_t kept_size;
 };
 
@@ -40,7 +40,7 @@ PixelChecker *pixel_checker_new(Allowance *allowance, Crew crew, bool keeps_infl
     sound_payloads_init(&checker->foreseen);
     checker->judge.allowance = allowance;
     checker->crew = crew;
-    checker->kept = keeps_inflated ? memory_resize(NULL, KEPT_BYTES, 1) : NULL;
+    checker->kept = keeps_inflated ? memory_resize(nullptr, KEPT_BYTES, 1) : nullptr;
     return checker;
 }
 
@@ -58,7 +58,7 @@ void pixel_checker_free(PixelChecker *checker)
 
 Digest pixel_checker_digest(const PixelChecker *checker, SpriteDefinition *sprite)
 {
-    if (!digest_equal(sprite->digest, (Digest){0}))
+    if (!digest_equal(sprite->digest, (Digest){}))
         return sprite->digest;
     Digest digest = digest_bytes(sprite->payload, checker->seed);
     digest.high ^=
@@ -120,7 +120,7 @@ static uint8_t *room_for(PixelChecker *checker, uint64_t size)
 {
     if (!checker->kept || size == 0 || size >= JUDGED_AT_ONCE ||
         checker->kept_size + size > KEPT_BYTES)
-        return NULL;
+        return nullptr;
     checker->kept_size += (size_t)size;
     return checker->kept + checker->kept_size - size;
 }

@@ -130,7 +130,7 @@ static bool inflate_quickly(Bytes stream, size_t size, Buffer *out)
         return false;
     struct libdeflate_decompressor *inflater = memory_checked(libdeflate_alloc_decompressor());
     if (libdeflate_zlib_decompress(inflater, stream.data, stream.size, buffer_room(out, size), size,
-                                   NULL) == LIBDEFLATE_SUCCESS)
+                                   nullptr) == LIBDEFLATE_SUCCESS)
         out->size = size;
     libdeflate_free_decompressor(inflater);
     return out->size == size;
@@ -146,9 +146,10 @@ Bytes pixels_inflate(const SpriteDefinition *sprite, Buffer *scratch)
     if (sprite->encoding == ENCODING_INDEXED && !sprite_read_palette(sprite, &parts))
         return NO_BYTES;
     /* The two do not judge every stream alike. */
-    bool is_whole = inflate_quickly(parts.rest, size, scratch) ||
-                    (decode_whole(CODEC_ZLIB, &parts.rest, scratch, size + 1, NULL) == DECODE_END &&
-                     scratch->size == size);
+    bool is_whole =
+        inflate_quickly(parts.rest, size, scratch) ||
+        (decode_whole(CODEC_ZLIB, &parts.rest, scratch, size + 1, nullptr) == DECODE_END &&
+         scratch->size == size);
     return is_whole ? buffer_bytes(scratch) : NO_BYTES;
 }
 
@@ -204,7 +205,7 @@ bool pixels_decode_plane(const SpriteDefinition *sprite, Buffer *plane)
 
 void pixels_apply_palette(Bytes plane, Bytes palette, Buffer *rgba)
 {
-    uint32_t colors[256] = {0};
+    uint32_t colors[256] = {};
     memcpy(colors, palette.data, LESSER(palette.size, sizeof colors));
     rgba->size = 0;
     uint8_t *out = buffer_room(rgba, plane.size * 4);
@@ -220,7 +221,7 @@ void pixels_apply_palette(Bytes plane, Bytes palette, Buffer *rgba)
 
 void pixels_decode_screen(Bytes screen, Buffer *rgba)
 {
-    uint8_t plane[SCREEN_SIDE * SCREEN_SIDE] = {0};
+    uint8_t plane[SCREEN_SIDE * SCREEN_SIDE] = {};
     for (size_t i = 0; i < LESSER(screen.size, (size_t)SCREEN_BYTES); i++) {
         plane[2 * i] = screen.data[i] & 0xf;
         plane[2 * i + 1] = screen.data[i] >> 4;

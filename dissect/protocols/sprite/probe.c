@@ -53,7 +53,7 @@ typedef struct {
 
 static PacketTraits shape_of(Bytes packet)
 {
-    PacketTraits shape = {0};
+    PacketTraits shape = {};
     SpriteReader reader = sprite_reader(packet, DIALECT_V1);
     Message message;
     for (size_t read = 0; read < SPRITE_TELLING_MESSAGES && sprite_read(&reader, &message, 1);
@@ -102,7 +102,7 @@ bool probe_sprite_v1(const Evidence *evidence)
 {
     if (evidence->raw)
         return probe_raw_v1(evidence->packets);
-    size_t telling[2] = {0}, framing[2] = {0}, weighty = 0;
+    size_t telling[2] = {}, framing[2] = {}, weighty = 0;
     bool opens_well = false;
     for (const Packet *packet = evidence->packets; packet < evidence->packets + evidence->count;
          packet++) {
@@ -167,7 +167,7 @@ bool probe_bitscreen(const Evidence *evidence, bool (*frames)(const Packet *pack
 {
     if (!evidence->enough || evidence->raw)
         return false;
-    size_t telling[2] = {0}, fitting[2] = {0};
+    size_t telling[2] = {}, fitting[2] = {};
     for (const Packet *packet = evidence->packets; packet < evidence->packets + evidence->count;
          packet++) {
         if (!packet_is_telling(packet))

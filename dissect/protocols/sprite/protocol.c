@@ -55,7 +55,7 @@ static InitRole init_role(Session *session, const Packet *packet)
         return ROLE_NONE;
     const SpriteTables *tables = &state_of(session)->tables;
     SpriteReader reader = sprite_reader(packet->bytes, dialect);
-    IdTable counted = {0};
+    IdTable counted = {};
     uint64_t new_sprite_bytes = 0;
     bool places = false, places_again = false, only_defines = true;
     for (Message message;
@@ -194,11 +194,11 @@ static Bytes describe(const Packet *packet, Dialect dialect, uint32_t offset, Fi
     SpriteReader reader = sprite_reader(packet->bytes, dialect);
     reader.offset = offset;
     Message message;
-    if (sprite_read_fields(&reader, &message, fields, NULL) &&
+    if (sprite_read_fields(&reader, &message, fields, nullptr) &&
         message.type->code == SPRITE_DEBUG_SPRITES) {
         reader = sprite_nested_reader(packet->bytes, &message);
         fields->depth++;
-        while (sprite_read_fields(&reader, &message, fields, NULL))
+        while (sprite_read_fields(&reader, &message, fields, nullptr))
             continue;
         fields->depth--;
     }

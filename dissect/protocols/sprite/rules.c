@@ -122,7 +122,7 @@ void report_framing_fault(const PacketCheck *check, SpriteReader reader)
     Bytes rest = bytes_skip(reader.packet, reader.offset);
     Message message;
     Shortfall shortfall = {"", 0, 0};
-    sprite_read_fields(&reader, &message, NULL, &shortfall);
+    sprite_read_fields(&reader, &message, nullptr, &shortfall);
     Place place = place_in(check->packet, (int64_t)reader.offset);
     Phrase subject = phrase("%s", message.type->name);
     if (message_defines_sprite(&message) && rest.size >= 3) {

@@ -23,7 +23,7 @@ bool sound_payloads_find(SoundPayloads *cache, SoundPayload *payload)
     if (known)
         payload->highest_index = known->highest_index;
     pthread_mutex_unlock(&cache->lock);
-    return known != NULL;
+    return known != nullptr;
 }
 
 void sound_payloads_add(SoundPayloads *cache, SoundPayload payload)
@@ -31,6 +31,6 @@ void sound_payloads_add(SoundPayloads *cache, SoundPayload payload)
     pthread_mutex_lock(&cache->lock);
     if (cache->table.count == MOST_PAYLOADS)
         table_clear(&cache->table);
-    *(SoundPayload *)table_obtain(&cache->table, &payload.key, NULL) = payload;
+    *(SoundPayload *)table_obtain(&cache->table, &payload.key, nullptr) = payload;
     pthread_mutex_unlock(&cache->lock);
 }

@@ -5,7 +5,7 @@
 #include "dissect/protocols/sprite/parse.h"
 #include "dissect/session/session.h"
 
-typedef enum {
+typedef enum : uint8_t {
     PLANE_UNDEFINED, /* the id has no sprite */
     PLANE_ABSENT,    /* the sprite has no index plane */
     PLANE_PRESENT,
@@ -17,7 +17,7 @@ typedef struct {
     uint64_t scope;  /* the init, or the later packet, that defined it */
     uint32_t losses; /* as they stood when it was defined */
     uint16_t width, height;
-    uint8_t plane; /* a PlaneState */
+    PlaneState plane;
     uint8_t highest_index;
     bool collided;
 
@@ -33,8 +33,8 @@ typedef struct {
 } KnownObject;
 
 enum {
-    ERA_OF_UNKNOWN,
-    ERA_OF_DELETED,
+    ERA_OF_UNKNOWN = 0,
+    ERA_OF_DELETED = 1,
     FIRST_ERA = 3, /* so that the one before it is neither of those */
 };
 
@@ -42,7 +42,7 @@ typedef struct {
     IdTable sprites;
     IdGroups objects;
     uint8_t
-        *perhaps_defined; /* a bit for each id that bytes past a fault may have defined; or NULL */
+        *perhaps_defined; /* a bit for each id that bytes past a fault may have defined; or null */
     bool layers[LAYER_COUNT];
     uint32_t era, losses;
     bool uncertain; /* definitions may have gone by unseen */

@@ -24,5 +24,5 @@ const char *layer_type_name(uint8_t type)
     static const char *const names[] = {
         "map",        "top left",     "top right",   "bottom right",  "bottom left",
         "top centre", "right centre", "left centre", "bottom centre", "full screen"};
-    return type < COUNT_OF(names) ? names[type] : NULL;
+    return type < COUNT_OF(names) ? names[type] : nullptr;
 }

@@ -32,10 +32,10 @@ enum {
 enum {
     INPUT_BITS = 0,
     MOUSE_X = 0,
-    MOUSE_Y,
-    MOUSE_LAYER, /* or NO_MOUSE_LAYER */
-    MOUSE_BUTTON,
-    MOUSE_DOWN,
+    MOUSE_Y = 1,
+    MOUSE_LAYER = 2, /* or NO_MOUSE_LAYER */
+    MOUSE_BUTTON = 3,
+    MOUSE_DOWN = 4,
 
     NO_MOUSE_LAYER = -1,
 };
@@ -58,10 +58,10 @@ static inline bool sprite_is_client_code(uint8_t byte)
 static inline const MessageType *sprite_type(uint8_t byte)
 {
     if (sprite_is_server_code(byte))
-        return &sprite_types[byte - SPRITE_DEFINE_SPRITE];
+        return sprite_types + (byte - SPRITE_DEFINE_SPRITE);
     if (sprite_is_client_code(byte))
-        return &sprite_types[SPRITE_SERVER_TYPES + byte - SPRITE_INPUT_TEXT];
-    return &sprite_types[SPRITE_SERVER_TYPES + SPRITE_CLIENT_TYPES];
+        return sprite_types + SPRITE_SERVER_TYPES + (byte - SPRITE_INPUT_TEXT);
+    return sprite_types + SPRITE_SERVER_TYPES + SPRITE_CLIENT_TYPES;
 }
 
 /* `index` is below SPRITE_CLIENT_TYPES. */
@@ -81,5 +81,5 @@ static inline const MessageType *sprite_definition_type(Encoding encoding)
 /* The message that is all of a bot's request for sprites without pixels. */
 #define SPRITES_OFF_PACKET bytes_of((uint8_t[]){SPRITE_SPRITES_OFF}, 1)
 
-/* NULL above 9. */
+/* Null above 9. */
 const char *layer_type_name(uint8_t type);

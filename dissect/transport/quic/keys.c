@@ -40,11 +40,11 @@ QuicKeys *quic_keys_new(const TlsSuite *suite, Bytes secret)
     keys->ciphers[GENERATION_NOW] = tls13_cipher(suite, secret, LABELS_OF_QUIC);
     if (keys->ciphers[GENERATION_NOW] &&
         tls13_expand(suite, secret, "quic hp", mask_key, suite->key_size) &&
-        EVP_EncryptInit_ex(keys->masker, EVP_get_cipherbyname(suite->bare_cipher), NULL, mask_key,
-                           NULL) == 1)
+        EVP_EncryptInit_ex(keys->masker, EVP_get_cipherbyname(suite->bare_cipher), nullptr,
+                           mask_key, nullptr) == 1)
         return keys;
     quic_keys_free(keys);
-    return NULL;
+    return nullptr;
 }
 
 QuicKeys *quic_initial_keys(Bytes id, Direction from)
@@ -53,10 +53,10 @@ QuicKeys *quic_initial_keys(Bytes id, Direction from)
     uint8_t extracted[INITIAL_SECRET_BYTES], secret[INITIAL_SECRET_BYTES];
     bool derived =
         HMAC(EVP_sha256(), INITIAL_SALT.data, (int)INITIAL_SALT.size, id.data, id.size, extracted,
-             NULL) &&
+             nullptr) &&
         tls13_expand(suite, bytes_of(extracted, sizeof extracted),
                      from == FROM_CLIENT ? "client in" : "server in", secret, sizeof secret);
-    return derived ? quic_keys_new(suite, bytes_of(secret, sizeof secret)) : NULL;
+    return derived ? quic_keys_new(suite, bytes_of(secret, sizeof secret)) : nullptr;
 }
 
 void quic_keys_free(QuicKeys *keys)
@@ -77,7 +77,7 @@ static bool make_mask(const QuicKeys *keys, const uint8_t *sample, uint8_t mask[
     int written;
     if (keys->suite->gcm)
         return EVP_EncryptUpdate(keys->masker, mask, &written, sample, SAMPLE_BYTES) == 1;
-    return EVP_EncryptInit_ex(keys->masker, NULL, NULL, NULL, sample) == 1 &&
+    return EVP_EncryptInit_ex(keys->masker, nullptr, nullptr, nullptr, sample) == 1 &&
            EVP_EncryptUpdate(keys->masker, mask, &written, zeros, SAMPLE_BYTES) == 1;
 }
 
@@ -120,7 +120,7 @@ static void advance_generation(QuicKeys *keys)
     tls_cipher_free(keys->ciphers[GENERATION_BEFORE]);
     for (Generation generation = 1; generation < GENERATION_COUNT; generation++)
         keys->ciphers[generation - 1] = keys->ciphers[generation];
-    keys->ciphers[GENERATION_AFTER_NEXT] = NULL;
+    keys->ciphers[GENERATION_AFTER_NEXT] = nullptr;
     keys->phase = !keys->phase;
 }
 

@@ -12,7 +12,7 @@ enum {
 
 static bool opens(QuicKeys *keys, const QuicPacket *packet, uint64_t number)
 {
-    Buffer frames = {0};
+    Buffer frames = {};
     bool authentic = quic_keys_open(keys, packet, &number, &frames);
     buffer_free(&frames);
     quic_keys_free(keys);

@@ -2,9 +2,9 @@
 
 #include "dissect/base/cursor.h"
 
-#define VERSION_LIST 0U
-#define VERSION_1 1U
-#define VERSION_2 0x6b3343cfU
+static constexpr uint32_t VERSION_LIST = 0;
+static constexpr uint32_t VERSION_1 = 1;
+static constexpr uint32_t VERSION_2 = 0x6b3343cf;
 
 enum {
     EARLY_TYPE_OF_VERSION_2 = 2, /* RFC 9369, section 3.2 */

@@ -7,7 +7,7 @@
 #include "dissect/transport/reassembly.h"
 
 /* How long a hole may wait to be filled. */
-#define PATIENCE SECOND
+static constexpr Nanos PATIENCE = SECOND;
 
 enum {
     STREAM_KINDS = 4,
@@ -53,7 +53,7 @@ QuicStreams *quic_streams_new(Inlet *inlet, Http3 *http3)
     return streams;
 }
 
-/* Opens a stream that is new. NULL for one that is over, or past the limit. */
+/* Opens a stream that is new. Null for one that is over, or past the limit. */
 static QuicStream *stream_for(QuicStreams *streams, StreamId id, Stamp stamp)
 {
     const StreamEntry *known = table_find(&streams->open, &id);
@@ -61,17 +61,17 @@ static QuicStream *stream_for(QuicStreams *streams, StreamId id, Stamp stamp)
         return known->stream;
     Ranges *opened = &streams->opened[id % STREAM_KINDS];
     if (ranges_have(opened, id / STREAM_KINDS))
-        return NULL;
+        return nullptr;
     if (streams->open.count == LIMIT_STREAMS) {
         inlet_refuse_stream(streams->inlet, stamp);
-        return NULL;
+        return nullptr;
     }
     ranges_add(opened, id / STREAM_KINDS);
     QuicStream *stream = NEW(QuicStream);
     stream->id = id;
     stream->reader = http3_stream_open(streams->http3, id);
     stream->sides[opposite(quic_stream_opener(id))].ended = quic_stream_is_one_way(id);
-    ((StreamEntry *)table_obtain(&streams->open, &id, NULL))->stream = stream;
+    ((StreamEntry *)table_obtain(&streams->open, &id, nullptr))->stream = stream;
     return stream;
 }
 

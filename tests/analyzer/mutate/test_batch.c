@@ -8,7 +8,7 @@ static Batch batch_of(Bytes packet, size_t count)
     Seed seed;
     seed_init(&seed);
     Error error;
-    assert_true(run_bytes(&(InputOptions){0}, packet, seed_sink(&seed), &(Outcome){0}, &error));
+    assert_true(run_bytes(&(InputOptions){}, packet, seed_sink(&seed), &(Outcome){}, &error));
     Batch batch;
     assert_true(batch_make(&seed, &(BatchOptions){.count = count}, &batch, &error));
     seed_free(&seed);
@@ -22,7 +22,7 @@ TEST(no_rule_comes_twice_before_every_one_has_come)
     for (size_t i = 0; i < COUNT_OF(packets); i++) {
         Batch batch = batch_of(packets[i], 700);
         assert_int_equal(batch.mutants.count, 700);
-        size_t hits[FINDING_COUNT + 1] = {0};
+        size_t hits[FINDING_COUNT + 1] = {};
         bool repeating = false;
         FOR_EACH (mutant, batch.mutants) {
             bool is_new = hits[mutant_rule(mutant)]++ == 0;
@@ -45,10 +45,10 @@ TEST(the_unchanged_excerpt_is_small_and_keeps_the_encoding)
 
 static void assert_words(const char *line, const char *wanted)
 {
-    Words words = {0};
-    assert_true(words_split(line, &words, &(Error){0}));
+    Words words = {};
+    assert_true(words_split(line, &words, &(Error){}));
     Words filled = words_with_path(&words, "a {}");
-    Buffer got = {0};
+    Buffer got = {};
     for (char **word = filled.items; *word; word++)
         buffer_printf(&got, "<%s>", *word);
     assert_string_equal(buffer_text(&got), wanted);

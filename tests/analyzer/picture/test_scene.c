@@ -6,10 +6,10 @@
 #include "dissect/protocols/sprite/parse.h"
 #include "tests/support/suite.h"
 
-#define RED 0xff0000ffU
-#define GREEN 0x00ff00ffU
-#define BLUE 0x0000ffffU
-#define BLACK 0x000000ffU
+static constexpr uint32_t RED = 0xff0000ff;
+static constexpr uint32_t GREEN = 0x00ff00ff;
+static constexpr uint32_t BLUE = 0x0000ffff;
+static constexpr uint32_t BLACK = 0x000000ff;
 
 static void release_scene(void *scene)
 {
@@ -45,7 +45,7 @@ static void put(Scene *scene, Object object)
 static Image drawn(const Scene *scene)
 {
     Image image;
-    assert_true(scene_draw(scene, &image, &(Error){0}));
+    assert_true(scene_draw(scene, &image, &(Error){}));
     arena_adopt(image.rgba.data, free);
     return image;
 }
@@ -136,14 +136,14 @@ TEST(size_and_work_are_bounded)
     for (uint16_t id = 0; id < 100; id++)
         put(scene, (Object){.id = id, .layer = id == 0, .sprite = 1});
     Error error;
-    assert_false(scene_draw(scene, &(Image){0}, &error));
+    assert_false(scene_draw(scene, &(Image){}, &error));
     assert_non_null(strstr(error.text, "cover more than"));
 }
 
 TEST(a_screen_frame_is_a_scene_and_nothing_is_not)
 {
     Scene *scene = arena_adopt(scene_new(), release_scene);
-    assert_false(scene_draw(scene, &(Image){0}, &(Error){0}));
+    assert_false(scene_draw(scene, &(Image){}, &(Error){}));
     scene_apply(scene, &(Message){&(MessageType){.effect = EFFECT_SHOW_SCREEN},
                                   .content = make_repeated(make_hex("70"), SCREEN_BYTES)});
     Image image = drawn(scene);

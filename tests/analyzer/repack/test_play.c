@@ -18,7 +18,7 @@ static size_t add(Play *play, const char *label)
 TEST(a_payload_is_repacked_once_and_counted_each_time)
 {
     Play play;
-    play_init(&play, &(RepackOptions){0});
+    play_init(&play, &(RepackOptions){});
     size_t size = add(&play, "cog 1");
     add(&play, "cog 2");
     assert_int_equal(play.waiting.count, 1);
@@ -37,7 +37,7 @@ TEST(a_payload_is_repacked_once_and_counted_each_time)
 TEST(labels_past_the_limit_share_a_group)
 {
     Play play;
-    play_init(&play, &(RepackOptions){0});
+    play_init(&play, &(RepackOptions){});
     for (int i = 0; i < 4100; i++)
         add(&play, phrase("%c%c%c", 'a' + i % 26, 'a' + i / 26 % 26, 'a' + i / 676).text);
     assert_true(play_settle(&play));

@@ -25,7 +25,7 @@ static uint32_t shade_at(const Art *art, int x, int y)
 
 static void define(int id, Art art, const char *label)
 {
-    Buffer rgba = {0}, payload = {0};
+    Buffer rgba = {}, payload = {};
     for (int y = 0; y < art.height; y++)
         for (int x = 0; x < art.width; x++) /* alpha is 0, and colour under it must last */
             buffer_add_le(&rgba, art.tint * 2048 + shade_at(&art, x, y) / GREATER(art.merge, 1), 4);
@@ -49,11 +49,11 @@ static void take_stock(Inventory *inventory, const Buffer *bytes)
     assert_true(inventory_read(inventory, buffer_bytes(bytes), &protocol_sprite_v1, 1, &error));
 }
 
-static bool is_lossless(void)
+static bool is_lossless()
 {
     Inventory new;
     take_stock(&new, &repacked);
-    bool same = inventory_matches(&old, &new, &(Error){0});
+    bool same = inventory_matches(&old, &new, &(Error){});
     inventory_free(&new);
     return same;
 }
@@ -71,9 +71,9 @@ static bool repack_with(const RepackOptions *options)
     return finished;
 }
 
-static void repack(void)
+static void repack()
 {
-    assert_true(repack_with(&(RepackOptions){0}));
+    assert_true(repack_with(&(RepackOptions){}));
     assert_true(is_lossless());
     assert_true(result.new_bytes <= result.old_bytes);
 }
@@ -81,7 +81,7 @@ static void repack(void)
 /* The source of each sprite, or "-". */
 static void assert_sources(const char *wanted)
 {
-    Buffer got = {0};
+    Buffer got = {};
     for (size_t i = 0; i < result.count; i++)
         buffer_printf(&got, "%s%s", i ? " " : "",
                       result.sprites[i].source < 0 ? "-"
@@ -200,7 +200,7 @@ TEST(sprites_without_pixels_are_kept)
 {
     buffer_add(&packet, game_sprite(1, 8, 8, ENCODING_INDEXED, NO_BYTES, "bot"));
     buffer_add(&packet, game_sprite(2, 8, 8, ENCODING_DEFLATE, LITERAL("junk"), "bad"));
-    assert_true(repack_with(&(RepackOptions){0}));
+    assert_true(repack_with(&(RepackOptions){}));
     assert_int_equal(result.new_bytes, result.old_bytes);
     assert_string_equal(result.sprites[0].reason, "kept: it has no pixels");
     assert_string_equal(result.sprites[1].reason, "kept: its pixels cannot be decoded");
@@ -231,9 +231,8 @@ TEST(the_check_notices_one_wrong_byte_of_a_swap)
     }
 }
 
-static bool refuse(void *context, double fraction)
+static bool refuse(void *, double)
 {
-    (void)context, (void)fraction;
     return false;
 }
 

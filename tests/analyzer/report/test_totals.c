@@ -55,7 +55,7 @@ static Bytes random_other(Model *model)
 
 static Bytes random_recording(Model *model)
 {
-    Talk *talk = talk_upgraded("/global", dice_below(2) ? "permessage-deflate" : NULL);
+    Talk *talk = talk_upgraded("/global", dice_below(2) ? "permessage-deflate" : nullptr);
     talk_packet(talk, FROM_SERVER, game_layer());
     for (size_t packets = 20; packets--;) {
         Buffer *packet = arena_buffer();
@@ -108,7 +108,7 @@ static Figures read_recording(Bytes recording, bool takes_runs)
     totals_init(&figures.totals);
     Sink sink = {&figures, .messages = on_messages, .finding = on_finding, .closed = on_closed,
                  .takes_runs = takes_runs};
-    assert_true(run_bytes(&(InputOptions){0}, recording, sink, &(Outcome){0}, &(Error){0}));
+    assert_true(run_bytes(&(InputOptions){}, recording, sink, &(Outcome){}, &(Error){}));
     totals_free(&figures.totals);
     return figures;
 }
@@ -118,7 +118,7 @@ TEST(runs_change_no_figure_and_no_finding)
     for (uint64_t seed = 0; seed < rounds(20); seed++) {
         arena_clear();
         dice_seed(seed);
-        Model model = {0};
+        Model model = {};
         Bytes recording = random_recording(&model);
         Figures each = read_recording(recording, false), in_runs = read_recording(recording, true);
         assert_true(each.runs == 0 && in_runs.runs > 0);

@@ -8,7 +8,7 @@
 #include "dissect/session/session.h"
 #include "tests/support/suite.h"
 
-#define NO_DEADLINE INT64_MAX
+static constexpr int64_t NO_DEADLINE = INT64_MAX;
 
 typedef struct {
     Store *store;
@@ -32,12 +32,12 @@ static void release_rig(void *memory)
 static Rig *rig_new(uint64_t limit)
 {
     Rig *rig = arena_adopt(NEW(Rig), release_rig);
-    rig->store = store_new(&(Error){0});
+    rig->store = store_new(&(Error){});
     assert_non_null(rig->store);
     store_limit(rig->store, limit);
     rig->dissector = dissector_new(&rig->options, store_sink(rig->store));
     for (size_t i = 0; i < 2; i++) {
-        rig->sessions[i] = session_open(rig->dissector, ORIGIN_HAR, (Stamp){0});
+        rig->sessions[i] = session_open(rig->dissector, ORIGIN_HAR, (Stamp){});
         session_upgrade(rig->sessions[i], &protocol_sprite_v1, 0);
     }
     return rig;
@@ -62,7 +62,7 @@ static void release_replay(void *replay)
 /* A deadline that has passed, so that every step is resumed from the last. */
 static Listing *listed(const Rig *rig, const RowSource *source, Scope scope, Query query)
 {
-    Listing *listing = listing_new(source, rig->store, scope, query, &(Error){0});
+    Listing *listing = listing_new(source, rig->store, scope, query, &(Error){});
     assert_non_null(listing);
     while (!listing_work(listing, 0))
         assert_true(listing_progress(listing) < 1);
@@ -139,11 +139,11 @@ TEST(a_sort_keeps_the_top_rows_and_says_so)
 {
     Rig *rig = rig_new(NO_SPOOL_LIMIT);
     count_up(rig, 0, 12000);
-    const Column *x = column_find(message_rows(), LITERAL("x"), NULL);
+    const Column *x = column_find(message_rows(), LITERAL("x"), nullptr);
     PacketReader reader = packet_reader(rig->store);
     for (int descending = 0; descending < 2; descending++) {
-        Listing *listing = listing_new(&message_source, rig->store, (Scope){0},
-                                       (Query){NULL, x, descending}, &(Error){0});
+        Listing *listing = listing_new(&message_source, rig->store, (Scope){},
+                                       (Query){nullptr, x, descending}, &(Error){});
         assert_true(listing_work(listing, NO_DEADLINE));
         assert_int_equal(listing_count(listing), MOST_SORTED_ROWS);
         assert_true(listing_is_cut(listing));
@@ -225,7 +225,7 @@ TEST(estimates_come_from_another_thread)
     Rig *rig = rig_new(NO_SPOOL_LIMIT);
     Bytes flat = game_sprite(1, 64, 64, ENCODING_SNAPPY, game_snappy(make_zeros(64 * 64 * 4)), "");
     deliver(rig, 1, flat);
-    Listing *listing = listed(rig, &sprite_source, (Scope){0}, (Query){"could_save > 0"});
+    Listing *listing = listed(rig, &sprite_source, (Scope){}, (Query){"could_save > 0"});
     assert_int_equal(listing_count(listing), 0);
     Estimator *estimator = estimator_new(rig->store);
     estimator_request_next(estimator);
@@ -239,7 +239,7 @@ TEST(estimates_come_from_another_thread)
 TEST(percentiles_are_close_and_a_timeline_keeps_its_sum)
 {
     Spread *spread = arena_adopt(NEW(Spread), free);
-    Timeline timeline = {0};
+    Timeline timeline = {};
     for (uint64_t i = 1; i <= 100000; i++) {
         spread_add(spread, i);
         timeline_add(&timeline, (Nanos)i * MILLISECOND, 5, 64);

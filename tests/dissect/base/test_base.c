@@ -65,14 +65,14 @@ static int by_key(const void *a, const void *b)
 TEST(a_table_agrees_with_an_array)
 {
     Table table = TABLE_OF(Pair);
-    uint32_t values[500] = {0};
+    uint32_t values[500] = {};
     for (uint32_t step = 1; step < 50000; step++) {
         uint32_t key = dice_below(COUNT_OF(values));
         const Pair *found = table_find(&table, &key);
         assert_int_equal(found ? found->value : 0, values[key]);
         values[key] = dice_below(2) ? step : 0;
         if (values[key])
-            ((Pair *)table_obtain(&table, &key, NULL))->value = step;
+            ((Pair *)table_obtain(&table, &key, nullptr))->value = step;
         else
             table_remove(&table, &key);
         if (step % 5000 == 0) {
@@ -85,7 +85,7 @@ TEST(a_table_agrees_with_an_array)
 
 TEST(an_id_table_copies_and_lists_its_records)
 {
-    IdTable table = {0};
+    IdTable table = {};
     *(int *)id_table_obtain(&table, 7, sizeof(int)) = 1;
     *(int *)id_table_obtain(&table, 65535, sizeof(int)) = 2;
     assert_null(id_table_find(&table, 3000, sizeof(int)));
@@ -103,7 +103,7 @@ TEST(an_id_table_copies_and_lists_its_records)
 TEST(id_groups_keep_neighbours_and_strangers_apart)
 {
     static const uint16_t ids[] = {0, 1, 31, 32, 33, 4000, 65535, 2, 64};
-    IdGroups groups = {0};
+    IdGroups groups = {};
     assert_null(id_groups_find(&groups, 0, sizeof(uint32_t)));
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         *(uint32_t *)id_groups_obtain(&groups, ids[i], sizeof(uint32_t)) = ids[i] + 1U;
@@ -121,7 +121,7 @@ TEST(id_groups_keep_neighbours_and_strangers_apart)
 TEST(an_id_table_grows_with_the_ids_in_use)
 {
     for (uint32_t step = 1; step <= 4096; step *= 8) {
-        IdTable table = {0};
+        IdTable table = {};
         for (uint32_t id = 0; id < ID_COUNT; id += step)
             *(uint32_t *)id_table_obtain(&table, (uint16_t)id, sizeof id) = id;
         assert_in_range(table.slot_count, ID_COUNT / step, 2 * ID_COUNT / step);
@@ -152,10 +152,10 @@ TEST(each_codec_streams_stops_at_a_limit_and_refuses_junk)
     for (Codec codec = CODEC_GZIP; codec <= CODEC_ZSTD; codec++) {
         Bytes packed = compressed_by(codec, plain), rest = JOIN(packed, LITERAL("tail"));
         Buffer *out = arena_buffer();
-        assert_int_equal(decode_whole(codec, &rest, out, MIB, NULL), DECODE_END);
+        assert_int_equal(decode_whole(codec, &rest, out, MIB, nullptr), DECODE_END);
         assert_true(bytes_equal(buffer_bytes(out), plain) && bytes_is(rest, "tail"));
 
-        Decoder *decoder = decoder_new(codec, NULL);
+        Decoder *decoder = decoder_new(codec, nullptr);
         out->size = 0;
         for (size_t i = 0; i < packed.size; i++)
             assert_int_equal(decoder_drain(decoder, &(Bytes){packed.data + i, 1}, out, MIB),
@@ -164,10 +164,10 @@ TEST(each_codec_streams_stops_at_a_limit_and_refuses_junk)
         decoder_free(decoder);
 
         out->size = 0;
-        assert_int_equal(decode_whole(codec, &packed, out, 1000, NULL), DECODE_MORE);
+        assert_int_equal(decode_whole(codec, &packed, out, 1000, nullptr), DECODE_MORE);
         assert_int_equal(out->size, 1000);
         Bytes junk = make_repeated(LITERAL("\xff"), 40);
-        assert_int_equal(decode_whole(codec, &junk, out, MIB, NULL), DECODE_CORRUPT);
+        assert_int_equal(decode_whole(codec, &junk, out, MIB, nullptr), DECODE_CORRUPT);
     }
 }
 
@@ -176,9 +176,9 @@ TEST(reads_utf16_by_its_mark)
     Bytes text = make_hex("fffe 6100 e900 3dd8 00de"), broken = make_hex("feff 0061 d83d 0061");
     Buffer *out = arena_buffer();
     assert_int_equal(codec_by_magic(text), CODEC_UTF16);
-    decode_whole(CODEC_UTF16, &text, out, MIB, NULL);
+    decode_whole(CODEC_UTF16, &text, out, MIB, nullptr);
     assert_string_equal(buffer_text(out), "a\u00e9\U0001f600");
-    assert_int_equal(decode_whole(CODEC_UTF16, &broken, out, MIB, NULL), DECODE_CORRUPT);
+    assert_int_equal(decode_whole(CODEC_UTF16, &broken, out, MIB, nullptr), DECODE_CORRUPT);
 }
 
 static const char *through(void (*add)(Buffer *out, Bytes text), const char *text)
@@ -239,7 +239,7 @@ TEST(reads_numbers_and_base64)
 static const char *json_complaint(Bytes text)
 {
     static Phrase error;
-    JsonTree tree = {0};
+    JsonTree tree = {};
     bool parsed = json_tree_parse(&tree, text, &error);
     json_tree_clear(&tree);
     return parsed ? "" : error.text;
@@ -260,7 +260,7 @@ TEST(json_errors_give_their_place_and_nesting_stops_at_64)
 
 TEST(a_json_tree_is_read_in_any_order)
 {
-    JsonTree tree = {0};
+    JsonTree tree = {};
     Phrase error;
     int64_t value;
     assert_true(
@@ -279,16 +279,14 @@ TEST(no_two_findings_share_a_code)
             assert_string_not_equal(finding_kinds[code].code, finding_kinds[other].code);
 }
 
-static int by_value_then_key(const void *left, const void *right, void *released)
+static int by_value_then_key(const void *left, const void *right, void *)
 {
-    (void)released;
     const Pair *a = left, *b = right;
     return a->value != b->value ? ORDER(a->value, b->value) : ORDER(a->key, b->key);
 }
 
-static void count_release(void *item, void *released)
+static void count_release(void *, void *released)
 {
-    (void)item;
     ++*(size_t *)released;
 }
 
@@ -307,7 +305,7 @@ TEST(a_ranking_agrees_with_a_full_sort_and_releases_all_that_it_took)
         assert_true(ranking.count < 14);
     }
     ranking_settle(&ranking);
-    qsort_r(all, COUNT_OF(all), sizeof *all, by_value_then_key, NULL);
+    qsort_r(all, COUNT_OF(all), sizeof *all, by_value_then_key, nullptr);
     assert_true(ranking.cut && ranking.count == 7);
     assert_memory_equal(ranking_at(&ranking, 0), all, 7 * sizeof *all);
     ranking_free(&ranking);
@@ -320,7 +318,7 @@ TEST(a_zlib_checksum_is_checked_however_the_stream_is_cut)
     for (size_t flipped = 0; flipped <= 4; flipped++) {
         Bytes stream = flipped ? make_flipped(sound, sound.size - flipped, 1) : sound;
         for (size_t cut = stream.size - 8; cut < stream.size; cut++) {
-            Decoder *decoder = decoder_new(CODEC_ZLIB, NULL);
+            Decoder *decoder = decoder_new(CODEC_ZLIB, nullptr);
             Bytes head = bytes_head(stream, cut),
                   rest = JOIN(bytes_skip(stream, cut), LITERAL("more"));
             assert_int_equal(decoder_drain(decoder, &head, arena_buffer(), 999), DECODE_MORE);

@@ -61,7 +61,7 @@ static uint64_t convey(Crew crew)
 
 TEST(events_arrive_whole_and_in_order)
 {
-    assert_int_equal(convey((Crew){0}), 0);
+    assert_int_equal(convey((Crew){}), 0);
     Crew crew = thread_crew_new();
     assert_int_equal(convey(crew) > 0, core_count() > 1);
     thread_crew_free(crew);

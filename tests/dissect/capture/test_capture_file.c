@@ -8,7 +8,7 @@ static Phrase why;
 
 static Trace *read_file(Bytes content, size_t step, CaptureEnding wanted)
 {
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     CaptureFile *file = capture_file_new(trace->dissector);
     for (; content.size; content = bytes_skip(content, step))
         capture_file_feed(file, bytes_head(content, step));
@@ -16,9 +16,9 @@ static Trace *read_file(Bytes content, size_t step, CaptureEnding wanted)
     return trace_finish(trace);
 }
 
-static Talk *session(void)
+static Talk *session()
 {
-    Talk *talk = talk_upgraded("/global", NULL);
+    Talk *talk = talk_upgraded("/global", nullptr);
     talk_play(talk, 30);
     talk_close(talk);
     return talk;
@@ -108,7 +108,7 @@ TEST(uses_embedded_secrets)
     TlsPeers *peers = tls_peers_new("TLS_AES_128_GCM_SHA256");
     Talk *talk = talk_connected();
     tls_peers_connect(peers, talk, NO_BYTES);
-    talk_upgrade(talk, "/global", NULL);
+    talk_upgrade(talk, "/global", nullptr);
     talk_play(talk, 3);
     Trace *trace = read_file(pcapng_of(true, talk, buffer_bytes(peers->keylog)), 99, CAPTURE_WHOLE);
     assert_codes(trace, "");

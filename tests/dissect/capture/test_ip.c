@@ -8,7 +8,7 @@ static Talk *session(bool ipv6)
     for (size_t i = 0; i < 2 && ipv6; i++)
         memcpy(talk->tcp.sockets[i].address, make_hex("fd00 0000 0000 0000 0000 0000").data, 12);
     tcp_writer_connect(&talk->tcp, talk->now);
-    talk_upgrade(talk, "/global", NULL);
+    talk_upgrade(talk, "/global", nullptr);
     talk_play(talk, 10);
     return talk;
 }
@@ -17,7 +17,7 @@ typedef void Sender(Trace *trace, Bytes datagram, const void *how);
 
 static Trace *sent_by(Sender *send, const void *how, bool ipv6)
 {
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     Talk *talk = session(ipv6);
     FOR_EACH (segment, talk->segments)
         send(trace, make_datagram(segment), how);
@@ -65,9 +65,8 @@ TEST(reads_every_link_type)
 }
 
 /* With options, and with a length left to the network card. */
-static void send_offloaded(Trace *trace, Bytes datagram, const void *how)
+static void send_offloaded(Trace *trace, Bytes datagram, const void *)
 {
-    (void)how;
     trace_frame(trace, LINK_RAW,
                 JOIN(make_hex("46 00 0000"), bytes_skip(bytes_head(datagram, 20), 4),
                      make_hex("01010100"), bytes_skip(datagram, 20)),
@@ -76,7 +75,7 @@ static void send_offloaded(Trace *trace, Bytes datagram, const void *how)
 
 TEST(takes_options_and_a_length_of_zero)
 {
-    sent_by(send_offloaded, NULL, false);
+    sent_by(send_offloaded, nullptr, false);
 }
 
 static Bytes ipv6_with(Bytes datagram, uint8_t next_header, Bytes payload)
@@ -113,9 +112,8 @@ static Bytes fragment_of(Bytes datagram, Bytes payload, uint16_t id, size_t star
 }
 
 /* Last first, and overlapping. In IPv6 a destination header is among what is cut up. */
-static void send_fragmented(Trace *trace, Bytes datagram, const void *how)
+static void send_fragmented(Trace *trace, Bytes datagram, const void *)
 {
-    (void)how;
     uint16_t id = (uint16_t)trace->frames;
     Bytes payload = datagram.data[0] >> 4 == 6
                         ? JOIN(make_hex("0600000000000000"), bytes_skip(datagram, 40))
@@ -126,15 +124,15 @@ static void send_fragmented(Trace *trace, Bytes datagram, const void *how)
 
 TEST(joins_fragments)
 {
-    sent_by(send_fragmented, NULL, false);
-    sent_by(send_fragmented, NULL, true);
+    sent_by(send_fragmented, nullptr, false);
+    sent_by(send_fragmented, nullptr, true);
 }
 
 static size_t connections_after(uint16_t others, Nanos delay)
 {
     Bytes datagram = make_datagram(&session(false)->segments.items[3]);
     Bytes payload = bytes_skip(datagram, 20);
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     for (uint16_t id = 0; id <= others; id++)
         trace_frame(trace, LINK_RAW, fragment_of(datagram, payload, id, 0, 32), 0, 0);
     trace_frame(trace, LINK_RAW, fragment_of(datagram, payload, 0, 32, 1000), 0, delay);
@@ -153,7 +151,7 @@ TEST(names_what_it_does_not_read_once)
     Bytes quic = JOIN(make_hex("4500 04cc 00000000 4011 0000 0a000002 0a000001 c350 01bb 04b8 0000"
                                " d3 6b3343cf"),
                       make_zeros(1195));
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     trace_frame(trace, LINK_RAW, make_flipped(quic, 32, 8), 0, 0);
     trace_frame(trace, LINK_ETHERNET, JOIN(make_hex(MACS "0806"), make_zeros(28)), 0, 0);
     assert_codes(trace, "");
@@ -170,7 +168,7 @@ TEST(a_frame_cut_anywhere_is_safe)
     for (size_t ipv6 = 0; ipv6 < 2; ipv6++) {
         Bytes frame = make_datagram(&session(ipv6)->segments.items[3]);
         for (size_t kept = 0; kept < frame.size; kept++) {
-            Trace *trace = trace_new(NULL);
+            Trace *trace = trace_new(nullptr);
             trace_frame(trace, LINK_RAW, frame, frame.size - kept, 0);
             assert_int_equal(trace_finish(trace)->faults, 0);
             assert_int_equal(trace->connections.count, kept >= (ipv6 ? 60 : 40));

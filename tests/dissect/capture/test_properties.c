@@ -26,7 +26,7 @@ static bool is_busy(uint64_t seed)
 static Talk *session_of(uint64_t seed)
 {
     static const char *const extensions[] = {
-        NULL, "permessage-deflate", NULL,
+        nullptr, "permessage-deflate", nullptr,
         "permessage-deflate; server_no_context_takeover; client_no_context_takeover"};
     arena_clear();
     dice_seed(seed);
@@ -36,7 +36,7 @@ static Talk *session_of(uint64_t seed)
     tcp_writer_connect(&talk->tcp, talk->now);
     talk_upgrade(talk, "/player?name=ada", extensions[seed % COUNT_OF(extensions)]);
     Buffer *queue = talk->wrapper = arena_buffer();
-    talk->wrap = is_busy(seed) ? send_full_segments : NULL;
+    talk->wrap = is_busy(seed) ? send_full_segments : nullptr;
     talk_play(talk, is_busy(seed) ? 120 : 40);
     tcp_writer_send(&talk->tcp, FROM_SERVER, buffer_bytes(queue), talk->now);
     talk_close(talk);
@@ -154,19 +154,19 @@ TEST(a_late_start_blames_nobody)
     }
 }
 
-static Bytes random_record(void)
+static Bytes random_record()
 {
     return dice_bytes(1 + dice_below(dice_below(2) ? 40 : 3000));
 }
 
-static Bytes tls_record(void)
+static Bytes tls_record()
 {
     Bytes body = JOIN(dice_bytes(17), random_record());
     return JOIN(make_hex("170303"), make_be(body.size, 2), body);
 }
 
 /* 0x81 and 0x82 are maps of one and two pairs, and also start WebSocket frames. */
-static Bytes msgpack_record(void)
+static Bytes msgpack_record()
 {
     Bytes number = make_be(dice_below(128), 1);
     if (dice_below(3) == 0)
@@ -177,7 +177,7 @@ static Bytes msgpack_record(void)
 }
 
 /* SUBSCRIBE is 0x82 and a length, exactly as a binary frame is. */
-static Bytes mqtt_record(void)
+static Bytes mqtt_record()
 {
     Bytes topic = make_text("plant/%u/heat", dice_below(1000));
     Bytes counted = JOIN(make_be(topic.size, 2), topic);
@@ -189,7 +189,7 @@ static Bytes mqtt_record(void)
     return JOIN(make_be(kind == 1 ? 0x82 : 0x30, 1), make_be(body.size, 1), body);
 }
 
-static Bytes pixel_record(void)
+static Bytes pixel_record()
 {
     static const char *const colors[] = {"820200ff", "818181ff", "00000000", "820082ff",
                                          "02020202", "82828282", "8a0089ff", "827e00ff"};
@@ -221,7 +221,7 @@ TEST(other_protocols_are_never_taken_for_websocket)
 
 static Trace *decrypted(const Talk *talk, const TlsPeers *peers)
 {
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     trace_add_keys(trace, buffer_bytes(peers->keylog));
     trace_add(trace, talk);
     return trace_finish(trace);
@@ -237,7 +237,7 @@ TEST(the_same_holds_under_tls)
         Talk *talk = talk_connected();
         talk->tcp.segment_size = seed / 2 % 2 ? 1400 : 200;
         tls_peers_connect(peers, talk, NO_BYTES);
-        talk_upgrade(talk, "/global", NULL);
+        talk_upgrade(talk, "/global", nullptr);
         size_t first_of_play = talk->segments.count;
         talk_play(talk, 25);
         talk_close(talk);

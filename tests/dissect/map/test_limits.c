@@ -50,7 +50,7 @@ TEST(slices)
     assert_true(tower_is_over_limit(LIMIT_MAP_SLICES + 1));
 }
 
-static Bytes empty_mcb1(void)
+static Bytes empty_mcb1()
 {
     return LITERAL("MCB1\0\0\0\0");
 }
@@ -140,7 +140,7 @@ static Map *gibibyte(size_t more, Codec codec)
 {
     Bytes head = maps_compress(JOIN(empty_mcb1(), make_zeros(MIB - 8 + more)), codec);
     Bytes piece = maps_compress(make_zeros(MIB), codec);
-    MapReader *reader = map_reader_new((MapOptions){0}, CODEC_NONE);
+    MapReader *reader = map_reader_new((MapOptions){}, CODEC_NONE);
     for (size_t i = 0; i < LIMIT_PAYLOAD_BYTES / MIB; i++)
         map_reader_feed(reader, i ? piece : head);
     return maps_keep(map_reader_finish(reader));
@@ -183,7 +183,8 @@ static Map *bomb(Bytes start, uint8_t filler, Bytes end, size_t more, const MapF
 TEST(parsed_bytes)
 {
     Bytes start = maps_json("{'blocks':{'0,0,0':1},'note':'"), end = maps_json("'}");
-    assert_limit(bomb(start, 'a', end, 0, NULL), bomb(start, 'a', end, 1, NULL), "times its size");
+    assert_limit(bomb(start, 'a', end, 0, nullptr), bomb(start, 'a', end, 1, nullptr),
+                 "times its size");
     assert_false(bomb(make_hex("92 25 90"), 0, NO_BYTES, 0, &format_wire)->over_limit);
     assert_true(
         maps_says(bomb(make_hex("92 25 90"), 0, NO_BYTES, 1, &format_wire), "times its size"));
@@ -192,7 +193,7 @@ TEST(parsed_bytes)
 TEST(tiny_packets_buy_few_trials_of_brotli)
 {
     Bytes tiny = maps_compress(make_zeros(4 * MIB), CODEC_BROTLI);
-    MapTrials trials = {0};
+    MapTrials trials = {};
     MapOptions options = {.trials = &trials};
     for (int i = 0; i < 2000; i++)
         assert_null(map_read(tiny, options));
@@ -204,7 +205,7 @@ TEST(tiny_packets_buy_few_trials_of_brotli)
 
 TEST(each_download_buys_a_trial_of_brotli)
 {
-    MapOptions options = {.is_download = true, .trials = &(MapTrials){0}};
+    MapOptions options = {.is_download = true, .trials = &(MapTrials){}};
     for (int i = 0; i < 100; i++)
         assert_null(map_read(LITERAL("a short answer, and no map"), options));
     Bytes small = maps_encode(maps_world(3, false), &format_chunks_json, (MapStyle){CODEC_BROTLI});

@@ -12,7 +12,7 @@ static bool keeps_rotations(const MapFormat *format)
     return format != &format_mcb1 && format != &format_chunks_json;
 }
 
-static Bytes small_map(void)
+static Bytes small_map()
 {
     return maps_json("{'blockTypes':[{'id':1,'name':'stone'}],'blocks':{'0,0,0':1,'-1,2,3':1}}");
 }
@@ -63,7 +63,7 @@ TEST(no_cut_file_passes)
 
 TEST(the_chunks_take_up_the_innermost_layer)
 {
-    Map *map = maps_file(maps_encode(maps_world(500, false), &format_mcb1, (MapStyle){0}));
+    Map *map = maps_file(maps_encode(maps_world(500, false), &format_mcb1, (MapStyle){}));
     uint64_t bytes = 0;
     for (size_t i = 0; i < map->voxels.chunks.count; i++)
         bytes += voxels_chunk_at(&map->voxels, i)->bytes;
@@ -156,7 +156,7 @@ TEST(other_programs_data_is_no_map)
 
 TEST(a_reader_says_when_the_bytes_are_no_map)
 {
-    MapReader *reader = map_reader_new((MapOptions){0}, CODEC_NONE);
+    MapReader *reader = map_reader_new((MapOptions){}, CODEC_NONE);
     assert_true(map_reader_feed(reader, LITERAL("<html>")));
     assert_false(map_reader_feed(reader, make_repeated(LITERAL("<p>text</p>"), 9000)));
     assert_null(map_reader_finish(reader));
@@ -164,7 +164,7 @@ TEST(a_reader_says_when_the_bytes_are_no_map)
 
 TEST(a_long_data_string_may_come_first)
 {
-    Bytes bytes = maps_encode(maps_world(40000, true), &format_varint, (MapStyle){0});
+    Bytes bytes = maps_encode(maps_world(40000, true), &format_varint, (MapStyle){});
     const uint8_t *data = memmem(bytes.data, bytes.size, "\"data\"", 6);
     assert_non_null(data);
     Bytes moved = JOIN(LITERAL("{"),

@@ -14,14 +14,14 @@ static Bytes chunks_message(const char *origin, const char *last_cell, const cha
                 make_hex("02"));
 }
 
-static Bytes sound_chunks(void)
+static Bytes sound_chunks()
 {
     return chunks_message("93 f0 00 10", "07", "92 cd0fff 03");
 }
 
 static Trace *after_world(Bytes packet)
 {
-    Talk *talk = talk_upgraded("/", NULL);
+    Talk *talk = talk_upgraded("/", nullptr);
     talk_packet(talk, FROM_SERVER, make_hex(WORLD));
     talk_packet(talk, FROM_SERVER, packet);
     talk_close(talk);
@@ -91,7 +91,7 @@ TEST(a_record_id_is_an_integer_until_it_is_defined)
 TEST(the_init_runs_through_the_first_chunks)
 {
     Bytes batch = make_deflated(JOIN(make_hex("92"), sound_chunks(), make_hex(TYPES)), 31);
-    Talk *talk = talk_upgraded("/", NULL);
+    Talk *talk = talk_upgraded("/", nullptr);
     talk_packet(talk, FROM_CLIENT, make_hex("92 00 c0"));
     talk_packet(talk, FROM_SERVER, make_hex(WORLD));
     talk_packet(talk, FROM_SERVER, batch);
@@ -164,7 +164,7 @@ TEST(chunks_and_blocks_follow_the_rules_of_maps)
 
 TEST(block_types_that_were_not_captured_are_not_missed)
 {
-    Talk *talk = talk_upgraded("/", NULL);
+    Talk *talk = talk_upgraded("/", nullptr);
     talk_packet(talk, FROM_SERVER, make_hex(TYPES));
     size_t lost = talk->segments.count;
     talk_packet(talk, FROM_SERVER, make_hex("93 23 91 82 a169 08 a16e a178 01"));
@@ -243,7 +243,7 @@ static void add_offset(void *text, const Message *message)
 
 static const char *field_tree(Bytes packet, uint32_t offset)
 {
-    Fields fields = {0};
+    Fields fields = {};
     Buffer *text = arena_buffer();
     protocol_hytopia.describe(&(Packet){packet}, offset, &fields, arena_buffer());
     FOR_EACH (field, fields.list)

@@ -4,9 +4,9 @@
 
 /* A connection whose init has defined sprites 1 to 4, of which 3 and 4 are 2x2 with indices to 2.
  */
-static Talk *started(void)
+static Talk *started()
 {
-    Talk *talk = talk_upgraded("/player", NULL);
+    Talk *talk = talk_upgraded("/player", nullptr);
     talk_packet(talk, FROM_SERVER, game_init());
     return talk;
 }
@@ -173,7 +173,7 @@ TEST(checks_labels)
     assert_server(JOIN(a, a), "");
     assert_server(game_noise(1, 1, 1, "renamed in play"), "");
     assert_server(JOIN(a, b, a), "sprite.id-collision");
-    Talk *talk = talk_upgraded("/global", NULL);
+    Talk *talk = talk_upgraded("/global", nullptr);
     talk_packet(talk, FROM_SERVER, a);
     talk_packet(talk, FROM_SERVER, b);
     assert_codes(trace_of(talk), "sprite.id-collision");

@@ -4,7 +4,7 @@
 
 static Talk *serving(const char *path, const Bytes *packets, size_t count)
 {
-    Talk *talk = talk_upgraded(path, NULL);
+    Talk *talk = talk_upgraded(path, nullptr);
     for (size_t i = 0; i < count; i++)
         talk_packet(talk, FROM_SERVER, packets[i]);
     return talk;
@@ -44,7 +44,7 @@ TEST(leaves_foreign_traffic_alone)
 
 TEST(a_game_may_follow_any_amount_of_text)
 {
-    Talk *talk = talk_upgraded("/x", NULL);
+    Talk *talk = talk_upgraded("/x", nullptr);
     for (int i = 0; i < 100; i++)
         talk_frame(talk, FROM_SERVER, 0x81, LITERAL("waiting"));
     assert_detected(talk, "websocket", "");
@@ -152,7 +152,7 @@ TEST(lists_fields_with_their_byte_ranges)
 {
     Packet packet = {
         .bytes = JOIN(LITERAL("\4"), game_sprite(7, 2, 2, ENCODING_SWAP, game_swap(3, 2), "a"))};
-    Fields fields = {0};
+    Fields fields = {};
     Buffer *listed = arena_buffer();
     protocol_sprite_v1.describe(&packet, 1, &fields, arena_buffer());
     FOR_EACH (field, fields.list)

@@ -21,7 +21,7 @@ TEST(a_validator_remembers_what_was_defined)
     assert_int_equal(from_server(validator, object), SPRITECAP_INVALID);
     assert_int_equal(from_server(validator, LITERAL("\6\3\0\0")), SPRITECAP_VALID);
     assert_int_equal(from_server(validator, object), SPRITECAP_VALID);
-    assert_int_equal(spritecap_validate_packet(validator, SPRITECAP_FROM_SERVER, NULL, 0),
+    assert_int_equal(spritecap_validate_packet(validator, SPRITECAP_FROM_SERVER, nullptr, 0),
                      SPRITECAP_VALID);
     assert_int_equal(spritecap_validate_packet(validator, SPRITECAP_FROM_CLIENT, "\x85\x83\1\2", 4),
                      SPRITECAP_INVALID);
@@ -31,7 +31,7 @@ TEST(a_validator_remembers_what_was_defined)
 
 TEST(names_that_are_no_protocol_are_refused)
 {
-    assert_null(spritecap_validator_new("doom", NULL, NULL));
+    assert_null(spritecap_validator_new("doom", nullptr, nullptr));
     assert_string_equal(spritecap_version(), SPRITECAP_VERSION);
 }
 
@@ -41,11 +41,11 @@ TEST(a_map_is_valid_invalid_or_no_map)
     Bytes map = LITERAL("MCB1\1\0\0\0"
                         "\0\0\0\0\0\0\0\0\0\0\0\0\1\0\0\0"
                         "\1\0\0\0\2\0\0\0\3\0\0\0\7\0");
-    assert_int_equal(spritecap_validate_map(map.data, map.size, NULL, NULL), SPRITECAP_VALID);
+    assert_int_equal(spritecap_validate_map(map.data, map.size, nullptr, nullptr), SPRITECAP_VALID);
     assert_int_equal(spritecap_validate_map(map.data, map.size - 1, note_finding, &seen),
                      SPRITECAP_INVALID);
     assert_string_equal(seen.text, "map.truncated@1.0 ");
-    assert_int_equal(spritecap_validate_map("<html>", 6, NULL, NULL), SPRITECAP_UNCHECKED);
+    assert_int_equal(spritecap_validate_map("<html>", 6, nullptr, nullptr), SPRITECAP_UNCHECKED);
 }
 
 SUITE(CASE(a_validator_remembers_what_was_defined), CASE(names_that_are_no_protocol_are_refused),

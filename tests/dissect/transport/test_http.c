@@ -22,7 +22,7 @@ static Bytes response_with(const char *headers, Bytes body)
 
 static Trace *then_played(Talk *talk)
 {
-    talk_upgrade(talk, "/player?name=ada&token=secret", NULL);
+    talk_upgrade(talk, "/player?name=ada&token=secret", nullptr);
     talk_play(talk, 12);
     Trace *trace = trace_of(talk);
     assert_protocol(trace, "sprite-v1");
@@ -118,7 +118,7 @@ TEST(reads_on_after_a_gap_anywhere_in_a_response)
     for (size_t lost = 4; lost <= 7; lost++) {
         Talk *talk = exchange(talk_connected(), "GET /big HTTP/1.1\r\n\r\n",
                               response_with("", make_repeated(LITERAL("text "), 1000)));
-        talk_upgrade(talk, "/global", NULL);
+        talk_upgrade(talk, "/global", nullptr);
         talk_play(talk, 12);
         Trace *trace = trace_of(talk_without(talk, lost, 1));
         assert_codes(trace, "capture.gap");
@@ -138,7 +138,7 @@ TEST(the_answer_to_a_lost_head_request_swallows_nothing)
 
 TEST(survives_the_loss_of_either_half_of_the_upgrade)
 {
-    Talk *talk = talk_upgraded("/global", NULL);
+    Talk *talk = talk_upgraded("/global", nullptr);
     talk_play(talk, 30);
     for (size_t lost = 3; lost <= 4; lost++) {
         Trace *trace = trace_of(talk_without(talk, lost, 1));
@@ -166,7 +166,7 @@ TEST(a_long_target_is_cut_at_the_limit)
 
 static size_t packets_with(DissectOptions options)
 {
-    Talk *talk = talk_upgraded("/player?name=ada", NULL);
+    Talk *talk = talk_upgraded("/player?name=ada", nullptr);
     talk_packet(talk, FROM_SERVER, game_init());
     Trace *trace = trace_new(&options);
     trace_add(trace, talk);

@@ -22,7 +22,7 @@ static Bytes h3_frame(uint64_t type, Bytes payload)
     return buffer_bytes(frame);
 }
 
-static QuicTalk *connected(void)
+static QuicTalk *connected()
 {
     QuicTalk *talk = quic_talk_new();
     quic_writer_connect(&talk->writer);
@@ -30,7 +30,7 @@ static QuicTalk *connected(void)
     return talk;
 }
 
-static QuicTalk *playing(void)
+static QuicTalk *playing()
 {
     QuicTalk *talk = quic_talk_new();
     quic_talk_open(talk);

@@ -46,8 +46,8 @@ TEST(opens_the_example_of_the_rfc)
 
 TEST(a_set_of_ranges_agrees_with_an_array)
 {
-    Ranges ranges = {0};
-    bool has[301] = {0};
+    Ranges ranges = {};
+    bool has[301] = {};
     for (int i = 0; i < 600; i++) {
         uint32_t number = dice_below(300), from = dice_below(300), missing = from;
         assert_int_equal(ranges_add(&ranges, number), !has[number]);
@@ -149,7 +149,7 @@ TEST(reads_early_data_only_if_the_server_takes_it)
         talk->writer.refuses_early_data = refuses;
         Trace *trace = trace_of_quic(played(talk));
         assert_whole(trace, PACKETS);
-        assert_int_equal(LAST(trace->connections)->path != NULL, !refuses);
+        assert_int_equal(LAST(trace->connections)->path != nullptr, !refuses);
     }
 }
 
@@ -173,11 +173,11 @@ static Trace *trace_without_keys(const QuicTalk *talk, const DissectOptions *opt
 TEST(without_secrets_only_data_is_missing)
 {
     QuicTalk *talk = played(quic_talk_new());
-    Trace *trace = trace_finish(trace_without_keys(talk, NULL));
+    Trace *trace = trace_finish(trace_without_keys(talk, nullptr));
     assert_codes(trace, "capture.encrypted");
     assert_protocol(trace, "quic");
     assert_true(trace_says(trace, "SSLKEYLOGFILE") && trace_connection(trace)->missing);
-    trace = trace_finish(trace_without_keys(quic_talk_without(talk, 2, SIZE_MAX), NULL));
+    trace = trace_finish(trace_without_keys(quic_talk_without(talk, 2, SIZE_MAX), nullptr));
     assert_codes(trace, "");
     assert_false(trace_connection(trace)->missing);
 }

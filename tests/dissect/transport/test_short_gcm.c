@@ -10,7 +10,7 @@ static Bytes seal(const char *cipher, Bytes key, Bytes nonce, Bytes associated, 
     int written;
     assert_true(
         EVP_EncryptInit(context, EVP_get_cipherbyname(cipher), key.data, nonce.data) &&
-        EVP_EncryptUpdate(context, NULL, &written, associated.data, (int)associated.size) &&
+        EVP_EncryptUpdate(context, nullptr, &written, associated.data, (int)associated.size) &&
         EVP_EncryptUpdate(context, out, &written, plain.data, (int)plain.size) &&
         EVP_EncryptFinal(context, out + plain.size, &written) &&
         EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, TLS_TAG_BYTES, out + plain.size));

@@ -6,7 +6,7 @@
 static Talk *ticking(Talk *talk, int ticks)
 {
     dice_seed(1);
-    talk_upgrade(talk, "/global", NULL);
+    talk_upgrade(talk, "/global", nullptr);
     talk_packet(talk, FROM_SERVER, game_init());
     for (int tick = 1; tick <= ticks; tick++)
         talk_packet(talk, FROM_SERVER, game_object(1, tick));
@@ -94,7 +94,7 @@ TEST(a_close_frees_the_connection_and_late_copies_start_no_other)
 {
     Talk *talk = ticking(talk_connected(), 1);
     talk_close(talk);
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     trace_add(trace, talk);
     assert_int_equal(trace->connections.count, 1);
     trace_add(trace, in_order(talk, "56789"));
@@ -109,7 +109,7 @@ TEST(a_reset_closes_unless_it_is_far_out_of_the_window)
         reset.flags = TCP_RST;
         reset.sequence = talk->tcp.next[FROM_SERVER] + (far ? GIB : 0);
         PUSH(talk->segments, reset);
-        Trace *trace = trace_new(NULL);
+        Trace *trace = trace_new(nullptr);
         trace_add(trace, talk);
         capture_tick(trace->dissector, talk->now + 2 * SECOND);
         assert_int_equal(trace->connections.count, !far);
@@ -120,7 +120,7 @@ TEST(an_acknowledged_hole_becomes_a_gap_after_a_second)
 {
     Talk *talk = ticking(talk_connected(), 9);
     talk_packet(talk, FROM_CLIENT, game_input());
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     trace_add(trace, talk_without(talk, 7, 1));
     assert_codes(trace, "");
     capture_tick(trace->dissector, talk->now + SECOND);
@@ -182,7 +182,7 @@ static Trace *held_back(size_t bytes)
     for (size_t sent = packet.size; sent <= bytes; sent += packet.size)
         talk_packet(talk, FROM_SERVER, packet);
     PUSH(talk->segments, late);
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     FOR_EACH (segment, talk->segments) {
         trace_segment(trace, segment);
         trace->messages.count = 0;
@@ -199,7 +199,7 @@ TEST(holds_32_mib_out_of_order_and_no_more)
 TEST(keeps_100000_connections_and_no_more)
 {
     Segment syn = talk_connected()->segments.items[0];
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     for (uint32_t i = 0; i < LIMIT_OPEN_CONNECTIONS + 10000; i++) {
         if (i == LIMIT_OPEN_CONNECTIONS)
             assert_int_equal(trace->connections.count + trace->findings.count, 0);

@@ -24,13 +24,13 @@ static Talk *played(Talk *talk)
 
 static Talk *upgraded_and_played(Talk *talk)
 {
-    talk_upgrade(talk, "/global", NULL);
+    talk_upgrade(talk, "/global", nullptr);
     return played(talk);
 }
 
 static Trace *with_keys(const Talk *talk, Bytes keylog)
 {
-    Trace *trace = trace_new(NULL);
+    Trace *trace = trace_new(nullptr);
     trace_add_keys(trace, keylog);
     trace_add(trace, talk);
     return trace_finish(trace);
@@ -71,7 +71,7 @@ TEST(follows_renegotiations_of_tls_12)
     SSL_CTX_set_options(peers->contexts[FROM_SERVER], SSL_OP_ALLOW_CLIENT_RENEGOTIATION);
     Talk *talk = secured(peers, NO_BYTES);
     tls_peers_renegotiate(peers, talk, FROM_CLIENT);
-    talk_upgrade(talk, "/global", NULL);
+    talk_upgrade(talk, "/global", nullptr);
     tls_peers_renegotiate(peers, talk, FROM_SERVER);
     assert_int_equal(SSL_total_renegotiations(peers->ends[FROM_CLIENT]), 2);
     assert_decrypts(played(talk), peers);
@@ -84,8 +84,8 @@ TEST(finds_the_secrets_of_an_encrypted_hello_among_others)
     for (int has_extension = 0; has_extension < 2; has_extension++) {
         TlsPeers *other = tls_peers_new(TLS13), *peers = tls_peers_new(TLS13);
         if (has_extension)
-            SSL_CTX_add_custom_ext(peers->contexts[FROM_CLIENT], 0xfe0d, SSL_EXT_CLIENT_HELLO, NULL,
-                                   NULL, NULL, NULL, NULL);
+            SSL_CTX_add_custom_ext(peers->contexts[FROM_CLIENT], 0xfe0d, SSL_EXT_CLIENT_HELLO,
+                                   nullptr, nullptr, nullptr, nullptr, nullptr);
         secured(other, NO_BYTES);
         Talk *talk = upgraded_and_played(secured(peers, NO_BYTES));
         Buffer *keylog = other->keylog;
@@ -111,10 +111,8 @@ TEST(reads_a_request_sent_as_early_data)
     assert_decrypts(played(talk), peers);
 }
 
-static int refuse(SSL *end, void *context)
+static int refuse(SSL *, void *)
 {
-    (void)end;
-    (void)context;
     return 0;
 }
 
@@ -122,7 +120,7 @@ TEST(early_data_that_was_refused_is_not_read_twice)
 {
     TlsPeers *peers = tls_peers_new(TLS13);
     secured(peers, NO_BYTES);
-    SSL_CTX_set_allow_early_data_cb(peers->contexts[FROM_SERVER], refuse, NULL);
+    SSL_CTX_set_allow_early_data_cb(peers->contexts[FROM_SERVER], refuse, nullptr);
     Talk *talk = secured(peers, LITERAL(UPGRADE));
     assert_int_equal(SSL_get_early_data_status(peers->ends[FROM_CLIENT]), SSL_EARLY_DATA_REJECTED);
     assert_decrypts(upgraded_and_played(talk), peers);
@@ -144,7 +142,7 @@ TEST(follows_key_updates_and_padding)
     SSL_CTX_set_block_padding(peers->contexts[FROM_SERVER], 256);
     Talk *talk = secured(peers, NO_BYTES);
     assert_true(SSL_key_update(peers->ends[FROM_CLIENT], SSL_KEY_UPDATE_REQUESTED));
-    talk_upgrade(talk, "/global", NULL);
+    talk_upgrade(talk, "/global", nullptr);
     assert_true(SSL_key_update(peers->ends[FROM_SERVER], SSL_KEY_UPDATE_REQUESTED));
     assert_decrypts(played(talk), peers);
 }
@@ -232,7 +230,7 @@ TEST(a_stream_that_ends_inside_a_record_is_cut_off)
 {
     TlsPeers *peers = tls_peers_new(TLS13);
     Talk *talk = secured(peers, NO_BYTES);
-    talk_upgrade(talk, "/global", NULL);
+    talk_upgrade(talk, "/global", nullptr);
     talk_packet(talk, FROM_SERVER, game_init());
     LAST(talk->segments).payload.size--;
     Trace *trace = with_keys(talk, buffer_bytes(peers->keylog));
@@ -242,7 +240,7 @@ TEST(a_stream_that_ends_inside_a_record_is_cut_off)
 
 TEST(a_key_log_takes_only_sound_lines)
 {
-    Keylog *keylog = dissector_keylog(trace_new(NULL)->dissector);
+    Keylog *keylog = dissector_keylog(trace_new(nullptr)->dissector);
     Bytes random = make_repeated(LITERAL("0A"), 32), label = LITERAL("CLIENT_RANDOM ");
     assert_false(keylog_add_line(keylog, JOIN(LITERAL("# "), label, random, LITERAL(" 01"))));
     assert_false(keylog_add_line(keylog, JOIN(label, random, LITERAL("00 01"))));

@@ -23,7 +23,7 @@ TEST(reads_each_form_of_length_in_both_directions)
 {
     static const size_t sizes[] = {0, 1, 125, 126, 65535, 65536}, headers[] = {2, 2, 2, 4, 4, 10};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        Talk *talk = talk_upgraded("/chat", NULL);
+        Talk *talk = talk_upgraded("/chat", nullptr);
         talk->tcp.segment_size = 7;
         Bytes payload = JOIN(LITERAL("z"), dice_bytes(sizes[i]));
         payload.size--;
@@ -41,7 +41,7 @@ TEST(reads_each_form_of_length_in_both_directions)
 
 TEST(joins_fragments_around_control_frames)
 {
-    Trace *trace = after_frames(NULL, "0102 61c3  8902 6869  0000  8a00  8002 a962");
+    Trace *trace = after_frames(nullptr, "0102 61c3  8902 6869  0000  8a00  8002 a962");
     assert_codes(trace, "");
     assert_packet(trace, 0, LITERAL("a\u00e9b"));
 
@@ -71,19 +71,19 @@ TEST(each_breach_is_one_finding_and_reading_goes_on)
         {"8800", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Trace *trace = after_frames(NULL, cases[i][0]);
+        Trace *trace = after_frames(nullptr, cases[i][0]);
         assert_codes(trace, cases[i][1]);
         assert_packet(trace, trace->packets.count - 1, LITERAL("after"));
     }
-    assert_codes(after_frames(NULL, "827f 8000000000000000"), "websocket.bad-length");
-    assert_codes(after_frames(NULL, phrase("897e 007e %0100d", 0).text),
+    assert_codes(after_frames(nullptr, "827f 8000000000000000"), "websocket.bad-length");
+    assert_codes(after_frames(nullptr, phrase("897e 007e %0100d", 0).text),
                  "websocket.bad-control-frame");
     assert_codes(after_frames(DEFLATE, "c202 ffff"), "websocket.bad-deflate");
 }
 
 TEST(an_abnormal_close_gives_its_meaning_and_is_not_echoed)
 {
-    Talk *talk = talk_upgraded("/chat", NULL);
+    Talk *talk = talk_upgraded("/chat", nullptr);
     talk_frame(talk, FROM_SERVER, 0x88, LITERAL("\x03\xf1too\033big"));
     talk_frame(talk, FROM_CLIENT, 0x88, LITERAL("\x03\xf1"));
     Trace *trace = trace_of(talk);
@@ -93,7 +93,7 @@ TEST(an_abnormal_close_gives_its_meaning_and_is_not_echoed)
 
 TEST(direction_comes_from_tcp_and_not_from_the_mask)
 {
-    Talk *talk = talk_upgraded("/player", NULL);
+    Talk *talk = talk_upgraded("/player", nullptr);
     talk_packet(talk, FROM_SERVER, game_init());
     talk_send(talk, FROM_CLIENT, make_hex("8201 85  8202 8401"));
     Trace *trace = trace_of(talk);
@@ -180,7 +180,7 @@ TEST(false_frames_that_lead_to_a_true_one_are_not_blamed)
 
 TEST(a_false_header_at_the_very_end_hides_no_frames)
 {
-    Talk *talk = talk_upgraded("/chat", NULL);
+    Talk *talk = talk_upgraded("/chat", nullptr);
     talk_packet(talk, FROM_SERVER, LITERAL("lost"));
     talk_packet(talk, FROM_SERVER, LITERAL("one\x82\xff"));
     talk_packet(talk, FROM_SERVER, LITERAL("two"));
@@ -196,9 +196,9 @@ TEST(one_header_is_no_proof)
 
 TEST(a_declared_length_over_1_gib_is_refused_at_once)
 {
-    assert_codes(after_frames(NULL, "827f 0000000040000000"), "capture.cut-off");
-    assert_codes(after_frames(NULL, "827f 0000000040000001"), "limit.payload");
-    assert_codes(after_frames(NULL, "0201 00 807f 0000000040000000"), "limit.payload");
+    assert_codes(after_frames(nullptr, "827f 0000000040000000"), "capture.cut-off");
+    assert_codes(after_frames(nullptr, "827f 0000000040000001"), "limit.payload");
+    assert_codes(after_frames(nullptr, "0201 00 807f 0000000040000000"), "limit.payload");
 }
 
 static Trace *joined_before(size_t unreadable_bytes)
