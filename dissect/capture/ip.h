@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     Socket source, destination; /* without their ports */
-    uint8_t protocol;
+    uint8_t protocol, hop_limit;
     Bytes payload;
     size_t missing; /* cut off the payload by the snap length */
     bool is_fragment, more_fragments;

@@ -41,6 +41,7 @@ ALWAYS_INLINE bool datagram_read_ipv4(Cursor cursor, size_t snapped, Datagram *d
     datagram->fragment_offset = (fragment & 0x1fffU) * 8;
     datagram->more_fragments = fragment & 0x2000;
     datagram->is_fragment = fragment & 0x3fff;
+    datagram->hop_limit = header.data[8];
     datagram->protocol = header.data[9];
     socket_set_ipv4(&datagram->source, header.data + 12);
     socket_set_ipv4(&datagram->destination, header.data + 16);
@@ -54,7 +55,7 @@ ALWAYS_INLINE bool datagram_read_ipv6(Cursor cursor, size_t snapped, Datagram *d
     Bytes header = cursor_bytes(&cursor, IPV6_HEADER_BYTES);
     if (cursor.overrun)
         return false;
-    *datagram = (Datagram){.protocol = header.data[6]};
+    *datagram = (Datagram){.protocol = header.data[6], .hop_limit = header.data[7]};
     memcpy(datagram->source.address, header.data + 8, 16);
     memcpy(datagram->destination.address, header.data + 24, 16);
     size_t size = load_u16be(header.data + 4);
@@ -78,6 +79,7 @@ ALWAYS_INLINE bool segment_decode(const Datagram *datagram, Stamp stamp, Segment
     segment->sequence = load_u32be(bytes.data + 4);
     segment->acknowledged = load_u32be(bytes.data + 8);
     segment->flags = bytes.data[13];
+    segment->hop_limit = datagram->hop_limit;
     segment->payload = bytes_skip(bytes, header_size);
     segment->missing = full_size - header_size - segment->payload.size;
     segment->stamp = stamp;

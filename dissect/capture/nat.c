@@ -18,6 +18,7 @@ typedef struct {
     uint64_t fingerprint;
     Nanos time;
     Socket source, destination;
+    uint8_t hop_limit;
 } Opening;
 
 typedef struct {
@@ -58,7 +59,8 @@ void nat_remember(Nat *nat, const Segment *segment)
 {
     uint64_t fingerprint = fingerprint_of(segment);
     nat->openings[fingerprint % OPENINGS] =
-        (Opening){fingerprint, segment->stamp.time, segment->source, segment->destination};
+        (Opening){fingerprint, segment->stamp.time, segment->source, segment->destination,
+                  segment->hop_limit};
 }
 
 static bool same_address(const Socket *a, const Socket *b)
@@ -72,9 +74,12 @@ static const Opening *first_sight_of(const Nat *nat, const Segment *segment)
     const Opening *opening = &nat->openings[fingerprint % OPENINGS];
     bool translated = !same_address(&opening->source, &segment->source) ||
                       !same_address(&opening->destination, &segment->destination);
-    bool keeps_port = opening->source.port == segment->source.port;
+    /* A load generator may give all its clients the same numbers and bytes, but not the same port.
+     * A NAT that changes the port is told from that by the hop that it counts. */
+    bool one_sender =
+        opening->source.port == segment->source.port || opening->hop_limit != segment->hop_limit;
     bool soon = llabs(segment->stamp.time - opening->time) <= LONGEST_CROSSING;
-    return opening->fingerprint == fingerprint && translated && keeps_port && soon ? opening
+    return opening->fingerprint == fingerprint && translated && one_sender && soon ? opening
                                                                                    : nullptr;
 }
 

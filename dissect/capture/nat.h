@@ -1,5 +1,5 @@
 /* A capture on every interface of a host shows a connection that crosses its NAT twice: under other
- * addresses, with the same client port, numbers and bytes, within a second. The second sight is
+ * addresses, with the same numbers and bytes, within a second. The second sight is
  * given the addresses of the first, and so becomes a run of duplicates.
  *
  * Equal SYNs are not proof, as one in 2^32 is equal by chance. The first data decides.

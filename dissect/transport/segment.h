@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     Socket source, destination;
     uint32_t sequence, acknowledged;
-    uint8_t flags;
+    uint8_t flags, hop_limit;
     Bytes payload;
     size_t missing;
     Stamp stamp;

@@ -64,6 +64,25 @@ class Networks(Recordings):
         del capture.records[9], capture.records[11]  # each side fills the other's gap
         self.assert_as_clean(capture.bytes())
 
+    def masqueraded(self, capture, hops):
+        """Each frame twice, once with another address and port for the client."""
+        records = []
+        for each in capture.records:
+            from_server = each[36:38] == struct.pack(">H", 8080)
+            outside = bytearray(each)
+            outside[32 if from_server else 28 : 36 if from_server else 32] = bytes([10, 0, 0, 7])
+            outside[38 if from_server else 36 : 40 if from_server else 38] = struct.pack(">H", 1234)
+            outside[24] += hops if from_server else -hops
+            records += [bytes(outside), each] if from_server else [each, bytes(outside)]
+        capture.records = records
+        return capture.bytes()
+
+    def test_a_nat_may_change_the_clients_port(self):
+        self.assert_as_clean(self.masqueraded(Capture().game(PACKETS), hops=1))
+
+    def test_clients_with_equal_numbers_and_bytes_are_no_nat(self):
+        self.assertEqual(len(self.facts(self.masqueraded(Capture().game(PACKETS), hops=0))), 2)
+
     def test_equal_numbers_with_other_bytes_are_two_connections(self):
         one, other = self.behind_nat(Capture().game(PACKETS, "/a")), self.behind_nat(Capture().game(PACKETS, "/b"))
         one.records = [a if bytes([172, 17, 0, 2]) in a[28:36] else b for a, b in zip(one.records, other.records)]
