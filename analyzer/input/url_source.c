@@ -83,9 +83,11 @@ static size_t follow_frames(UrlSource *url)
             done += header_size;
         }
         size_t size = (size_t)LESSER(url->payload_left, received->size - done);
-        secrets_mask(&url->peer.secrets, received->data + done, size, url->frame_is_text);
+        uint8_t *payload = received->data + done;
         if (size < url->payload_left)
-            size -= LESSER(size, url->peer.secrets.longest);
+            size = secrets_mask_so_far(&url->peer.secrets, payload, size, url->frame_is_text);
+        else
+            secrets_mask(&url->peer.secrets, payload, size, url->frame_is_text);
         done += size;
         url->payload_left -= size;
         if (url->payload_left)

@@ -23,6 +23,7 @@ enum {
     LIMIT_INTERFACES = 65536,      /* per pcapng section */
     LIMIT_DATAGRAMS = 1024,        /* being joined from IP fragments */
     LIMIT_HEADER_BYTES = 64 * KIB, /* an HTTP target, or one header that matters */
+    LIMIT_TOKENS = 4096,           /* of one request. Chromium keeps 180 cookies for a site */
     LIMIT_HUNT_BYTES = 16 * MIB,   /* searched for a WebSocket frame boundary */
     LIMIT_JSON_NODES = 4'000'000,  /* outside the blocks of a map and the packets of a HAR */
     LIMIT_NAMES = 4096,            /* of messages, in one run */

@@ -2,13 +2,13 @@
 
 #include <ctype.h>
 
+#include "dissect/base/limits.h"
 #include "dissect/base/text.h"
 #include "dissect/base/url.h"
 
 enum {
     SHORTEST_TOKEN = 6,
     LONG_TOKEN = 16,
-    MOST_TOKENS = 32,
 };
 
 static bool has(Bytes text, int (*is_of_class)(int))
@@ -38,13 +38,9 @@ static bool names_a_secret(Bytes name)
 /* Digits alone may stand as a number in JSON, which a mask would break. */
 static void add_token(Secrets *secrets, Bytes token)
 {
-    if (token.size < SHORTEST_TOKEN || !has(token, isalpha) || secrets->tokens.count == MOST_TOKENS)
-        return;
-    FOR_EACH (known, secrets->tokens)
-        if (bytes_equal(*known, token))
-            return;
-    PUSH(secrets->tokens, bytes_of(memory_copy(token), token.size));
-    secrets->longest = GREATER(secrets->longest, token.size);
+    if (token.size >= SHORTEST_TOKEN && has(token, isalpha) &&
+        secrets->tokens.sorted.count < LIMIT_TOKENS)
+        needles_add(&secrets->tokens, token);
 }
 
 static void add_as_sent_and_decoded(Secrets *secrets, Bytes value)
@@ -77,12 +73,19 @@ void secrets_add_credential(Secrets *secrets, Bytes value)
     add_token(secrets, space ? bytes_skip(value, (size_t)(space - value.data) + 1) : value);
 }
 
+/* RFC 6265 lets a cookie's value stand in quotes, which servers take off. */
+static Bytes unquoted(Bytes value)
+{
+    bool is_quoted = value.size >= 2 && value.data[0] == '"' && value.data[value.size - 1] == '"';
+    return is_quoted ? bytes_of(value.data + 1, value.size - 2) : value;
+}
+
 void secrets_add_header(Secrets *secrets, Bytes name, Bytes value)
 {
     if (text_equal_fold(name, "cookie")) {
         while (value.size) {
             Bytes cookie = bytes_split(&value, ';'), cookie_name = bytes_split(&cookie, '=');
-            add_parameter(secrets, text_trim(cookie_name), text_trim(cookie));
+            add_parameter(secrets, text_trim(cookie_name), unquoted(text_trim(cookie)));
         }
     } else if (text_equal_fold(name, "sec-websocket-protocol")) {
         while (value.size) /* the only header that a page can put a token in */
@@ -95,34 +98,41 @@ void secrets_add_header(Secrets *secrets, Bytes name, Bytes value)
 
 void secrets_free(Secrets *secrets)
 {
-    FOR_EACH (token, secrets->tokens)
-        free((void *)token->data);
-    free(secrets->tokens.items);
-    *secrets = (Secrets){};
+    needles_free(&secrets->tokens);
 }
 
-static uint8_t *find(Bytes token, Bytes bytes, bool is_text)
+static Bytes first_token(const Secrets *secrets, Bytes bytes, bool is_text)
 {
-    if (bytes.size < token.size || (!is_text && token.size < LONG_TOKEN))
-        return nullptr;
-    return memmem(bytes.data, bytes.size, token.data, token.size);
+    return needles_find(&secrets->tokens, bytes, is_text ? SHORTEST_TOKEN : LONG_TOKEN);
 }
 
 bool secrets_occur(const Secrets *secrets, Bytes bytes, bool is_text)
 {
-    FOR_EACH (token, secrets->tokens)
-        if (find(*token, bytes, is_text))
-            return true;
-    return false;
+    return first_token(secrets, bytes, is_text).size;
+}
+
+/* Masks the tokens that begin before `end`. Returns `end`, or that of the last token if later. */
+static size_t mask_before(const Secrets *secrets, uint8_t *data, size_t size, size_t end,
+                          bool is_text)
+{
+    size_t done = 0;
+    while (done < end) {
+        Bytes token = first_token(secrets, bytes_of(data + done, size - done), is_text);
+        size_t start = token.size ? (size_t)(token.data - data) : size;
+        if (start >= end)
+            return end;
+        memset(data + start, '*', token.size);
+        done = start + token.size;
+    }
+    return done;
 }
 
 void secrets_mask(const Secrets *secrets, uint8_t *data, size_t size, bool is_text)
 {
-    FOR_EACH (token, secrets->tokens) {
-        Bytes rest = bytes_of(data, size);
-        for (uint8_t *found; (found = find(*token, rest, is_text));) {
-            memset(found, '*', token->size);
-            rest = bytes_skip(rest, (size_t)(found - rest.data) + token->size);
-        }
-    }
+    mask_before(secrets, data, size, size, is_text);
+}
+
+size_t secrets_mask_so_far(const Secrets *secrets, uint8_t *data, size_t size, bool is_text)
+{
+    return mask_before(secrets, data, size, size - LESSER(size, secrets->tokens.longest), is_text);
 }

@@ -5,12 +5,11 @@
  */
 #pragma once
 
-#include "dissect/base/buffer.h"
+#include "dissect/base/needles.h"
 
 /* Zeroed, it is empty. */
 typedef struct {
-    ARRAY(Bytes) tokens;
-    size_t longest;
+    Needles tokens;
 } Secrets;
 
 void secrets_add_url(Secrets *secrets, Bytes url);
@@ -27,3 +26,6 @@ bool secrets_occur(const Secrets *secrets, Bytes bytes, bool is_text);
 
 /* Writes '*' over them, which keeps every length and offset true. */
 void secrets_mask(const Secrets *secrets, uint8_t *data, size_t size, bool is_text);
+
+/* For data that will go on. Returns how much is settled: the rest may be the start of a token. */
+size_t secrets_mask_so_far(const Secrets *secrets, uint8_t *data, size_t size, bool is_text);

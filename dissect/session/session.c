@@ -237,7 +237,7 @@ void session_packet(Session *session, Packet *packet)
 {
     session->connection->untimed |= session->dissector->untimed;
     session->connection->clock_steps = session->dissector->clock_steps;
-    if (!session->secrets.tokens.count ||
+    if (!session->secrets.tokens.sorted.count ||
         !secrets_occur(&session->secrets, packet->bytes, packet->text)) {
         session_pass_packet(session, packet);
         return;

@@ -44,6 +44,14 @@ def ticks(path: Path, large: bool) -> None:
     path.write_bytes(Capture().game(game(1, 100_000 if large else 50)).bytes())
 
 
+def cookies(path: Path, large: bool) -> None:
+    """A browser's request, with 20 values that are looked for in every packet."""
+    noise, ((side, request), response) = random.Random(10), upgrade("/global")
+    jar = "; ".join(f"c{n}={noise.randbytes(16).hex()}" for n in range(20))
+    pieces = [(side, request[:-2] + f"Cookie: {jar}\r\n\r\n".encode()), response]
+    path.write_bytes(Capture().tcp(pieces + [(SERVER, frame(packet)) for packet in game(1, 100_000 if large else 50)]).bytes())
+
+
 def gzipped(path: Path, large: bool) -> None:
     ticks(path, large)
     path.write_bytes(gzip.compress(path.read_bytes(), 4))
@@ -149,6 +157,7 @@ def pasted(path: Path, large: bool) -> None:
 
 MAKERS: dict[str, Callable[[Path, bool], None]] = {
     "ticks": ticks,
+    "cookies": cookies,
     "gzip": gzipped,
     "distinct": distinct_sprites,
     "short": short_connections,

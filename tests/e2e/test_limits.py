@@ -6,7 +6,6 @@ import resource
 import signal
 import struct
 import subprocess
-import subprocess
 import zlib
 
 from harness import BUILD, PROGRAM, Case
@@ -126,6 +125,13 @@ class Limits(Case):
         packer = zlib.compressobj(9, zlib.DEFLATED, -15)
         bomb = packer.compress(INIT + b"".join(map(giant, range(300)))) + packer.flush(zlib.Z_SYNC_FLUSH)
         self.assertIn("limit.inflation", self.codes(served(frame(bomb[:-4], 0xC2)), exit=3, seconds=6))
+
+    def test_hundreds_of_tokens_are_looked_for_in_one_pass(self):
+        jar = "; ".join(f"sid{n}=aaaaaaaa{n:03}aaaaaaaa" for n in range(512))
+        request = REQUEST[:-2] + f"Cookie: {jar}\r\n\r\n".encode()
+        capture = served(frame(INIT) + frame(deflated(b"a" * MIB, 8)[:-4], 0xC1))
+        capture = capture.replace(segment(REQUEST, 0, from_client=True), segment(request, 0, from_client=True))
+        self.assertEqual(self.codes(capture, exit=0, seconds=6), [])
 
     def test_tables_grow_with_the_ids_in_use(self):
         scattered = LAYER + b"".join(struct.pack("<BHHHIHBH7xH", 1, n, 1, 1, 0, 0, 2, n, n) for n in range(0, 65536, 64))

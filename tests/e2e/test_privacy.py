@@ -62,6 +62,8 @@ class Secrets(Case):
             (f"/ws;jsessionid={TOKEN}", ""),
             (f"/ws?t={TOKEN[:-1]}%{ord(TOKEN[-1]):x}", ""),
             ("/ws", f"Cookie: theme=dark; id={TOKEN}\r\n"),
+            ("/ws", f'Cookie: id="{TOKEN}"\r\n'),
+            (f"/ws?token={TOKEN}", "Cookie: " + "; ".join(f"c{n}=tracker%2Fnumber{n:03}" for n in range(180)) + "\r\n"),
             ("/ws", f"Authorization: Bearer {TOKEN}\r\n"),
         ]:
             (side, request), response = upgrade(target)
@@ -70,6 +72,10 @@ class Secrets(Case):
             self.assert_hidden(path)
             self.assertIn(TOKEN, self.spritecap("validate", path, "--show-secrets")[0])
             self.assertEqual(self.json("report", self.scratch / "baseline")["connections"][0]["path"], "/ws")
+
+    def test_a_token_that_holds_another_is_masked_whole(self):
+        path = self.file("capture", Capture().tcp(upgrade(f"/ws?sid={TOKEN[:16]}&token={TOKEN}Tail42") + [(SERVER, each) for each in echoes(TOKEN + "Tail42")]).bytes())
+        self.assert_hidden(path, "Tail42")
 
     def test_base64_is_no_name_of_a_parameter(self):
         for query in (f"{TOKEN}=", f"{TOKEN}==", f"name=a;{TOKEN}"):
