@@ -125,7 +125,7 @@ static void define_record(PackValue *value, Unpacker *unpacker, uint8_t id)
             unpack_fail(unpacker, "a record needs an id from 0x40 to 0x7f and a list of text keys");
         return;
     }
-    RecordShape *shape = &unpacker->shapes[id - FIRST_RECORD_ID];
+    RecordShape *shape = unpack_shape(unpacker, id);
     *shape = (RecordShape){bytes_head(keys, keys.size - cursor->left), count};
     unpacker->defined |= UINT64_C(1) << (id - FIRST_RECORD_ID);
     set_record(value, shape);
@@ -174,7 +174,7 @@ static void read_value(PackValue *value, Unpacker *unpacker)
 {
     uint8_t first = cursor_u8(&unpacker->cursor);
     if (unpack_starts_record(unpacker, first))
-        set_record(value, &unpacker->shapes[first - FIRST_RECORD_ID]);
+        set_record(value, unpack_shape(unpacker, first));
     else if (first < 0x80 || first >= 0xe0)
         set_integer(value, PACK_INTEGER, (int8_t)first);
     else if (first < 0xa0)

@@ -121,12 +121,18 @@ ALWAYS_INLINE bool unpack_starts_record(const Unpacker *unpacker, uint8_t byte)
            unpacker->defined >> (byte - FIRST_RECORD_ID) & 1;
 }
 
+ALWAYS_INLINE RecordShape *unpack_shape(Unpacker *unpacker, uint8_t id)
+{
+    static_assert(FIRST_RECORD_ID % RECORD_IDS == 0);
+    return &unpacker->shapes[id % RECORD_IDS];
+}
+
 /* The size of the number that starts with this byte, or 0 if none does. */
 ALWAYS_INLINE size_t unpack_number_size(const Unpacker *unpacker, uint8_t first)
 {
     static const uint8_t sizes[] = {5, 9, 2, 3, 5, 9, 2, 3, 5, 9}; /* from 0xca on */
-    if (__builtin_expect(first == 0xcb,
-                         1)) /* a branch is predicted, where the table must be waited for */
+    /* A branch is predicted, where the table must be waited for. */
+    if (__builtin_expect(first == 0xcb, 1))
         return sizes[1];
     if (first >= 0xca && first <= 0xd3)
         return sizes[first - 0xca];
@@ -185,7 +191,7 @@ ALWAYS_INLINE void unpack_shape_of_value(Unpacker *unpacker, PackValue *value)
         *value = (PackValue){first < 0x90 ? PACK_OBJECT : PACK_ARRAY, first & 0x0fU};
         size = 1;
     } else if (unpack_starts_record(unpacker, first)) {
-        const RecordShape *shape = unpacker->shapes + (first - FIRST_RECORD_ID);
+        const RecordShape *shape = unpack_shape(unpacker, first);
         *value = (PackValue){PACK_OBJECT, shape->count, .bytes = shape->keys, .is_record = true};
         size = 1;
     } else if (first == 0xd4 && bytes_start_with(cursor_rest(cursor), PACKED_UNDEFINED)) {

@@ -61,8 +61,8 @@ static void read_blocks(Mcb1 *mcb1, Cursor *from)
     if (!chunk)
         return;
     chunk->bytes += records.size;
-    for (size_t i = 0; i < count; i++) {
-        Cursor block = cursor_of(bytes_of(records.data + i * BLOCK_BYTES, BLOCK_BYTES));
+    for (size_t start = 0; start < records.size; start += BLOCK_BYTES) {
+        Cursor block = cursor_of(bytes_of(records.data + start, BLOCK_BYTES));
         Position at = read_position(&block);
         if (chunk_holds(chunk, at))
             build_block(map, chunk, at, cursor_u16le(&block), 0);

@@ -57,11 +57,11 @@ static inline bool sprite_is_client_code(uint8_t byte)
 
 static inline const MessageType *sprite_type(uint8_t byte)
 {
-    if (sprite_is_server_code(byte))
-        return sprite_types + (byte - SPRITE_DEFINE_SPRITE);
-    if (sprite_is_client_code(byte))
-        return sprite_types + SPRITE_SERVER_TYPES + (byte - SPRITE_INPUT_TEXT);
-    return sprite_types + SPRITE_SERVER_TYPES + SPRITE_CLIENT_TYPES;
+    size_t of_server = (size_t)byte - SPRITE_DEFINE_SPRITE;
+    if (of_server < SPRITE_SERVER_TYPES)
+        return &sprite_types[of_server];
+    size_t of_client = (size_t)byte - SPRITE_INPUT_TEXT;
+    return &sprite_types[SPRITE_SERVER_TYPES + LESSER(of_client, SPRITE_CLIENT_TYPES)];
 }
 
 /* `index` is below SPRITE_CLIENT_TYPES. */

@@ -37,7 +37,7 @@ TEST(all_at_once_finds_what_one_by_one_does)
 {
     for (int round = 0; round < 5000; round++) {
         Needles needles = {};
-        Bytes words[MOST_NEEDLES];
+        Bytes words[MOST_NEEDLES] = {};
         size_t count = 1 + dice_below(MOST_NEEDLES), shortest = dice_below(2) ? 4 : 16;
         for (size_t i = 0; i < count; i++) {
             words[i] = random_word(4 + dice_below(round % 2 ? 20 : 200));
