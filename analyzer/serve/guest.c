@@ -105,17 +105,25 @@ void guest_listen(Guest *guest, Nanos deadline)
     listen_until(guest, deadline, 0);
 }
 
-/* Any page that is open in a browser can reach a port on the loopback. */
-static bool admits_origin(const GuestRules *rules, Bytes origin)
+/* "null" is not: a page from a file sends it, but so does any site's sandboxed frame. */
+static bool is_local_origin(Bytes origin)
 {
     Bytes host = url_parse(origin).host;
-    bool is_local = !origin.size || bytes_is(origin, "null") || bytes_is(origin, "file://") ||
-                    bytes_is(host, "localhost") || bytes_is(host, "127.0.0.1") ||
-                    bytes_is(host, "::1");
-    return is_local ||
-           (rules->origin && (strcmp(rules->origin, "*") == 0 ||
-                              bytes_equal(url_parse(origin).authority,
-                                          url_parse(bytes_of_text(rules->origin)).authority)));
+    return bytes_is(origin, "file://") || bytes_is(host, "localhost") ||
+           bytes_is(host, "127.0.0.1") || bytes_is(host, "::1");
+}
+
+/* Any page that is open in a browser can reach a port on the loopback. Only pages send an origin.
+ */
+static bool admits_origin(const GuestRules *rules, Bytes origin)
+{
+    if (origin.size == 0 || is_local_origin(origin))
+        return true;
+    if (!rules->origin)
+        return false;
+    Bytes site = url_parse(bytes_of_text(rules->origin)).authority;
+    return strcmp(rules->origin, "*") == 0 || bytes_is(origin, rules->origin) ||
+           (site.size && bytes_equal(url_parse(origin).authority, site));
 }
 
 /* Returns whether it is an upgrade that is accepted. */
@@ -131,13 +139,15 @@ static bool answer(Guest *guest, Bytes *request)
             key = text_trim(line);
         else if (text_equal_fold(name, "origin"))
             origin = text_trim(line);
-        else if (text_equal_fold(name,
-                                 "sec-websocket-protocol")) { /* a browser insists on one of them */
+        else if (text_equal_fold(name, "sec-websocket-protocol")) {
+            /* A browser insists on one of them. */
             Bytes first = bytes_head(text_trim(bytes_split(&line, ',')), 100);
             protocol = phrase("Sec-WebSocket-Protocol: %.*s\r\n", PRINT_BYTES(first));
         }
     }
     bool is_admitted = admits_origin(guest->rules, origin);
+    if (!is_admitted && guest->rules->on_refusal)
+        guest->rules->on_refusal(origin);
     if (key.size && is_admitted)
         encode_upgrade_response(&guest->frame, key, protocol.text);
     else

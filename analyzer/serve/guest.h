@@ -11,6 +11,8 @@ typedef struct {
     const char *origin; /* whose pages may connect beside this machine's own, or "*"; may be null */
     _Atomic Nanos end;  /* by clock_steady() */
     Nanos farewell;     /* how much longer a slow reader or a close may take */
+    /* Is told of a page that is not let in, on that guest's thread. May be null. */
+    void (*on_refusal)(Bytes origin);
 } GuestRules;
 
 typedef struct {

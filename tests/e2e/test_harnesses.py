@@ -200,5 +200,11 @@ class Serve(Case):
 
     def test_pages_of_other_sites_must_be_named(self):
         port = self.serve(VILLAGE, "--origin", "https://game.test")
-        statuses = [self.join(port, headers=f"Origin: {origin}\r\n")[0] for origin in ("http://localhost:3000", "https://game.test", "https://other.test")]
-        self.assertEqual(statuses, [101, 101, 403])
+        statuses = [self.join(port, headers=f"Origin: {origin}\r\n")[0] for origin in ("http://localhost:3000", "https://game.test", "https://other.test", "null")]
+        self.assertEqual(statuses, [101, 101, 403, 403])
+
+    def test_a_page_from_a_file_must_be_named_too(self):
+        self.assertEqual(self.join(self.serve(VILLAGE), headers="Origin: null\r\n")[0], 403)
+        port = self.serve(VILLAGE, "--origin", "null")
+        statuses = [self.join(port, headers=f"Origin: {origin}\r\n")[0] for origin in ("null", "https://other.test", "other")]
+        self.assertEqual(statuses, [101, 403, 403])

@@ -23,6 +23,15 @@ static void tell_of_reels(const Reels *reels)
     }
 }
 
+/* Only once, as a page tries again and again, and `say` is for one thread at a time. */
+static void tell_of_refusal(Bytes origin)
+{
+    static atomic_flag has_told = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&has_told))
+        say("a page of the origin %s is refused; if it is your client, give that with --origin",
+            text_quote(origin).text);
+}
+
 static bool serve(Reels *reels, const Options *options, Error *error)
 {
     if (reels->failed)
@@ -31,8 +40,12 @@ static bool serve(Reels *reels, const Options *options, Error *error)
         return fail(error, "nothing to serve: no server's packets were read; 'spritecap report' "
                            "shows what there is");
     const char *address = options->listen ? options->listen : "127.0.0.1";
-    Server server = {
-        {.origin = options->origin, .end = INT64_MAX / 2, .farewell = FAREWELL}, reels_play, reels};
+    Server server = {{.origin = options->origin,
+                      .end = INT64_MAX / 2,
+                      .farewell = FAREWELL,
+                      .on_refusal = tell_of_refusal},
+                     reels_play,
+                     reels};
     if (!server_listen(&server, address, (uint16_t)options->port, error))
         return false;
     console_exit_on_signal(EXIT_FINE);
