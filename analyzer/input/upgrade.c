@@ -104,18 +104,18 @@ static bool send_request(UpgradeRequest *offer, const InputOptions *options, Upg
                          Nanos deadline, Error *error)
 {
     char *host = memory_copy(offer->url.host), *port = memory_copy(offer->url.port);
-    upgraded->link =
-        client_socket_connect(&(LinkTarget){host, port, offer->url.secure, options->ca_path,
-                                            deadline, options->only_loopback},
+    upgraded->client =
+        client_socket_connect(&(SocketTarget){host, port, offer->url.secure, options->ca_path,
+                                              deadline, options->only_loopback},
                               error);
     free(host);
     free(port);
-    if (!upgraded->link)
+    if (!upgraded->client)
         return false;
     Buffer request = {};
     add_request(&request, offer, offer->host, true, buffer_text(&offer->headers));
     upgraded->request_time = clock_wall();
-    bool sent = client_socket_send(upgraded->link, buffer_bytes(&request), deadline) ||
+    bool sent = client_socket_send(upgraded->client, buffer_bytes(&request), deadline) ||
                 fail(error, "cannot send the upgrade: %s", strerror(errno));
     buffer_free(&request);
     return sent;
@@ -128,13 +128,13 @@ static size_t await_answer(Upgraded *upgraded, HttpHead *head, Nanos deadline, E
     while ((size = http_read_answer(buffer_bytes(&upgraded->received), head)) == 0) {
         if (head->status < 0 || upgraded->received.size > LIMIT_HEADER_BYTES)
             return fail(error, "the server's answer is not HTTP; if it speaks TLS, use wss://");
-        LinkStatus status =
-            client_socket_receive(upgraded->link, &upgraded->received, LIMIT_HEADER_BYTES);
-        if (status == LINK_CLOSED)
+        Reception status =
+            client_socket_receive(upgraded->client, &upgraded->received, LIMIT_HEADER_BYTES);
+        if (status == RECEIVED_END)
             return fail(
                 error,
                 "the server closed the connection without answering; if it speaks TLS, use wss://");
-        if (status == LINK_NOTHING_YET && !client_socket_await(upgraded->link, deadline))
+        if (status == RECEIVED_NOTHING_YET && !client_socket_await(upgraded->client, deadline))
             return fail(error, "the server did not answer the upgrade: %s", strerror(errno));
     }
     return size;
@@ -217,7 +217,7 @@ bool upgrade_url(const InputOptions *options, Upgraded *upgraded, Error *error)
 
 void upgraded_free(Upgraded *upgraded)
 {
-    client_socket_free(upgraded->link);
+    client_socket_free(upgraded->client);
     secrets_free(&upgraded->secrets);
     buffer_free(&upgraded->request);
     buffer_free(&upgraded->response);

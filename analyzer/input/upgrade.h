@@ -6,7 +6,7 @@
 #include "dissect/base/secrets.h"
 
 typedef struct {
-    ClientSocket *link;
+    ClientSocket *client;
     Secrets secrets; /* that were sent */
     /* The two heads as they are to be recorded: without cookies, credentials or other secrets. */
     Buffer request, response;

@@ -44,7 +44,7 @@ static void emit(void *context, const Segment *segment)
 static void send_queued(UrlSource *url)
 {
     Bytes queued = buffer_bytes(&url->unsent);
-    if (queued.size && client_socket_send(url->peer.link, queued, clock_steady() + SECOND))
+    if (queued.size && client_socket_send(url->peer.client, queued, clock_steady() + SECOND))
         tcp_writer_send(&url->writer, FROM_CLIENT, queued, clock_wall());
     url->unsent.size = 0;
 }
@@ -126,30 +126,30 @@ static void leave(UrlSource *url)
     url->unsent.size = 0;
     add_client_frame(&url->unsent, OPCODE_CLOSE, NORMAL_CLOSE_PAYLOAD);
     Nanos deadline = clock_steady() + FAREWELL;
-    ClientSocket *link = url->peer.link;
-    if (!client_socket_send(link, buffer_bytes(&url->unsent), deadline))
+    ClientSocket *client = url->peer.client;
+    if (!client_socket_send(client, buffer_bytes(&url->unsent), deadline))
         return;
-    while (client_socket_receive(link, &url->frame, SEGMENT_BYTES) != LINK_CLOSED &&
-           client_socket_await(link, deadline))
+    while (client_socket_receive(client, &url->frame, SEGMENT_BYTES) != RECEIVED_END &&
+           client_socket_await(client, deadline))
         url->frame.size = 0;
 }
 
 static RunStatus step(void *state, Error *)
 {
     UrlSource *url = state;
-    LinkStatus status = LINK_GOT;
+    Reception status = RECEIVED_SOME;
     if (!url->has_begun)
         begin(url);
     else if (!url->source.stopping)
-        status = client_socket_receive(url->peer.link, &url->peer.received, SEGMENT_BYTES);
+        status = client_socket_receive(url->peer.client, &url->peer.received, SEGMENT_BYTES);
     pass_on(url, follow_frames(url));
     send_queued(url);
-    if (status != LINK_CLOSED && !url->server_closed && !url->source.stopping) {
+    if (status != RECEIVED_END && !url->server_closed && !url->source.stopping) {
         capture_tick(url->dissector, clock_wall());
-        return status == LINK_GOT ? RUN_BUSY : RUN_IDLE;
+        return status == RECEIVED_SOME ? RUN_BUSY : RUN_IDLE;
     }
     pass_on(url, url->peer.received.size);
-    if (status == LINK_CLOSED)
+    if (status == RECEIVED_END)
         tcp_writer_close(&url->writer, FROM_SERVER, clock_wall());
     else
         tcp_writer_acknowledge(&url->writer, FROM_CLIENT, clock_wall());
@@ -178,14 +178,14 @@ Source *url_open(const InputOptions *options, Dissector *dissector, Error *error
     *url = (UrlSource){.source = {.state = url,
                                   .step = step,
                                   .free = free_url,
-                                  .fd = client_socket_fd(peer.link),
+                                  .fd = client_socket_fd(peer.client),
                                   .progress = -1,
                                   .live = true},
                        .dissector = dissector,
                        .peer = peer,
                        .is_bot = options->dissect.audience == AUDIENCE_BOTS,
-                       .writer = {{client_socket_address(peer.link, FROM_SERVER),
-                                   client_socket_address(peer.link, FROM_CLIENT)},
+                       .writer = {{client_socket_address(peer.client, FROM_SERVER),
+                                   client_socket_address(peer.client, FROM_CLIENT)},
                                   SEGMENT_BYTES,
                                   emit,
                                   url}};

@@ -55,9 +55,9 @@ static void await_signs(Visit *visit, Signs wanted, Nanos patience)
     bool is_blind = !wanted.pong && !wanted.ticks;
     while (!visit->is_closed && clock_steady() < deadline &&
            (is_blind || visit->seen.pong < wanted.pong || visit->seen.ticks < wanted.ticks)) {
-        LinkStatus status = client_socket_receive(visit->peer.link, &visit->peer.received, MIB);
-        visit->is_closed = status == LINK_CLOSED;
-        if (status == LINK_NOTHING_YET && !client_socket_await(visit->peer.link, deadline))
+        Reception status = client_socket_receive(visit->peer.client, &visit->peer.received, MIB);
+        visit->is_closed = status == RECEIVED_END;
+        if (status == RECEIVED_NOTHING_YET && !client_socket_await(visit->peer.client, deadline))
             return;
         read_frames(visit);
     }
@@ -69,13 +69,13 @@ static Signs deliver(Visit *visit, const Mutant *mutant, Signs wanted)
     Buffer frames = {};
     add_client_frame(&frames, OPCODE_BINARY, buffer_bytes(&mutant->bytes));
     add_client_frame(&frames, OPCODE_PING, NO_BYTES);
-    client_socket_send(visit->peer.link, buffer_bytes(&frames), clock_steady() + SECOND);
+    client_socket_send(visit->peer.client, buffer_bytes(&frames), clock_steady() + SECOND);
     await_signs(visit, wanted, wanted.pong || wanted.ticks ? PATIENCE : BLIND_WAIT);
     if (visit->is_closed) /* it may be dying, and still take one more connection */
         poll(nullptr, 0, (int)(BLIND_WAIT / MILLISECOND));
     frames.size = 0;
     add_client_frame(&frames, OPCODE_CLOSE, NORMAL_CLOSE_PAYLOAD);
-    client_socket_send(visit->peer.link, buffer_bytes(&frames), clock_steady() + BLIND_WAIT);
+    client_socket_send(visit->peer.client, buffer_bytes(&frames), clock_steady() + BLIND_WAIT);
     buffer_free(&frames);
     return (Signs){visit->seen.pong, visit->seen.ticks >= AWAITED_TICKS ? AWAITED_TICKS : 0};
 }

@@ -28,10 +28,10 @@ static bool await(int fd, short events, Nanos deadline)
     return ready > 0;
 }
 
-static bool await_retry(const ClientSocket *link, Nanos deadline)
+static bool await_retry(const ClientSocket *client, Nanos deadline)
 {
-    return BIO_should_retry(link->bio) &&
-           await(link->fd, BIO_should_write(link->bio) ? POLLOUT : POLLIN, deadline);
+    return BIO_should_retry(client->bio) &&
+           await(client->fd, BIO_should_write(client->bio) ? POLLOUT : POLLIN, deadline);
 }
 
 static int connect_to(const struct addrinfo *address, Nanos deadline)
@@ -51,7 +51,7 @@ static int connect_to(const struct addrinfo *address, Nanos deadline)
     return cause ? -1 : fd;
 }
 
-bool address_is_loopback(const struct sockaddr *address)
+static bool address_is_loopback(const struct sockaddr *address)
 {
     if (address->sa_family == AF_INET)
         return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 ==
@@ -60,7 +60,7 @@ bool address_is_loopback(const struct sockaddr *address)
            IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
 }
 
-static int connect_to_any(const LinkTarget *target, Error *error)
+static int connect_to_any(const SocketTarget *target, Error *error)
 {
     struct addrinfo *addresses;
     int status = getaddrinfo(
@@ -95,33 +95,33 @@ static const char *openssl_reason()
     return reason ? reason : strerror(errno);
 }
 
-static bool add_tls(ClientSocket *link, const LinkTarget *target, Error *error)
+static bool add_tls(ClientSocket *client, const SocketTarget *target, Error *error)
 {
     SSL_CTX *context = memory_checked(SSL_CTX_new(TLS_client_method()));
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
     bool trusted =
         (target->ca_path ? SSL_CTX_load_verify_locations(context, target->ca_path, nullptr)
                          : SSL_CTX_set_default_verify_paths(context)) == 1;
-    link->bio = BIO_push(memory_checked(BIO_new_ssl(context, 1)), link->bio);
+    client->bio = BIO_push(memory_checked(BIO_new_ssl(context, 1)), client->bio);
     SSL_CTX_free(context);
     if (!trusted)
         return fail(error, "cannot load certificates from %s: %s",
                     target->ca_path ? target->ca_path : "the system", openssl_reason());
-    BIO_get_ssl(link->bio, &link->tls);
-    bool is_address = X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(link->tls), target->host) == 1;
-    if (!is_address && (SSL_set1_host(link->tls, target->host) != 1 ||
-                        SSL_set_tlsext_host_name(link->tls, target->host) != 1))
+    BIO_get_ssl(client->bio, &client->tls);
+    bool is_address = X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(client->tls), target->host) == 1;
+    if (!is_address && (SSL_set1_host(client->tls, target->host) != 1 ||
+                        SSL_set_tlsext_host_name(client->tls, target->host) != 1))
         return fail(error, "cannot use %s as a TLS server name", target->host);
     ERR_clear_error();
     return true;
 }
 
-static bool shake_hands(ClientSocket *link, const LinkTarget *target, Error *error)
+static bool shake_hands(ClientSocket *client, const SocketTarget *target, Error *error)
 {
-    while (BIO_do_handshake(link->bio) != 1) {
-        if (await_retry(link, target->deadline))
+    while (BIO_do_handshake(client->bio) != 1) {
+        if (await_retry(client, target->deadline))
             continue;
-        long verdict = SSL_get_verify_result(link->tls);
+        long verdict = SSL_get_verify_result(client->tls);
         if (verdict != X509_V_OK)
             return fail(error,
                         "the certificate of %s is not accepted: %s; for a development CA, give "
@@ -132,32 +132,32 @@ static bool shake_hands(ClientSocket *link, const LinkTarget *target, Error *err
     return true;
 }
 
-ClientSocket *client_socket_connect(const LinkTarget *target, Error *error)
+ClientSocket *client_socket_connect(const SocketTarget *target, Error *error)
 {
     int fd = connect_to_any(target, error);
     if (fd < 0)
         return nullptr;
-    ClientSocket *link = NEW(ClientSocket);
-    *link = (ClientSocket){.fd = fd, .bio = memory_checked(BIO_new_socket(fd, BIO_CLOSE))};
-    if (!target->secure || (add_tls(link, target, error) && shake_hands(link, target, error)))
-        return link;
-    client_socket_free(link);
+    ClientSocket *client = NEW(ClientSocket);
+    *client = (ClientSocket){.fd = fd, .bio = memory_checked(BIO_new_socket(fd, BIO_CLOSE))};
+    if (!target->secure || (add_tls(client, target, error) && shake_hands(client, target, error)))
+        return client;
+    client_socket_free(client);
     return nullptr;
 }
 
-void client_socket_free(ClientSocket *link)
+void client_socket_free(ClientSocket *client)
 {
-    if (link)
-        BIO_free_all(link->bio);
-    free(link);
+    if (client)
+        BIO_free_all(client->bio);
+    free(client);
 }
 
-int client_socket_fd(const ClientSocket *link)
+int client_socket_fd(const ClientSocket *client)
 {
-    return link->fd;
+    return client->fd;
 }
 
-Socket client_socket_address(const ClientSocket *link, Direction end)
+Socket client_socket_address(const ClientSocket *client, Direction end)
 {
     union {
         struct sockaddr_in6 v6;
@@ -165,8 +165,8 @@ Socket client_socket_address(const ClientSocket *link, Direction end)
         struct sockaddr any;
     } address = {};
     socklen_t size = sizeof address;
-    (void)(end == FROM_SERVER ? getpeername(link->fd, &address.any, &size)
-                              : getsockname(link->fd, &address.any, &size));
+    (void)(end == FROM_SERVER ? getpeername(client->fd, &address.any, &size)
+                              : getsockname(client->fd, &address.any, &size));
     if (address.any.sa_family != AF_INET6)
         return socket_of_ipv4((const uint8_t *)&address.v4.sin_addr, ntohs(address.v4.sin_port));
     Socket socket = {.port = ntohs(address.v6.sin6_port)};
@@ -174,25 +174,25 @@ Socket client_socket_address(const ClientSocket *link, Direction end)
     return socket;
 }
 
-LinkStatus client_socket_receive(ClientSocket *link, Buffer *out, size_t most)
+Reception client_socket_receive(ClientSocket *client, Buffer *out, size_t most)
 {
     size_t count = 0;
-    if (BIO_read_ex(link->bio, buffer_room(out, most), most, &count) != 1)
-        return BIO_should_retry(link->bio) ? LINK_NOTHING_YET : LINK_CLOSED;
+    if (BIO_read_ex(client->bio, buffer_room(out, most), most, &count) != 1)
+        return BIO_should_retry(client->bio) ? RECEIVED_NOTHING_YET : RECEIVED_END;
     out->size += count;
-    return LINK_GOT;
+    return RECEIVED_SOME;
 }
 
-bool client_socket_await(ClientSocket *link, Nanos deadline)
+bool client_socket_await(ClientSocket *client, Nanos deadline)
 {
-    return await(link->fd, POLLIN, deadline);
+    return await(client->fd, POLLIN, deadline);
 }
 
-bool client_socket_send(ClientSocket *link, Bytes bytes, Nanos deadline)
+bool client_socket_send(ClientSocket *client, Bytes bytes, Nanos deadline)
 {
     for (size_t count = 0; bytes.size; bytes = bytes_skip(bytes, count), count = 0)
-        if (BIO_write_ex(link->bio, bytes.data, bytes.size, &count) != 1 &&
-            !await_retry(link, deadline))
+        if (BIO_write_ex(client->bio, bytes.data, bytes.size, &count) != 1 &&
+            !await_retry(client, deadline))
             return false;
     return true;
 }

@@ -2,15 +2,13 @@
 
 #include <errno.h>
 #include <grp.h>
+#include <linux/capability.h>
 #include <pwd.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "dissect/base/text.h"
-
-#ifdef __linux__
-#include <linux/capability.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 
 const char *privileges_advice()
 {
@@ -24,17 +22,6 @@ static bool drop_capabilities()
     struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{}};
     return syscall(SYS_capset, &header, none) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
 }
-#else
-const char *privileges_advice()
-{
-    return "Run it with sudo, or get read access to /dev/bpf*";
-}
-
-static bool drop_capabilities()
-{
-    return true;
-}
-#endif
 
 static const struct passwd *user_to_become(bool keep_files)
 {

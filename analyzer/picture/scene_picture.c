@@ -218,21 +218,21 @@ bool scene_draw(const Scene *scene, Image *image, Error *error)
 typedef struct {
     bool *is_opaque;   /* for each pixel of the picture */
     bool lands, shows; /* some pixel of the present object */
-} Sight;
+} Visibility;
 
 static void look_at_row(void *context, size_t at, const uint8_t *rgba, const uint16_t *sources,
                         size_t count)
 {
-    Sight *sight = context;
-    bool *is_opaque = sight->is_opaque + at, lands = false, shows = false;
+    Visibility *visibility = context;
+    bool *is_opaque = visibility->is_opaque + at, lands = false, shows = false;
     for (size_t i = 0; i < count; i++) {
         uint8_t alpha = rgba[(size_t)sources[i] * 4 + 3];
         lands |= alpha > 0;
         shows |= (alpha > 0) & !is_opaque[i];
         is_opaque[i] |= alpha == 255;
     }
-    sight->lands |= lands;
-    sight->shows |= shows;
+    visibility->lands |= lands;
+    visibility->shows |= shows;
 }
 
 /* For an object of which nothing landed in the picture. */
@@ -259,15 +259,15 @@ static Hidden why_absent(Painter *painter, const PlacedLayer *placed, const Scen
 }
 
 static Hidden look_at(Painter *painter, const PlacedLayer *placed, const SceneObject *each,
-                      Sight *sight)
+                      Visibility *visibility)
 {
     if (painter->work > SCENE_MOST_WORK)
         return HIDDEN_UNKNOWN;
-    sight->lands = sight->shows = false;
-    trace(painter, placed, each, look_at_row, sight);
-    if (!sight->lands)
+    visibility->lands = visibility->shows = false;
+    trace(painter, placed, each, look_at_row, visibility);
+    if (!visibility->lands)
         return why_absent(painter, placed, each);
-    return sight->shows ? HIDDEN_NOT : HIDDEN_COVERED;
+    return visibility->shows ? HIDDEN_NOT : HIDDEN_COVERED;
 }
 
 static int by_id(const void *a, const void *b)
@@ -286,17 +286,17 @@ SceneObjects scene_survey(const Scene *scene)
             each->hidden = HIDDEN_NO_SPRITE;
     }
     const SceneLayout *layout = &painter.layout;
-    Sight sight = {memory_zeroed((size_t)layout->width * layout->height, sizeof(bool))};
+    Visibility visibility = {memory_zeroed((size_t)layout->width * layout->height, sizeof(bool))};
     for (size_t layer = layout->count; layer-- > 0;) {
         const PlacedLayer *placed = &layout->layers[layer];
         for (size_t i = painter.starts[placed->layer.id + 1];
              i-- > painter.starts[placed->layer.id];) {
             SceneObject *each = &painter.objects.items[i];
             if (each->hidden == HIDDEN_NO_VIEWPORT)
-                each->hidden = look_at(&painter, placed, each, &sight);
+                each->hidden = look_at(&painter, placed, each, &visibility);
         }
     }
-    free(sight.is_opaque);
+    free(visibility.is_opaque);
     forget_decoded(&painter);
     SORT(painter.objects, by_id);
     return painter.objects;

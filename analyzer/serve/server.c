@@ -12,7 +12,7 @@
 typedef struct {
     Server *server;
     int socket;
-} Arrival;
+} Newcomer;
 
 static bool bind_to(Server *server, const struct addrinfo *address)
 {
@@ -44,13 +44,13 @@ bool server_listen(Server *server, const char *address, uint16_t port, Error *er
 
 static void *host(void *context)
 {
-    Arrival *arrival = context;
-    Server *server = arrival->server;
+    Newcomer *newcomer = context;
+    Server *server = newcomer->server;
     Guest guest;
-    if (guest_welcome(&guest, arrival->socket, &server->rules))
+    if (guest_welcome(&guest, newcomer->socket, &server->rules))
         server->play(server->context, &guest);
     guest_free(&guest);
-    free(arrival);
+    free(newcomer);
     OPENSSL_thread_stop();
     server->guests--;
     return nullptr;
@@ -58,19 +58,19 @@ static void *host(void *context)
 
 static void admit(Server *server)
 {
-    Arrival *arrival = NEW(Arrival);
-    *arrival = (Arrival){server,
-                         accept4(server->listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
+    Newcomer *newcomer = NEW(Newcomer);
+    *newcomer = (Newcomer){
+        server, accept4(server->listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
     pthread_t thread;
-    if (++server->guests <= MOST_GUESTS && arrival->socket >= 0 &&
-        thread_start(&thread, host, arrival)) {
+    if (++server->guests <= MOST_GUESTS && newcomer->socket >= 0 &&
+        thread_start(&thread, host, newcomer)) {
         pthread_detach(thread);
         return;
     }
     server->guests--;
-    if (arrival->socket >= 0)
-        close(arrival->socket);
-    free(arrival);
+    if (newcomer->socket >= 0)
+        close(newcomer->socket);
+    free(newcomer);
 }
 
 void server_run(Server *server, Brake brake)

@@ -19,7 +19,7 @@ typedef struct {
     Nanos time;
     Socket source, destination;
     uint8_t hop_limit;
-} Opening;
+} FirstSight;
 
 typedef struct {
     SocketPair key;
@@ -30,7 +30,7 @@ typedef struct {
 } Alias;
 
 struct Nat {
-    Opening openings[OPENINGS];
+    FirstSight openings[OPENINGS];
     Table aliases;
     size_t next_sweep;
 };
@@ -59,8 +59,8 @@ void nat_remember(Nat *nat, const Segment *segment)
 {
     uint64_t fingerprint = fingerprint_of(segment);
     nat->openings[fingerprint % OPENINGS] =
-        (Opening){fingerprint, segment->stamp.time, segment->source, segment->destination,
-                  segment->hop_limit};
+        (FirstSight){fingerprint, segment->stamp.time, segment->source, segment->destination,
+                     segment->hop_limit};
 }
 
 static bool same_address(const Socket *a, const Socket *b)
@@ -68,10 +68,10 @@ static bool same_address(const Socket *a, const Socket *b)
     return memcmp(a->address, b->address, sizeof a->address) == 0;
 }
 
-static const Opening *first_sight_of(const Nat *nat, const Segment *segment)
+static const FirstSight *first_sight_of(const Nat *nat, const Segment *segment)
 {
     uint64_t fingerprint = fingerprint_of(segment);
-    const Opening *opening = &nat->openings[fingerprint % OPENINGS];
+    const FirstSight *opening = &nat->openings[fingerprint % OPENINGS];
     bool translated = !same_address(&opening->source, &segment->source) ||
                       !same_address(&opening->destination, &segment->destination);
     /* A load generator may give all its clients the same numbers and bytes, but not the same port.
@@ -120,7 +120,7 @@ Sight nat_translate(Nat *nat, Segment *segment, HeldSyns *held)
         table_remove(&nat->aliases, &key);
         alias = nullptr;
     }
-    const Opening *opening = alias && alias->proven ? nullptr : first_sight_of(nat, segment);
+    const FirstSight *opening = alias && alias->proven ? nullptr : first_sight_of(nat, segment);
     if (!alias && !opening)
         return SIGHT_OWN;
     if (!alias) {

@@ -21,7 +21,8 @@ Socket socket_of_ipv4(const uint8_t address[4], uint16_t port)
     return socket;
 }
 
-Phrase socket_text(const Socket *socket)
+/* "127.0.0.1:80" or "[::1]:80". */
+static Phrase socket_text(const Socket *socket)
 {
     char address[INET6_ADDRSTRLEN];
     if (socket_is_ipv4(socket))

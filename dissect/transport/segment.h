@@ -82,9 +82,6 @@ Owner socket_owner(const Socket *socket);
 bool socket_is_ipv4(const Socket *socket);
 Socket socket_of_ipv4(const uint8_t address[4], uint16_t port);
 
-/* "127.0.0.1:80" or "[::1]:80". */
-Phrase socket_text(const Socket *socket);
-
 /* As session_open(), for a connection of a capture. */
 Inlet *inlet_open_between(Dissector *dissector, const Socket *server, const Socket *client,
                           Stamp stamp);

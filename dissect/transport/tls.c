@@ -233,8 +233,8 @@ static void decrypt_record(TlsHalf *half, Bytes record, Stamp stamp)
     half->lost_records = half->unopened_bytes = half->failures = 0;
     Bytes plain = buffer_bytes(&tls->plain);
     uint8_t type = record.data[0];
-    if (tls_handshake_is_13(
-            &tls->handshake)) /* the true type is the last byte that is not padding */
+    /* In TLS 1.3 the true type is the last byte that is not padding. */
+    if (tls_handshake_is_13(&tls->handshake))
         for (type = 0; plain.size && type == 0;)
             type = plain.data[--plain.size];
     read_plain(half, type, plain, stamp);

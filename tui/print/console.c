@@ -162,7 +162,8 @@ bool run_is_watched(const Run *run)
     return run_is_live(run) && isatty(STDOUT_FILENO);
 }
 
-void warn_of_joining(const InputOptions *input)
+/* Says so if the input is a URL on which a connection is a player. */
+static void warn_of_joining(const InputOptions *input)
 {
     Buffer path = {};
     for (size_t i = 0; input_is_url(input) && i < input->name_count; i++, path.size = 0) {

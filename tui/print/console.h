@@ -45,9 +45,6 @@ Exit console_exit_code(Exit code);
 /* Whether someone is at a terminal, waiting for live traffic. */
 bool run_is_watched(const Run *run);
 
-/* Says so if the input is a URL on which a connection is a player. */
-void warn_of_joining(const InputOptions *input);
-
 /* For a URL that is left once its init is whole: says that no play was seen. */
 void say_if_no_play(const InputOptions *input);
 

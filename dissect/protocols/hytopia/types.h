@@ -6,10 +6,12 @@
 /* The code of each type is its id on the wire. */
 enum {
     HYTOPIA_INPUT = 1,
+    HYTOPIA_SYNC_RESPONSE = 32,
     HYTOPIA_BLOCKS = 34,
     HYTOPIA_BLOCK_TYPES = 35,
     HYTOPIA_CHUNKS = 37,
     HYTOPIA_ENTITIES = 38,
+    HYTOPIA_WORLD = 39,
     HYTOPIA_CONNECTION = 116,
 };
 

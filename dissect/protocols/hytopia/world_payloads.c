@@ -323,13 +323,10 @@ static const struct {
     bool in_array;
     const char *keys;
 } signatures[] = {
-    {32, false, "rspn"},
-    {HYTOPIA_BLOCKS, true, "ci"},
-    {HYTOPIA_BLOCK_TYPES, true, "in"},
-    {HYTOPIA_CHUNKS, true, "c"},
-    {38, true, "ip"},
-    {39, false, "in"},
-    {116, false, "i"},
+    {HYTOPIA_SYNC_RESPONSE, false, "rspn"}, {HYTOPIA_BLOCKS, true, "ci"},
+    {HYTOPIA_BLOCK_TYPES, true, "in"},      {HYTOPIA_CHUNKS, true, "c"},
+    {HYTOPIA_ENTITIES, true, "ip"},         {HYTOPIA_WORLD, false, "in"},
+    {HYTOPIA_CONNECTION, false, "i"},
 };
 
 static bool has_keys(Unpacker *unpacker, PackValue object, const char *keys)
