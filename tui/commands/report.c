@@ -20,6 +20,7 @@ enum {
 };
 
 struct Report {
+    Run *const *run;
     Format format;
     size_t top;
     Totals totals;
@@ -52,10 +53,11 @@ static void release_connection(void *item, void *)
     connection_release(*(Connection **)item);
 }
 
-Report *report_new()
+Report *report_new(Run *const *run)
 {
     static const RankingRules rules = {sizeof(Connection *), by_interest, release_connection};
     Report *report = NEW(Report);
+    report->run = run;
     report->connections = (Ranking){&rules, .most = SCREEN_CONNECTIONS};
     totals_init(&report->totals);
     summary_init(&report->summary);
@@ -108,7 +110,7 @@ static void on_map(void *context, Connection *connection, const Packet *packet, 
     if (report->format == FORMAT_JSON) {
         json_put_key(&report->map_json, nullptr);
         row_writer_add(report->map_writer, &report->map_text,
-                       &(Row){.start_time = packet->stamp.time,
+                       &(Row){.start_time = run_start_time(*report->run),
                               .connection = connection,
                               .packet = packet,
                               .map = map,
@@ -221,8 +223,9 @@ static void print_text(Report *report, const ConnectionList *connections, const 
     path_summary_free(&total);
 }
 
-void report_print(Report *report, const Run *run, Format format)
+void report_print(Report *report, Format format)
 {
+    const Run *run = *report->run;
     ConnectionList connections = {};
     ranking_settle(&report->connections);
     for (size_t i = 0; i < report->connections.count; i++)
@@ -244,17 +247,17 @@ Exit command_report(const Options *options)
 {
     if (options->merge)
         return merge_reports(options);
-    Report *report = report_new();
+    Run *run;
+    Report *report = report_new(&run);
     report->format = options->format;
     report->top = options->top;
     if (options->format == FORMAT_JSON)
         report->connections.most = SIZE_MAX;
     else if (options->top)
         report->connections.most = options->top;
-    Run *run;
     bool read = read_input(&options->input, report_sink(report), &run);
     if (read || (run && run_outcome(run)->connections))
-        report_print(report, run, options->format);
+        report_print(report, options->format);
     run_free(run);
     report_free(report);
     return read ? EXIT_FINE : EXIT_UNUSABLE;

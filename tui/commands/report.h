@@ -7,7 +7,8 @@
 
 typedef struct Report Report;
 
-Report *report_new();
+/* `run` is where the run will be once it is open. */
+Report *report_new(Run *const *run);
 void report_free(Report *report);
 
 Sink report_sink(Report *report);
@@ -15,4 +16,4 @@ const Totals *report_totals(const Report *report);
 const FieldSums *report_fields(const Report *report);
 
 /* Once the run has ended. */
-void report_print(Report *report, const Run *run, Format format);
+void report_print(Report *report, Format format);

@@ -161,7 +161,7 @@ Exit command_view(const Options *options)
         view_input_open(&loop->input, options, (Brake){wants_to_leave, &loop->view}, &error) &&
         show(loop, &error);
     if (shown && console_interrupted()) {
-        report_print(loop->input.report, loop->input.run, FORMAT_TEXT);
+        report_print(loop->input.report, FORMAT_TEXT);
         console_flush();
     }
     /* Quitting leaves nothing undone, unless there was a file to write. */

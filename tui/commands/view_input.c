@@ -19,7 +19,8 @@ static bool open_against(ViewInput *input, Error *error)
 
 bool view_input_open(ViewInput *input, const Options *options, Brake stop_request, Error *error)
 {
-    *input = (ViewInput){options, store_new(error), report_new(), .first = options->input};
+    *input =
+        (ViewInput){options, store_new(error), report_new(&input->run), .first = options->input};
     inits_init(&input->old);
     inits_init(&input->new);
     if (!input->store)

@@ -1,6 +1,6 @@
 #include "tui/print/fuzz_report.h"
 
-#include "analyzer/encode/json.h"
+#include "analyzer/report/report_json.h"
 #include "analyzer/words/units.h"
 #include "analyzer/words/width.h"
 #include "tui/print/grid.h"
@@ -177,7 +177,7 @@ void fuzz_add_json(Buffer *out, const Fuzzing *fuzzing)
     Census census = census_of(batch);
     JsonWriter json = {.out = out, .indented_depth = 2};
     json_open(&json, nullptr, '{');
-    json_put_count(&json, "schema", 1);
+    json_put_count(&json, "schema", REPORT_SCHEMA);
     json_put_text(&json, "target", batch->target);
     json_put_count(&json, "seed", fuzzing->seed);
     json_put_count(&json, "mutants", batch->mutants.count);

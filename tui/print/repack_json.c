@@ -1,4 +1,4 @@
-#include "analyzer/encode/json.h"
+#include "analyzer/report/report_json.h"
 #include "tui/print/repack_report.h"
 
 static void put_sizes(JsonWriter *json, uint64_t old_bytes, uint64_t new_bytes)
@@ -75,7 +75,7 @@ void repack_add_json(Buffer *out, const RepackResults *results)
     }
     JsonWriter json = {.out = out, .indented_depth = 4};
     json_open(&json, nullptr, '{');
-    json_put_count(&json, "schema", 1);
+    json_put_count(&json, "schema", REPORT_SCHEMA);
     put_sizes(&json, old_bytes, new_bytes);
     json_put_flag(&json, "complete", results->complete);
     json_open(&json, "endpoints", '[');
