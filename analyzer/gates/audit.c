@@ -226,6 +226,7 @@ static void on_messages(void *context, Connection *connection, const Packet *pac
     Row row = {.start_time = run_start_time(*audit->run),
                .connection = connection,
                .packet = packet,
+               .field_paths = &audit->field_paths,
                .scratch = &audit->scratch};
     for (size_t i = 0; i < audit->checks.count; i++)
         collect(&audit->checks.items[i], &watch->scores[i], connection, packet, messages, count);
@@ -491,5 +492,6 @@ void audit_free(Audit *audit)
     clauses_free(&audit->clauses);
     finding_groups_free(&audit->findings);
     verdict_free(&audit->verdict);
+    field_paths_free(&audit->field_paths);
     buffer_free(&audit->scratch);
 }

@@ -35,6 +35,7 @@ typedef struct {
     Run *const *run;
     FindingGroups findings; /* those that fail */
     Verdict verdict;
+    FieldPaths field_paths;
     Buffer scratch;
 } Audit;
 

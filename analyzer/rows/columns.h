@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/picture/pixel_facts.h"
+#include "analyzer/rows/field_paths.h"
 #include "analyzer/words/error.h"
 #include "dissect/records/records.h"
 #include "dissect/records/value.h"
@@ -17,7 +18,8 @@ typedef struct {
     const Map *map;
     const Sprite *sprite; /* with `facts`, for the columns that need pixels */
     FactCache *facts;
-    Bytes label;     /* of an object's sprite, where known; else zeroed */
+    FieldPaths *field_paths; /* with `message` */
+    Bytes label;             /* of an object's sprite, where known; else zeroed */
     bool is_counted; /* its bytes are part of an earlier row's, as a chunk's are of its message's */
     Buffer *scratch; /* each computed text replaces the last */
     const void *item; /* for a table that is private to one command or screen */

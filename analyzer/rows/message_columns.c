@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include "analyzer/rows/columns.h"
-#include "analyzer/rows/field_sums.h"
 #include "dissect/base/text.h"
 #include "dissect/records/protocol.h"
 
@@ -64,37 +63,10 @@ static Value name(const Row *row)
                : NO_VALUE;
 }
 
-typedef struct {
-    FieldSums sums;
-    const Row *row;
-} OneMessage;
-
-static void add_if_own(void *context, const MessagePayload *payload)
-{
-    OneMessage *one = context;
-    if (payload->message_offset == one->row->message->offset)
-        field_sums_add(&one->sums, one->row->packet, payload);
-}
-
-static void add_path(void *out, const FieldSum *field)
-{
-    field_add_path(out, field);
-    buffer_add_byte(out, ' ');
-}
-
-/* Each has a space on both sides, so that a filter can ask for just one. */
 static Value fields(const Row *row)
 {
-    const Protocol *protocol = row->connection->protocol;
-    if (!protocol->walk_payloads || protocol->messages != row->message->type->set)
-        return NO_VALUE;
-    OneMessage one = {.row = row};
-    protocol->walk_payloads(row->packet, add_if_own, &one);
-    row->scratch->size = 0;
-    buffer_add_byte(row->scratch, ' ');
-    field_sums_visit(&one.sums, add_path, row->scratch);
-    field_sums_free(&one.sums);
-    return row->scratch->size > 1 ? bytes_value(buffer_bytes(row->scratch)) : NO_VALUE;
+    Bytes paths = field_paths_of(row->field_paths, row->connection, row->packet, row->message);
+    return paths.size ? bytes_value(paths) : NO_VALUE;
 }
 
 static Value summary(const Row *row)

@@ -9,8 +9,8 @@ void row_reader_free(RowReader *reader)
 {
     packet_reader_free(&reader->packets);
     label_cache_free(reader->labels);
-    if (reader->facts)
-        fact_cache_free(reader->facts);
+    fact_cache_free(reader->facts);
+    field_paths_free(&reader->field_paths);
     sprite_release(reader->sprite);
     buffer_free(&reader->scratch);
 }

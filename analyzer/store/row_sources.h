@@ -27,6 +27,7 @@ typedef struct {
     bool wants_labels; /* of objects, which take time to look up */
     LabelCache *labels;
     FactCache *facts;
+    FieldPaths field_paths;
     Sprite *sprite;
     Buffer scratch;
     uint64_t hint;
@@ -61,6 +62,8 @@ void row_reader_free(RowReader *reader);
 /* False for a row that is no longer kept. */
 static inline bool row_reader_load(RowReader *reader, uint64_t key, Row *row)
 {
-    *row = (Row){.start_time = reader->packets.store->start_time, .scratch = &reader->scratch};
+    *row = (Row){.start_time = reader->packets.store->start_time,
+                 .field_paths = &reader->field_paths,
+                 .scratch = &reader->scratch};
     return reader->source->load(reader, key, row);
 }

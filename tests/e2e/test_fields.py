@@ -112,6 +112,16 @@ class Hytopia(Documents):
         rows = {row["field"]: row for row in self.rows("fields", capture)}
         self.assertEqual((rows["entities[].p"]["meaning"], rows["entities[].r"]["undefined_bytes"]), ("position", 3))
 
+    def test_each_message_of_a_batch_has_its_own_fields(self):
+        batch = [[38, [{"i": n, "p": [1, 2, 3]} if n % 3 else {"i": n}], n] for n in range(9)]
+        capture = self.session(msgpack(batch), msgpack(batch[::-1]))
+        wanted = ("--filter", 'fields == "* entities[].p *"')
+        self.assertEqual([row["tick"] for row in self.rows("messages", capture, *wanted)], [1, 2, 4, 5, 7, 8, 8, 7, 5, 4, 2, 1])
+        self.assertEqual(self.json("audit", capture, "--deny", wanted[1], exit=1)["checks"][-1]["matches"], 12)
+
+    def test_the_report_has_the_rows_of_maps(self):
+        self.assertEqual(self.json("report", *ISLAND)["maps"], self.rows("maps", *ISLAND))
+
     def test_known_keys_are_checked(self):
         for packet in ([[38, [{"p": [1, 2, 3]}], 1]], [[38, [{"i": 1, "p": [1, 2]}], 1]], [[38, [{"i": 1}], -1]]):
             self.assertEqual([row["code"] for row in self.rows("validate", self.session(msgpack(packet)), exit=1)], ["hytopia.bad-field"])

@@ -16,6 +16,7 @@ struct RowOutput {
     uint64_t top, added, printed;
     TopRows held; /* rows that wait to be sorted, already formatted */
     RowWriter *writer;
+    FieldPaths field_paths;
     Buffer scratch, line;
 };
 
@@ -24,6 +25,7 @@ static void free_output(RowOutput *output)
     filter_free(output->filter);
     row_groups_free(output->groups);
     ranking_free(&output->held.rows);
+    field_paths_free(&output->field_paths);
     buffer_free(&output->scratch);
     row_writer_free(output->writer);
     buffer_free(&output->line);
@@ -113,6 +115,7 @@ static void print_or_hold(RowOutput *output, const Row *row)
 
 bool row_output_accepts(RowOutput *output, Row *row)
 {
+    row->field_paths = &output->field_paths;
     row->scratch = &output->scratch;
     return !output->filter || filter_matches(output->filter, row);
 }
