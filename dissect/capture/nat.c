@@ -5,7 +5,7 @@
 #include "dissect/base/table.h"
 
 enum {
-    OPENINGS = 1024,
+    FIRST_SIGHTS = 1024,
     /* Less than any MSS, since one interface may join or split what the other does not. */
     COMPARED_BYTES = 512,
     FIRST_SWEEP = 4096,
@@ -30,7 +30,7 @@ typedef struct {
 } Alias;
 
 struct Nat {
-    FirstSight openings[OPENINGS];
+    FirstSight first_sights[FIRST_SIGHTS];
     Table aliases;
     size_t next_sweep;
 };
@@ -58,7 +58,7 @@ static uint64_t fingerprint_of(const Segment *segment)
 void nat_remember(Nat *nat, const Segment *segment)
 {
     uint64_t fingerprint = fingerprint_of(segment);
-    nat->openings[fingerprint % OPENINGS] =
+    nat->first_sights[fingerprint % FIRST_SIGHTS] =
         (FirstSight){fingerprint, segment->stamp.time, segment->source, segment->destination,
                      segment->hop_limit};
 }
@@ -71,16 +71,15 @@ static bool same_address(const Socket *a, const Socket *b)
 static const FirstSight *first_sight_of(const Nat *nat, const Segment *segment)
 {
     uint64_t fingerprint = fingerprint_of(segment);
-    const FirstSight *opening = &nat->openings[fingerprint % OPENINGS];
-    bool translated = !same_address(&opening->source, &segment->source) ||
-                      !same_address(&opening->destination, &segment->destination);
+    const FirstSight *first = &nat->first_sights[fingerprint % FIRST_SIGHTS];
+    bool translated = !same_address(&first->source, &segment->source) ||
+                      !same_address(&first->destination, &segment->destination);
     /* A load generator may give all its clients the same numbers and bytes, but not the same port.
      * A NAT that changes the port is told from that by the hop that it counts. */
     bool one_sender =
-        opening->source.port == segment->source.port || opening->hop_limit != segment->hop_limit;
-    bool soon = llabs(segment->stamp.time - opening->time) <= LONGEST_CROSSING;
-    return opening->fingerprint == fingerprint && translated && one_sender && soon ? opening
-                                                                                   : nullptr;
+        first->source.port == segment->source.port || first->hop_limit != segment->hop_limit;
+    bool soon = llabs(segment->stamp.time - first->time) <= LONGEST_CROSSING;
+    return first->fingerprint == fingerprint && translated && one_sender && soon ? first : nullptr;
 }
 
 static void forget_idle(Nat *nat, Nanos now)
@@ -120,8 +119,8 @@ Sight nat_translate(Nat *nat, Segment *segment, HeldSyns *held)
         table_remove(&nat->aliases, &key);
         alias = nullptr;
     }
-    const FirstSight *opening = alias && alias->proven ? nullptr : first_sight_of(nat, segment);
-    if (!alias && !opening)
+    const FirstSight *first = alias && alias->proven ? nullptr : first_sight_of(nat, segment);
+    if (!alias && !first)
         return SIGHT_OWN;
     if (!alias) {
         forget_idle(nat, segment->stamp.time);
@@ -132,14 +131,14 @@ Sight nat_translate(Nat *nat, Segment *segment, HeldSyns *held)
         hold_syn(&alias->syns, segment);
         return SIGHT_UNDECIDED;
     }
-    if (!alias->proven && !opening) {
+    if (!alias->proven && !first) {
         *held = alias->syns;
         table_remove(&nat->aliases, &key);
         return SIGHT_OWN;
     }
-    if (opening) {
-        alias->first_sight[side] = opening->source;
-        alias->first_sight[!side] = opening->destination;
+    if (first) {
+        alias->first_sight[side] = first->source;
+        alias->first_sight[!side] = first->destination;
         alias->proven = true;
     }
     segment->source = alias->first_sight[side];
