@@ -1,12 +1,10 @@
 #include "analyzer/encode/traffic.h"
 
+#include "dissect/capture/ip_headers.h"
 #include "dissect/transport/handshake.h"
 #include "dissect/transport/websocket_frame.h"
 
 enum {
-    TCP_HEADER_BYTES = 20,
-    UDP_HEADER_BYTES = 8,
-    IPV4_HEADER_BYTES = 20,
     HOP_LIMIT = 64,
     SNAP_LENGTH = 262144,
 };

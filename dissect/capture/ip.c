@@ -8,8 +8,6 @@ enum {
     IPV6_FRAGMENT = 44,
     IPV6_AUTHENTICATION = 51,
     IPV6_DESTINATION = 60,
-
-    UDP_HEADER_BYTES = 8,
 };
 
 static bool is_extension(uint8_t protocol)

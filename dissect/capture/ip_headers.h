@@ -9,6 +9,7 @@ enum {
     IPV4_HEADER_BYTES = 20,
     IPV6_HEADER_BYTES = 40,
     TCP_HEADER_BYTES = 20,
+    UDP_HEADER_BYTES = 8,
 };
 
 /* 0 if there are no bytes. */
