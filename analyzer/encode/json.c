@@ -46,6 +46,16 @@ void add_decimal(Buffer *out, int64_t scaled, unsigned decimals)
     out->data[point] = '.';
 }
 
+void add_plain_ratio(Buffer *out, double ratio)
+{
+    add_decimal(out, llround(ratio * 1000), 3);
+}
+
+void add_plain_seconds(Buffer *out, Nanos time)
+{
+    add_decimal(out, time / 1000, 6);
+}
+
 static void break_line(JsonWriter *json)
 {
     buffer_add_byte(json->out, '\n');
@@ -107,10 +117,16 @@ void json_put_count(JsonWriter *json, const char *key, uint64_t value)
     json_put_integer(json, key, (int64_t)value);
 }
 
-void json_put_real(JsonWriter *json, const char *key, double value)
+void json_put_ratio(JsonWriter *json, const char *key, double ratio)
 {
     json_put_key(json, key);
-    add_decimal(json->out, llround(value * 1000), 3);
+    add_plain_ratio(json->out, ratio);
+}
+
+void json_put_seconds(JsonWriter *json, const char *key, Nanos time)
+{
+    json_put_key(json, key);
+    add_plain_seconds(json->out, time);
 }
 
 void json_put_flag(JsonWriter *json, const char *key, bool value)

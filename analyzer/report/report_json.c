@@ -75,9 +75,8 @@ static void put_init(JsonWriter *json, const Connection *connection)
     json_put_count(json, "bytes", connection->init.bytes);
     json_put_count(json, "sent_bytes", connection->init.sent_bytes);
     json_put_flag(json, "complete", connection->init.state == INIT_COMPLETE);
-    json_put_real(json, "seconds", (double)init_duration(connection) / SECOND);
-    json_put_real(json, "seconds_at_5_mbit",
-                  (double)init_duration_on_slow_link(connection) / SECOND);
+    json_put_seconds(json, "seconds", init_duration(connection));
+    json_put_seconds(json, "seconds_at_5_mbit", init_duration_on_slow_link(connection));
     json_close(json, '}');
 }
 
@@ -88,9 +87,9 @@ static void put_gaps(JsonWriter *json, const Spread *gaps)
         return;
     }
     json_open(json, "gaps", '{');
-    json_put_real(json, "median", (double)spread_percentile(gaps, 50) / SECOND);
-    json_put_real(json, "p99", (double)spread_percentile(gaps, 99) / SECOND);
-    json_put_real(json, "longest", (double)gaps->largest / SECOND);
+    json_put_seconds(json, "median", (Nanos)spread_percentile(gaps, 50));
+    json_put_seconds(json, "p99", (Nanos)spread_percentile(gaps, 99));
+    json_put_seconds(json, "longest", (Nanos)gaps->largest);
     json_close(json, '}');
 }
 

@@ -136,8 +136,8 @@ static Value layers(const Row *row)
         json_put_text(&json, "name", layer->name);
         json_put_count(&json, "bytes", layer->bytes);
         if (layer->bytes)
-            json_put_real(&json, "ratio",
-                          (double)map_layer_content(row->map, i) / (double)layer->bytes);
+            json_put_ratio(&json, "ratio",
+                           (double)map_layer_content(row->map, i) / (double)layer->bytes);
         json_close(&json, '}');
     }
     return close_value(&json, ']');

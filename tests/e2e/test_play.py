@@ -82,6 +82,10 @@ class Gaps(Play):
         rows = self.rows("packets", self.scratch / "game.pcap", "--sort", "gap")
         self.assertEqual(([row["packet"] for row in rows[:2]], rows[-1].get("gap"), len(rows)), ([2, 6], None, 22))
 
+    def test_the_gaps_of_a_fast_game_are_within_one_percent(self):
+        gaps = self.connection(Capture().game([INIT, *PLAY], step=1 / 120))["gaps"]
+        self.assertAlmostEqual(gaps["median"] * 120, 1, delta=0.01)
+
     def test_max_gap(self):
         capture = self.file("stall.pcap", self.stalled().bytes())
         self.spritecap("audit", capture, "--max-gap", "350ms")

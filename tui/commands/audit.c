@@ -53,7 +53,7 @@ static void print_text(const Audit *audit, Format format)
 static void put_amount(JsonWriter *json, const char *key, const Check *check, uint64_t amount)
 {
     if (check->kind == CHECK_GAP)
-        json_put_real(json, key, (double)amount / SECOND);
+        json_put_seconds(json, key, (Nanos)amount);
     else
         json_put_count(json, key, amount);
 }

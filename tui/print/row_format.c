@@ -1,7 +1,6 @@
 #include "tui/print/row_format.h"
 
 #include <ctype.h>
-#include <math.h>
 
 #include "analyzer/encode/json.h"
 #include "analyzer/words/units.h"
@@ -59,9 +58,9 @@ void row_writer_free(RowWriter *writer)
 static void add_number(Buffer *out, ValueKind kind, Value value)
 {
     if (kind == KIND_RATIO)
-        add_decimal(out, llround(value.real * 1000), 3);
+        add_plain_ratio(out, value.real);
     else if (kind == KIND_TIME)
-        add_decimal(out, value.integer / 1000, 6);
+        add_plain_seconds(out, value.integer);
     else if (kind == KIND_FLAG)
         buffer_add_text(out, value.integer ? "true" : "false");
     else
