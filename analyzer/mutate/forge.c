@@ -1,5 +1,7 @@
 #include "analyzer/mutate/forge.h"
 
+#include <inttypes.h>
+
 #include "analyzer/encode/sprite_messages.h"
 #include "analyzer/repack/raster.h"
 #include "dissect/base/hash.h"
@@ -174,8 +176,8 @@ static void set_number(Forge *forge, const Field *field, int64_t value, const ch
         return;
     uint8_t *at = forge->body.data + (field->bytes.data - forge->body.data);
     store_number(at, size, value);
-    visit_body(forge, phrase("%s %.*s: %lld becomes %lld", topic, PRINT_BYTES(field->name),
-                             (long long)field->number, (long long)value)
+    visit_body(forge, phrase("%s %.*s: %" PRId64 " becomes %" PRId64, topic,
+                             PRINT_BYTES(field->name), field->number, value)
                           .text);
     store_number(at, size, field->number);
 }

@@ -1,6 +1,8 @@
 /* Snappy blocks that are damaged, or written as no usual encoder writes them. */
 #include "analyzer/encode/sprite_messages.h"
+
 #include "analyzer/mutate/forge.h"
+#include <inttypes.h>
 
 enum {
     SHORT_LITERAL = 60,
@@ -82,10 +84,10 @@ static void vary_lengths(Forge *forge, Buffer *block)
     for (size_t i = 0; i < COUNT_OF(declared); i++) {
         snappy_add_length(block, declared[i]);
         snappy_add_literal(block, rgba, 2);
-        emit_block(forge, block,
-                   phrase("snappy length: declares %llu of %zu bytes",
-                          (unsigned long long)declared[i], rgba.size)
-                       .text);
+        emit_block(
+            forge, block,
+            phrase("snappy length: declares %" PRIu64 " of %zu bytes", declared[i], rgba.size)
+                .text);
     }
     snappy_add_length(block, rgba.size);
     snappy_add_literal(block, bytes_skip(rgba, 1), 2);

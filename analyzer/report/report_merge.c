@@ -1,9 +1,11 @@
 #include "analyzer/report/report_json.h"
+
 #include "dissect/base/limits.h"
 #include "dissect/base/url.h"
 #include "dissect/codec/decoder.h"
 #include "dissect/codec/json_tree.h"
 #include "dissect/records/protocol.h"
+#include <inttypes.h>
 
 typedef struct {
     const char *bad_key;      /* the first whose value is no count */
@@ -167,8 +169,9 @@ static bool add_document(Summary *summary, const JsonNode *root, Error *error)
     if (!json_integer(json_member(root, "schema"), &schema) || !json_is(entries, JSON_ARRAY))
         return fail(error, "is not the output of 'spritecap report --format json'");
     if (schema != REPORT_SCHEMA)
-        return fail(error, "has schema %lld, and this version reads %d; use a later spritecap",
-                    (long long)schema, REPORT_SCHEMA);
+        return fail(error,
+                    "has schema %" PRId64 ", and this version reads %d; use a later spritecap",
+                    schema, REPORT_SCHEMA);
     MergeFaults reading = {};
     for (const JsonNode *entry = nullptr; (entry = json_next(entries, entry));)
         add_entry(summary, &reading, entry);

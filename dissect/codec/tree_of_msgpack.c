@@ -1,5 +1,7 @@
 #include "dissect/base/limits.h"
+
 #include "dissect/codec/tree_readers.h"
+#include <inttypes.h>
 
 static void read_node(Tree *tree, Unpacker *unpacker, unsigned depth, uint32_t listed_scalars);
 
@@ -52,7 +54,7 @@ static void add_map_member(Tree *tree, Unpacker *unpacker, unsigned depth)
     if (!unpack_short_text(unpacker, &text)) {
         PackValue key = unpack_value(unpacker);
         unpack_skip(unpacker, key, depth);
-        digits = key.type == PACK_INTEGER ? phrase("%lld", (long long)key.integer) : phrase("?");
+        digits = key.type == PACK_INTEGER ? phrase("%" PRId64, key.integer) : phrase("?");
         text = key.type == PACK_TEXT ? key.bytes : bytes_of_text(digits.text);
     }
     add_node(tree, unpacker, tree->is_cut ? 0 : tree_keep_text(tree, text), text.size,

@@ -1,5 +1,7 @@
 #include "dissect/session/session.h"
 
+#include <inttypes.h>
+
 #include "dissect/base/text.h"
 #include "dissect/base/url.h"
 #include "dissect/session/init.h"
@@ -380,9 +382,8 @@ void session_map(Session *session, const Packet *packet, Map *map)
         map->path = memory_copy(bytes_of_text(connection->path));
     Place place = place_in(packet, packet->number ? (int64_t)map->offset : NO_OFFSET);
     FOR_EACH (fault, map->faults) {
-        Phrase more = fault->count > 1
-                          ? phrase(" (and %llu more)", (unsigned long long)fault->count - 1)
-                          : (Phrase){""};
+        Phrase more =
+            fault->count > 1 ? phrase(" (and %" PRIu64 " more)", fault->count - 1) : (Phrase){""};
         session_report(session, fault->code, place, "%s: %s%s", map->format->name, fault->text,
                        more.text);
     }

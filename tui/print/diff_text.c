@@ -1,5 +1,7 @@
 #include "tui/print/diff_text.h"
 
+#include <inttypes.h>
+
 #include "analyzer/words/units.h"
 #include "tui/print/grid.h"
 
@@ -155,8 +157,7 @@ static void put_side(JsonWriter *json, const char *bytes_key, const char *range_
     }
     json_put_count(json, bytes_key, endpoint->connection->init.bytes);
     json_put_key(json, range_key);
-    buffer_printf(json->out, "[%llu, %llu]", (unsigned long long)endpoint->smallest,
-                  (unsigned long long)endpoint->largest);
+    buffer_printf(json->out, "[%" PRIu64 ", %" PRIu64 "]", endpoint->smallest, endpoint->largest);
 }
 
 void put_endpoint_diff(JsonWriter *json, const EndpointDiff *diff)

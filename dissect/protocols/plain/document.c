@@ -1,5 +1,7 @@
 #include "dissect/protocols/plain/document.h"
 
+#include <inttypes.h>
+
 #include "dissect/codec/tree_readers.h"
 #include "dissect/protocols/plain/socket_io.h"
 
@@ -28,7 +30,7 @@ static bool name_from(const Tree *tree, const Node *node, bool takes_integer, Ph
     *name = scalar.text;
     if (node->kind == NODE_TEXT)
         return true;
-    *digits = phrase("%lld", (long long)scalar.integer);
+    *digits = phrase("%" PRId64, scalar.integer);
     *name = bytes_of_text(digits->text);
     return scalar.is_integer;
 }
