@@ -247,7 +247,7 @@ Exit command_report(const Options *options)
 {
     if (options->merge)
         return merge_reports(options);
-    Run *run;
+    Run *run = nullptr;
     Report *report = report_new(&run);
     report->format = options->format;
     report->top = options->top;
