@@ -46,15 +46,17 @@ class Networks(Recordings):
             deep.edit(TUNNELS["ip in ip"])
         self.assertIn("past a limit", self.spritecap("validate", self.file("a", deep.game(PACKETS).bytes()), exit=3)[0])
 
-    def behind_nat(self, capture):
-        """Each frame twice. The side that a segment comes from sees it first."""
+    def behind_nat(self, capture, end=SERVER, address=(172, 17, 0, 2), port=80, hops=0):
+        """Each frame twice, once with another address and port for one end. The server's side of the NAT has that one."""
         records = []
         for each in capture.records:
             from_server = each[36:38] == struct.pack(">H", 8080)
-            inside = bytearray(each)
-            inside[28 if from_server else 32 : 32 if from_server else 36] = bytes([172, 17, 0, 2])
-            inside[36 if from_server else 38 : 38 if from_server else 40] = struct.pack(">H", 80)
-            records += [bytes(inside), each] if from_server else [each, bytes(inside)]
+            address_at, port_at = (28, 36) if from_server == (end == SERVER) else (32, 38)
+            translated = bytearray(each)
+            translated[address_at : address_at + 4] = address
+            translated[port_at : port_at + 2] = struct.pack(">H", port)
+            translated[24] += hops if from_server else -hops
+            records += [bytes(translated), each] if from_server else [each, bytes(translated)]
         capture.records = records
         return capture
 
@@ -65,17 +67,7 @@ class Networks(Recordings):
         self.assert_as_clean(capture.bytes())
 
     def masqueraded(self, capture, hops):
-        """Each frame twice, once with another address and port for the client."""
-        records = []
-        for each in capture.records:
-            from_server = each[36:38] == struct.pack(">H", 8080)
-            outside = bytearray(each)
-            outside[32 if from_server else 28 : 36 if from_server else 32] = bytes([10, 0, 0, 7])
-            outside[38 if from_server else 36 : 40 if from_server else 38] = struct.pack(">H", 1234)
-            outside[24] += hops if from_server else -hops
-            records += [bytes(outside), each] if from_server else [each, bytes(outside)]
-        capture.records = records
-        return capture.bytes()
+        return self.behind_nat(capture, CLIENT, (10, 0, 0, 7), 1234, hops).bytes()
 
     def test_a_nat_may_change_the_clients_port(self):
         self.assert_as_clean(self.masqueraded(Capture().game(PACKETS), hops=1))
