@@ -1,8 +1,8 @@
 /* Snappy blocks that are damaged, or written as no usual encoder writes them. */
-#include "analyzer/encode/sprite_messages.h"
-
-#include "analyzer/mutate/forge.h"
 #include <inttypes.h>
+
+#include "analyzer/encode/sprite_messages.h"
+#include "analyzer/mutate/forge.h"
 
 enum {
     SHORT_LITERAL = 60,

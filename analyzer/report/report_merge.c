@@ -1,11 +1,11 @@
-#include "analyzer/report/report_json.h"
+#include <inttypes.h>
 
+#include "analyzer/report/report_json.h"
 #include "dissect/base/limits.h"
 #include "dissect/base/url.h"
 #include "dissect/codec/decoder.h"
 #include "dissect/codec/json_tree.h"
 #include "dissect/records/protocol.h"
-#include <inttypes.h>
 
 typedef struct {
     const char *bad_key;      /* the first whose value is no count */

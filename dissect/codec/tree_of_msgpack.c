@@ -1,7 +1,7 @@
-#include "dissect/base/limits.h"
-
-#include "dissect/codec/tree_readers.h"
 #include <inttypes.h>
+
+#include "dissect/base/limits.h"
+#include "dissect/codec/tree_readers.h"
 
 static void read_node(Tree *tree, Unpacker *unpacker, unsigned depth, uint32_t listed_scalars);
 
