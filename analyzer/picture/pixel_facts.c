@@ -148,7 +148,7 @@ static void add_colors(ColorSet *set, Bytes rgba)
     add_color(set, first);
     for (size_t at = 0; at < rgba.size; at += 4) {
         uint32_t color = load_u32le(rgba.data + at);
-        uint32_t *seen = &recent[color * 0x9e3779b1U >> (32 - RECENT_COLOR_BITS)];
+        uint32_t *seen = &recent[hash_number(color, RECENT_COLOR_BITS)];
         if (__builtin_expect(*seen != color, 0))
             add_color(set, *seen = color);
     }

@@ -22,7 +22,7 @@ static uint32_t pixel_at(const uint8_t *rgba, size_t at)
 
 static uint8_t index_of(PaletteIndex *set, uint32_t color)
 {
-    uint32_t bucket = color * 0x9e3779b1U >> (32 - BUCKET_BITS);
+    uint32_t bucket = hash_number(color, BUCKET_BITS);
     while (set->buckets[bucket] && set->colors[set->buckets[bucket] - 1] != color)
         bucket = (bucket + 1) % BUCKETS;
     if (!set->buckets[bucket]) {

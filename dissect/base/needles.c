@@ -1,5 +1,7 @@
 #include "dissect/base/needles.h"
 
+#include "dissect/base/hash.h"
+
 static void set_add(ByteSet *set, uint8_t byte)
 {
     set->words[byte / 64] |= UINT64_C(1) << byte % 64;
@@ -12,7 +14,7 @@ static bool set_has(const ByteSet *set, uint8_t byte)
 
 static uint8_t opening_hash(Bytes bytes)
 {
-    return (uint8_t)(load_u32le(bytes.data) * 2654435761U >> 24);
+    return (uint8_t)hash_number(load_u32le(bytes.data), 8);
 }
 
 static size_t common_size(Bytes a, Bytes b)

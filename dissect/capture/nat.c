@@ -151,7 +151,7 @@ bool echoes_agree(Echoes *echoes, const Segment *segment)
     if (segment->payload.size < 2) /* a keep-alive may repeat a number with any byte */
         return true;
     uint64_t hash = hash_bytes(segment->payload, 0);
-    size_t index = (segment->sequence * 2654435761U >> 16) % COUNT_OF(echoes->slots);
+    size_t index = hash_number(segment->sequence, 16) % COUNT_OF(echoes->slots);
     if (echoes->slots[index].sequence == segment->sequence &&
         echoes->slots[index].size == segment->payload.size)
         return echoes->slots[index].hash == hash;

@@ -28,7 +28,7 @@ static void collect_colors(Picture *picture)
     for (size_t at = 0; at < rgba->size && picture->colors <= MOST_PALETTE_COLORS; at += 4) {
         uint32_t color;
         memcpy(&color, rgba->data + at, sizeof color);
-        uint16_t *index = &recent[color * 2654435761U >> 22];
+        uint16_t *index = &recent[hash_number(color, 10)];
         if (*index < picture->colors && picture->palette[*index] == color)
             continue;
         for (*index = 0; *index < picture->colors && picture->palette[*index] != color;)
